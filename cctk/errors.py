@@ -1,4 +1,15 @@
-"""Errors that a user can act on. Each message says where, what, and how to fix it."""
+"""Errors that a user can act on. Each message says where, what, and how to fix it.
+
+One message serves commands and pages. It gives its advice in plain words, and adds the option or
+command for it in round brackets, which pages leave out: `Name the toxic class (--toxic-class).`
+"""
+
+import re
+
+_QUOTED = r'"[^"\n]*"'
+_QUOTED_FOR_SHELL = r"'[^'\n]*'"
+_COMMAND_HINT = rf" \((?:--[a-z]|cctk )(?:{_QUOTED}|{_QUOTED_FOR_SHELL}|[^()\"'\n])*\)"
+_QUOTED_OR_HINT = re.compile(f"(?P<quoted>{_QUOTED})|{_COMMAND_HINT}")
 
 
 class CctkError(Exception):
@@ -44,3 +55,12 @@ def describe(error: BaseException) -> str:
         f"CCTK met an error that it did not expect ({type(error).__name__}). "
         "The terminal that runs it has the details; please report them."
     )
+
+
+def for_page(message: str) -> str:
+    """An error or a note without its hints for the command line. Quoted text stays as it is.
+
+    >>> for_page('"a (--b)" is no column. Say which holds the comment (--map text=COLUMN).')
+    '"a (--b)" is no column. Say which holds the comment.'
+    """
+    return _QUOTED_OR_HINT.sub(lambda found: found["quoted"] or "", message)
