@@ -1,7 +1,7 @@
 """From files to one batch: each file is read, given its roles, and taken apart."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from cctk.formats.changes import Changes, Comparison, Source
 from cctk.formats.faults import Faults
 from cctk.formats.options import SCALES, ReadOptions, Scale
 from cctk.formats.rating_columns import RatingColumns
+from cctk.formats.readings import reading
 from cctk.formats.roles import EXTRA, IGNORE, Roles, columns_of
 from cctk.formats.sheet import Sheet
 from cctk.formats.values import Reading
@@ -39,6 +40,8 @@ class FileReport:
     preview: list[list[str]]
     """The first rows, with a cell for each column of `roles`."""
     scale: str | None = None
+    values: list[dict[str, str | int | None]] = field(default_factory=list)
+    """Each `value` of its ratings, with its `code`, its `meaning` in words and its `count`."""
 
     def facts(self) -> str:
         rows = f"{self.rows:,} row{'' if self.rows == 1 else 's'}"
@@ -49,7 +52,9 @@ class FileReport:
 class Reader:
     """Reads the files of one import. What is wrong with their contents goes to `faults`."""
 
-    def __init__(self, scheme: Scheme, options: ReadOptions) -> None:
+    def __init__(self, scheme: Scheme, options: ReadOptions, any_scheme: bool = False) -> None:
+        self.doubts: list[reading.Doubt] = []
+        self.readings: list[reading.Reading] = []
         self.faults = Faults()
         self.files: list[FileReport] = []
         self.sources: list[Source] = []

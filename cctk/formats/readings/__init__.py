@@ -1,0 +1,1 @@
+"""From tables to their possible readings: what speaks against the plain one, and what to offer."""
