@@ -2,19 +2,40 @@
 
 Text that starts, after any spaces, with `=`, `+`, `-`, `@`, a tab or a line break gets an
 apostrophe in front. So does text that would look escaped already, which makes the escape exactly
-reversible.
+reversible. A negative number is no formula, and stays a number.
 """
 
 import re
 
+import pandas as pd
+
 _RISKY = r"'* *[=+\-@\t\r\n]"
+_NEGATIVE_NUMBER = r"-[0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]+)?"
 NEEDS_ESCAPE = re.compile(f"^{_RISKY}")
 IS_ESCAPED = re.compile(f"^'{_RISKY}")
 
 
 def escape_cell(text: str) -> str:
-    return f"'{text}" if NEEDS_ESCAPE.match(text) else text
+    is_risky = NEEDS_ESCAPE.match(text) and not re.fullmatch(_NEGATIVE_NUMBER, text)
+    return f"'{text}" if is_risky else text
 
 
 def unescape_cell(text: str) -> str:
     return text[1:] if IS_ESCAPED.match(text) else text
+
+
+def escape_column(cells: pd.Series) -> pd.Series:
+    risky = _needs_escape(cells)
+    return cells.mask(risky, "'" + cells) if risky.any() else cells
+
+
+def unescape_column(cells: pd.Series) -> pd.Series:
+    """One cell that an export would have escaped shows that the apostrophes are the text's own."""
+    escaped = cells.str.match(IS_ESCAPED.pattern)
+    if escaped.any() and escaped.equals(_needs_escape(cells)):
+        return cells.mask(escaped, cells.str[1:])
+    return cells
+
+
+def _needs_escape(cells: pd.Series) -> pd.Series:
+    return cells.str.match(NEEDS_ESCAPE.pattern) & ~cells.str.fullmatch(_NEGATIVE_NUMBER)

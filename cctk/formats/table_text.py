@@ -38,6 +38,11 @@ def to_csv(table: pd.DataFrame) -> str:
     return cells.to_csv(index=False, lineterminator="\r\n")
 
 
+def to_csv_file(table: pd.DataFrame) -> str:
+    """For saving. Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark."""
+    return "\ufeff" + to_csv(table)
+
+
 def to_markdown(table: pd.DataFrame) -> str:
     header, *rows = _rows(table, lambda text: re.sub(r"[\\`*_\[\]<>|~&$]", r"\\\g<0>", text))
     return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
@@ -52,7 +57,7 @@ def to_latex(table: pd.DataFrame) -> str:
 
 
 WRITERS: dict[str, tuple[str, Callable[[pd.DataFrame], str]]] = {
-    "CSV": ("csv", to_csv),
+    "CSV": ("csv", to_csv_file),
     "Markdown": ("md", to_markdown),
     "LaTeX": ("tex", to_latex),
 }

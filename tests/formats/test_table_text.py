@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cctk.formats.cells import escape_cell, unescape_cell
-from cctk.formats.table_text import to_csv, to_latex, to_markdown
+from cctk.formats.cells import escape_cell, escape_column, unescape_cell, unescape_column
+from cctk.formats.table_text import WRITERS, to_csv, to_latex, to_markdown
 
 TABLE = pd.DataFrame({"text": ["=1+1", "a|b\n50% <i>"], "α": [-0.25, None], "n": [100, 0]})
 
@@ -13,10 +13,29 @@ TABLE = pd.DataFrame({"text": ["=1+1", "a|b\n50% <i>"], "α": [-0.25, None], "n"
 @given(st.text("'=+-@ \t\r\na1", max_size=5))
 def test_the_escape_is_exactly_reversible(text):
     assert unescape_cell(escape_cell(text)) == text
-    assert not escape_cell(text).lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
+    if escape_cell(text).lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")):
+        assert set(text[1:]) == {"1"}
+        assert int(text) < 0
+    column = pd.Series([text, "-5"], dtype="str")
+    assert escape_column(column).tolist() == [escape_cell(text), "-5"]
+    assert unescape_column(escape_column(column)).equals(column)
 
 
-@pytest.mark.parametrize("text", ["plain", "'tis", "a=b", ""])
+@pytest.mark.parametrize("text", ["-", "-1-1", "-5+A1", "-5\n=1", "-5\n", "-e5", "+1"])
+def test_what_only_starts_like_a_negative_number_is_escaped(text):
+    assert escape_cell(text) == escape_column(pd.Series([text], dtype="str"))[0] == f"'{text}"
+
+
+def test_a_number_that_an_earlier_release_escaped_is_read_back():
+    assert unescape_column(pd.Series(["'-5", "3"], dtype="str")).tolist() == ["-5", "3"]
+
+
+def test_a_saved_csv_has_the_byte_order_mark():
+    _, write = WRITERS["CSV"]
+    assert write(TABLE).encode() == to_csv(TABLE).encode("utf-8-sig")
+
+
+@pytest.mark.parametrize("text", ["plain", "'tis", "a=b", "", "-5", "-0.25", "-0,5", "-1e-05"])
 def test_harmless_text_is_left_alone(text):
     assert escape_cell(text) == unescape_cell(text) == text
 
