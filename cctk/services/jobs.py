@@ -1,5 +1,6 @@
 """The queue of slow work. A job is a row, so it outlives the page or process that asked for it."""
 
+import json
 import secrets
 import time
 from collections.abc import Collection, Iterator, Mapping
@@ -149,6 +150,20 @@ def get(workspace: Workspace, job_pk: int) -> Job:
     if job := get_many(workspace, [job_pk]).get(job_pk):
         return job
     raise NotFoundError("This job no longer exists: its study has been deleted.")
+
+
+def latest(workspace: Workspace, kind: str, study_pk: int | None, **arguments: Any) -> Job | None:
+    """The newest job of this kind that has these among its arguments.
+
+    A page finds its job by the inputs that it shows, so a result goes when one of them changes.
+    """
+    _recover(workspace)
+    wanted = json.loads(json.dumps(arguments))  # As stored: tuples are lists.
+    with workspace.db.read() as tx:
+        for row in reversed(store.of_kind(tx, kind, study_pk)):
+            if all(row["arguments"].get(name) == value for name, value in wanted.items()):
+                return Job.from_row(row)
+    return None
 
 
 def claim(workspace: Workspace, job_pk: int) -> Claim | None:

@@ -17,6 +17,10 @@ def get(tx: Transaction, job_pks: Collection[int]) -> list[Row]:
     return _rows(tx, jobs.c.pk.in_(job_pks))
 
 
+def of_kind(tx: Transaction, kind: str, study_pk: int | None) -> list[Row]:
+    return _rows(tx, and_(jobs.c.kind == kind, jobs.c.study_pk == study_pk))
+
+
 def waiting(tx: Transaction, lane: str, stale_before: float) -> list[Row]:
     """The lane's queued jobs, oldest first, less those that a live command is holding."""
     free = or_(jobs.c.heartbeat_at.is_(None), jobs.c.heartbeat_at < stale_before)

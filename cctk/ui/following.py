@@ -1,11 +1,15 @@
 """Waiting on a page for a job that it has started."""
 
+from functools import partial
+
 import streamlit as st
 
+from cctk.errors import for_page
 from cctk.services import jobs
 from cctk.services.jobs import Job
 from cctk.services.workspace import open_workspace
-from cctk.ui.text import duration, plain
+from cctk.ui import actions
+from cctk.ui.text import duration, moment, plain
 
 _POLL_SECONDS = 0.5
 
@@ -19,11 +23,25 @@ def follow_job(key: str) -> Job | None:
         return None
     job_pk = st.session_state[key]
     job = jobs.get_many(open_workspace(), [job_pk]).get(job_pk)
-    if job and not job.is_over:
-        _watch(job_pk)
-    elif job and job.error:
-        st.error(plain(job.error), icon=":material/error:")
+    follow(job)
     return job
+
+
+def follow(job: Job | None, inputs: str = "") -> Job | None:
+    """Draw the job's progress or its error, and return it if it is done.
+
+    `inputs` says what it was made from, and is shown with the time. The page reruns when it ends.
+    """
+    if job is None or job.status == "cancelled":
+        return None
+    if inputs:
+        when = f"Ended {moment(job.finished_at)}." if job.finished_at else ""
+        st.caption(plain(f"{inputs}. {when}"))
+    if not job.is_over:
+        _watch(job.pk)
+    elif job.error:
+        st.error(plain(for_page(job.error)), icon=":material/error:")
+    return job if job.status == "done" else None
 
 
 def wait_for_job(job_pk: int) -> Job:
@@ -47,4 +65,4 @@ def _watch(job_pk: int) -> None:
     if job.is_over:
         st.rerun()
     show_progress(job)
-    st.button("Cancel", on_click=jobs.cancel, args=(open_workspace(), job_pk))
+    actions.button("Cancel", partial(jobs.cancel, open_workspace(), job_pk), about=("job", job_pk))

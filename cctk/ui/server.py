@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from cctk.errors import describe
+from cctk.errors import describe, for_page
 from cctk.services.restore import serving
 from cctk.services.workspace import open_workspace
 from cctk.ui.text import plain
@@ -29,5 +29,5 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
 
 def show_error(error: Exception) -> bool:
     """Show a message in place of a traceback."""
-    st.error(plain(describe(error)), icon=":material/error:")
+    st.error(plain(for_page(describe(error))), icon=":material/error:")
     return True

@@ -11,11 +11,8 @@ from cctk.services import access, accounts
 from cctk.services.access import Role
 from cctk.services.studies import SAMPLE_NOTICE, Study
 from cctk.services.workspace import open_workspace
-from cctk.ui import navigation
+from cctk.ui import choices, navigation, notices
 from cctk.ui.server import prefix
-
-STUDY_KEY = "study"
-PRESENTING_KEY = "presenting"
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ def viewer() -> Viewer:
     identity = access.identify(open_workspace(), cookies, is_local=access.LOCAL_HEADER in headers)
     if identity.role not in (Role.RESEARCHER, Role.VISITOR):
         _refuse()
-    return Viewer(identity.role, identity.session, st.session_state.get(PRESENTING_KEY, False))
+    return Viewer(identity.role, identity.session, choices.is_presenting())
 
 
 def start_page(name: str, title: str | None = None) -> Viewer:
@@ -49,6 +46,7 @@ def start_page(name: str, title: str | None = None) -> Viewer:
     if not navigation.allows(looking, name):
         _refuse()
     st.title(title or navigation.BY_NAME[name].title, anchor=False)
+    notices.show(name)
     return looking
 
 
@@ -59,13 +57,15 @@ def visible_studies() -> list[Study]:
 def current_study() -> Study | None:
     """The study chosen in the sidebar or named in the address, or else the newest."""
     studies = visible_studies()
-    wanted = st.session_state.get(STUDY_KEY) or st.query_params.get(STUDY_KEY)
-    return next((s for s in studies if s.name == wanted), studies[-1] if studies else None)
+    wanted = choices.study_name()
+    study = next((s for s in studies if s.name == wanted), studies[-1] if studies else None)
+    choose_study(study.name if study else "")
+    return study
 
 
 def choose_study(name: str) -> None:
     """Make this the open study. The sidebar follows at the next rerun."""
-    st.session_state[STUDY_KEY] = name
+    choices.set_study_name(name)
 
 
 def require_study() -> Study:
@@ -85,7 +85,7 @@ def show_sample_notice(study: Study) -> None:
 def link_to(name: str, label: str | None = None) -> None:
     """A link to another page, if the viewer may open it."""
     if navigation.allows(viewer(), name):
-        st.page_link(navigation.page(name), label=label)
+        st.page_link(navigation.page(name), label=label, query_params=choices.address())
 
 
 def stop_empty(message: str, *next_pages: str) -> NoReturn:

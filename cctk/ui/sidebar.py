@@ -6,28 +6,31 @@ from cctk.services import accounts
 from cctk.services.studies import Study
 from cctk.services.workspace import open_workspace
 from cctk.settings import PACKAGE
-from cctk.ui import navigation, session
+from cctk.ui import choices, navigation, session
 from cctk.ui.accounts import sign_in_link
 from cctk.ui.text import plain
 
-_SCRIPT = f"<script>{(PACKAGE / 'ui' / 'sidebar.js').read_text()}</script>"
+_SCRIPT = f"<script>{(PACKAGE / 'ui' / 'page.js').read_text()}</script>"
 
 
 def draw(sections: dict[str, list[st.Page]]) -> None:
     st.logo(str(PACKAGE / "ui" / "logo.svg"))
     with st.sidebar:
         study = _study_picker()
+        choices.write_address()
         with st.container(key="navigation"):
             for section, pages in sections.items():
                 if section:
                     st.html(f'<div class="cctk-section">{section}</div>')
                 for page in pages:
                     if _is_listed(page, study):
-                        st.page_link(page, width="stretch")
+                        st.page_link(page, width="stretch", query_params=choices.address())
             st.html(_SCRIPT, unsafe_allow_javascript=True)
         st.toggle(
             "Presentation",
-            key=session.PRESENTING_KEY,
+            choices.is_presenting(),
+            key=choices.PRESENTING_KEY,
+            on_change=lambda: choices.set_presenting(st.session_state[choices.PRESENTING_KEY]),
             help="Blur comments until they are clicked, and hide annotators.",
         )
         _account(session.viewer())
@@ -37,8 +40,7 @@ def _study_picker() -> Study | None:
     study = session.current_study()
     if study is not None:
         names = [each.name for each in session.visible_studies()]
-        st.session_state["study_picker"] = st.query_params[session.STUDY_KEY] = study.name
-        session.choose_study(study.name)
+        st.session_state["study_picker"] = study.name
         st.selectbox(
             "Study",
             names,

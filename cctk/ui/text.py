@@ -2,6 +2,7 @@
 
 import html
 import re
+from datetime import UTC, datetime
 
 import streamlit as st
 
@@ -36,3 +37,9 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(seconds, 1):.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def moment(timestamp: float) -> str:
+    """Such as `3 Mar 2026, 14:05 UTC`."""
+    when = datetime.fromtimestamp(timestamp, UTC)
+    return f"{when.day} {when:%b %Y, %H:%M} UTC"

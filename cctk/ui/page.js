@@ -5,3 +5,12 @@ window.cctkCloseSidebar ??= (event) => {
   }
 };
 document.addEventListener("click", window.cctkCloseSidebar);
+
+// The page may be redrawn between the clicks of a double click, with another action under it.
+window.cctkIgnoreSecondClick ??= (event) => {
+  if (event.detail > 1 && event.target.closest("[class*=st-key-action-]")) {
+    event.stopPropagation();
+    event.preventDefault();
+  }
+};
+document.addEventListener("click", window.cctkIgnoreSecondClick, true);

@@ -1,0 +1,160 @@
+"""What the viewer has chosen to look at. The address holds it, so that a reload keeps it."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+STUDY_KEY = "study"
+PRESENTING_KEY = "presenting"
+
+_TAKE_AN_INDEX = ("selectbox", "radio")
+_TAKE_A_DEFAULT = ("multiselect", "pills", "segmented_control")
+
+
+@dataclass
+class _Memory:
+    presenting: bool
+    by_study: dict[str, dict[str, str]]
+    """Each choice as JSON, by its key."""
+    private: set[str] = field(default_factory=set)
+
+
+def kept(
+    widget: Callable[..., Any],
+    *arguments: Any,
+    key: str,
+    default: Any,
+    private: bool = False,
+    **options: Any,
+) -> Any:
+    """A widget that keeps its value, as in `kept(st.radio, "Arm", ARMS, key="arm", default=a)`.
+
+    Each study has its own values, and widgets on different pages share one if they share a `key`.
+    Values are numbers, strings, booleans, None or lists of them. Give options as the argument
+    after the label, and bounds as `min_value` and `max_value`. A `private` value stays out of the
+    address, so it outlasts a change of page but not a reload.
+    """
+    value = recall(key, default)
+    if widget.__name__ in _TAKE_AN_INDEX + _TAKE_A_DEFAULT:
+        value = _among(list(arguments[1]), value, default)
+    elif not _fits(value, default, options):
+        value = default
+    state_key = f"{key} {study_name()}"
+    return widget(
+        *arguments,
+        key=state_key,
+        on_change=lambda: remember(key, st.session_state[state_key], private=private),
+        **options | starting_at(value, widget, arguments),
+    )
+
+
+def tabs(labels: Sequence[str], *, key: str) -> Sequence[DeltaGenerator]:
+    """`st.tabs` that keeps the open tab. Each has `.open`, for drawing only that one."""
+    state_key = f"{key} {study_name()}"
+    return st.tabs(
+        labels,
+        default=_among(list(labels), recall(key, None), labels[0]),
+        key=state_key,
+        on_change=lambda: remember(key, st.session_state[state_key]),
+    )
+
+
+def pager(pages: int, *, key: str, place: str = "") -> int:
+    """The number of the open page. Pagers in several `place`s move together."""
+    wanted = recall(key, 1)
+    page = min(max(wanted, 1), pages) if isinstance(wanted, int) else 1
+    if pages > 1:
+        state_key = f"{key} {study_name()} {place} {page}"
+        st.pagination(
+            pages,
+            default=page,
+            key=state_key,
+            on_change=lambda: remember(key, st.session_state[state_key]),
+        )
+    return page
+
+
+def recall(key: str, default: Any) -> Any:
+    """A value of the open study. Anyone can write an address, so check it before using it."""
+    memory = _memory()
+    try:
+        return json.loads(memory.by_study[study_name()][key])
+    except (KeyError, ValueError):
+        return default
+
+
+def remember(key: str, value: object, *, private: bool = False) -> None:
+    memory = _memory()
+    memory.by_study.setdefault(study_name(), {})[key] = json.dumps(value, separators=(",", ":"))
+    if private:
+        memory.private.add(key)
+    write_address()
+
+
+def study_name() -> str:
+    return str(st.session_state.setdefault(STUDY_KEY, st.query_params.get(STUDY_KEY, "")))
+
+
+def set_study_name(name: str) -> None:
+    st.session_state[STUDY_KEY] = name
+
+
+def is_presenting() -> bool:
+    return _memory().presenting
+
+
+def set_presenting(presenting: bool) -> None:
+    _memory().presenting = presenting
+
+
+def address() -> dict[str, str]:
+    """The query parameters that bring these choices back."""
+    memory = _memory()
+    parameters = {STUDY_KEY: study_name()} if study_name() else {}
+    if memory.presenting:
+        parameters[PRESENTING_KEY] = "true"
+    chosen = memory.by_study.get(study_name(), {})
+    return parameters | {key: text for key, text in chosen.items() if key not in memory.private}
+
+
+def write_address() -> None:
+    if st.query_params.to_dict() != address():
+        st.query_params.from_dict(address())
+
+
+def starting_at(value: Any, widget: Callable[..., Any], arguments: Sequence[Any]) -> dict[str, Any]:
+    """The keyword argument that makes this kind of widget start at `value`."""
+    if widget.__name__ in _TAKE_AN_INDEX:
+        offered = list(arguments[1])
+        return {"index": offered.index(value) if value in offered else None}
+    return {"default" if widget.__name__ in _TAKE_A_DEFAULT else "value": value}
+
+
+def _memory() -> _Memory:
+    """Read from the address when the browser tab opens or reloads."""
+    if "choices" not in st.session_state:
+        given = st.query_params.to_dict()
+        study, presenting = given.pop(STUDY_KEY, ""), given.pop(PRESENTING_KEY, "") == "true"
+        st.session_state["choices"] = _Memory(
+            presenting=st.session_state.get(PRESENTING_KEY, presenting),
+            by_study={study: given},
+        )
+    memory: _Memory = st.session_state["choices"]
+    return memory
+
+
+def _among(offered: list[Any], value: Any, default: Any) -> Any:
+    if isinstance(default, list):
+        return [each for each in value if each in offered] if isinstance(value, list) else default
+    return offered[offered.index(value)] if value in offered else default
+
+
+def _fits(value: Any, default: Any, options: dict[str, Any]) -> bool:
+    low, high = options.get("min_value"), options.get("max_value")
+    if type(value) is not type(low if default is None else default):
+        return False
+    return (low is None or value >= low) and (high is None or value <= high)
