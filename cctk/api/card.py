@@ -11,7 +11,7 @@ from cctk.api.http import Call, Endpoint
 from cctk.api.rate import Rate
 from cctk.errors import ForbiddenError, NotFoundError
 from cctk.scheme import Arm, parse_arm
-from cctk.services import studies
+from cctk.services import access, studies
 from cctk.services.access import ANNOTATOR_COOKIE
 from cctk.services.annotation import joining, preview, work
 from cctk.services.studies import Study
@@ -61,9 +61,16 @@ def exchange(call: Call) -> Response:
 
 def sign_out(call: Call) -> Response:
     joining.sign_out(call.workspace, call.request.cookies.get(ANNOTATOR_COOKIE, ""))
-    response = JSONResponse({"address": call.prefix + ("/" if call.is_local else "/annotate")})
+    cookies = {**call.request.cookies, ANNOTATOR_COOKIE: ""}
+    role = access.identify(call.workspace, cookies, is_local=call.is_local).role
+    path = "/" if role == access.Role.RESEARCHER else "/annotate/signed-out"
+    response = JSONResponse({"address": call.prefix + path})
     call.set_cookie(response, ANNOTATOR_COOKIE, "", 0)
     return response
+
+
+def signed_out(call: Call) -> Response:
+    return call.page("signed_out.html")
 
 
 def preview_page(call: Call) -> Response:
@@ -95,7 +102,9 @@ def _browser(call: Call) -> str:
     if browser := call.request.cookies.get(ANNOTATOR_COOKIE):
         return browser
     raise ForbiddenError(
-        "This browser is not signed in. Allow cookies, and open the link that you were sent."
+        "This browser refused the study's cookie. Allow cookies, and open the link again."
+        if call.json().get("link")
+        else "This browser is not signed in. Open the link that you were sent."
     )
 
 
@@ -119,6 +128,7 @@ def _files() -> dict[str, str]:
 ROUTES = [
     Endpoint("GET", "/join/{link}", follow_link, public=True),
     Endpoint("GET", "/annotate", page, public=True),
+    Endpoint("GET", "/annotate/signed-out", signed_out, public=True),
     Endpoint("GET", "/annotate/files/{name}", asset, public=True),
     # These three count by address, and leave room for a lecture hall behind one.
     Endpoint("POST", "/annotate/welcome", welcome, public=True, rate=Rate(10, burst=600)),

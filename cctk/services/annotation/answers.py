@@ -2,6 +2,7 @@
 
 An answer names the revision of the lease that it was given to. One for a revision that has been
 answered already is a retry, or comes from a second tab, and changes nothing: the first stands.
+An answer that was not stored takes with it the corrections that were made to it.
 """
 
 from collections.abc import Sequence
@@ -32,6 +33,8 @@ class Answer:
     note: str | None
     features: frozenset[str] | None = None
     """Those marked with a rating, where the scheme has any."""
+    seal: Any = None
+    """Which text the card showed, as `shown.items` told it. Cards of version 0.1.0 send none."""
 
     @classmethod
     def from_json(cls, sent: Any) -> "Answer | None":
@@ -58,22 +61,33 @@ class Answer:
             seconds if is_timed else None,
             _storable(note) if isinstance(note, str) else None,
             None if features is None else frozenset(features),
+            sent.get("seal"),
         )
 
 
 def store(desk: Desk, annotator: Row, batch: Sequence[Answer | None]) -> list[Result]:
     last = {answer.item: answer for answer in batch if answer}
-    return [_store(desk, annotator, a, a is last[a.item]) if a else "refused" for a in batch]
+    failed: dict[int, tuple[int, Result]] = {}
+    results: list[Result] = []
+    for answer in batch:
+        if answer is None:
+            results.append("refused")
+        elif answer.item in failed and answer.revision > failed[answer.item][0]:
+            results.append(failed[answer.item][1])
+        else:
+            result = _store(desk, annotator, answer, is_last_word=answer is last[answer.item])
+            results.append(result)
+            if result != "saved":
+                failed[answer.item] = (answer.revision, result)
+    return results
 
 
 def _store(desk: Desk, annotator: Row, answer: Answer, is_last_word: bool) -> Result:
     lease = leases.get(desk.tx, annotator["pk"], answer.item)
-    if not lease:
+    if not lease or answer.seal not in (None, lease["text_hash"]):
         return "refused"
     if answer.revision < lease["revision"]:
-        stored = (lease["state"], lease["code"], set(lease["features"] or ()))
-        differs = (answer.state, answer.code, answer.features or set()) != stored
-        return "superseded" if is_last_word and differs else "saved"
+        return _judge_repeat(desk, lease, answer, is_last_word)
     if not _is_allowed(desk, lease, answer):
         return "refused"
     _store_rating(desk, annotator, lease, answer)
@@ -90,6 +104,23 @@ def _store(desk: Desk, annotator: Row, answer: Answer, is_last_word: bool) -> Re
     return "saved"
 
 
+def _judge_repeat(desk: Desk, lease: Row, answer: Answer, is_last_word: bool) -> Result:
+    """For an answer to a revision that is past: is it a retry, or did another tab answer first?"""
+    note = lease["note"] or lease["skip_note"]
+    stored = (lease["state"], lease["code"], set(lease["features"] or ()), note)
+    is_same = (answer.state, answer.code, answer.features or set(), answer.note) == stored
+    if is_last_word:
+        return "saved" if is_same else "superseded"
+    if answer.revision + 1 < lease["revision"]:
+        return "saved"  # What is stored came later, so the rest of the batch decides.
+    # The batch goes on to change the stored answer, which must be its own. Someone on two devices
+    # often gives the same code on both, but not after the same number of milliseconds.
+    if is_same and answer.state == "rated" and answer.seconds is not None:
+        which = (lease["annotator_pk"], lease["comment_pk"])
+        is_same = answer.seconds == ratings.seconds(desk.tx, *which)
+    return "saved" if is_same else "superseded"
+
+
 def _is_allowed(desk: Desk, lease: Row, answer: Answer) -> bool:
     if answer.state == "rated" and answer.code not in desk.study.scheme.raw_codes:
         return False
@@ -98,14 +129,27 @@ def _is_allowed(desk: Desk, lease: Row, answer: Answer) -> bool:
     is_first = lease["state"] == "unanswered"
     if lease["purpose"] == "qualification":  # Its feedback gives the answer away.
         return is_first and answer.state == "rated"
-    return is_first or desk.study.state != "closed"
+    if answer.state == "rated" and lease["state"] != "rated" and _is_at_cap(desk, lease):
+        return False
+    # A card is ahead of the lease after a restore, or after an answer of its own was refused.
+    is_in_step = answer.revision == lease["revision"]
+    return is_first or (is_in_step and desk.study.state != "closed")
+
+
+def _is_at_cap(desk: Desk, lease: Row) -> bool:
+    if not desk.setup.cap:
+        return False
+    tally = leases.tally(desk.tx, lease["annotator_pk"])
+    return tally["rated", "study"] + tally["rated", "gold"] >= desk.setup.cap
 
 
 def _store_rating(desk: Desk, annotator: Row, lease: Row, answer: Answer) -> None:
     had, has = lease["code"] is not None, answer.code is not None
     which = {"annotator_pk": annotator["pk"], "comment_pk": lease["comment_pk"]}
-    given: dict[str, Any] = {"code": answer.code, "seconds": answer.seconds, "created_at": desk.now}
-    given |= {"note": answer.note, "features": _in_order(desk, answer.features)}
+    given: dict[str, Any] = {"code": answer.code, "note": answer.note, "created_at": desk.now}
+    given["features"] = _in_order(desk, answer.features)
+    if answer.seconds is not None:  # A change of features or note alone keeps the rating's time.
+        given["seconds"] = answer.seconds
     if had and has:
         ratings.correct(desk.tx, **which, **given)
     elif had:

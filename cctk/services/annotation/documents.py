@@ -6,6 +6,7 @@ from typing import Final, Literal
 
 from cctk.errors import ConflictError, InputError
 from cctk.services.studies import Study
+from cctk.services.versions import require_unchanged
 from cctk.store.annotation import documents as store
 from cctk.store.database import Transaction
 
@@ -42,12 +43,15 @@ def current(study: Study, kind: Kind) -> Document:
     return history(study, kind)[-1]
 
 
-def save(study: Study, texts: Mapping[Kind, str]) -> None:
+def save(
+    study: Study, texts: Mapping[Kind, str], *, seen: Mapping[Kind, str] | None = None
+) -> None:
     """Make each text the next version, unless it is the one in use. Annotators then agree again."""
     texts = checked(texts)
     with study.db.locked(study.pk) as tx:
         for kind, latest in in_use(tx, study).items():
             if texts.get(kind, latest.text) != latest.text:
+                require_unchanged(f"The {kind} text", seen[kind] if seen else None, latest.text)
                 store.add(tx, study.pk, kind, latest.version + 1, texts[kind])
 
 

@@ -5,11 +5,12 @@ Nothing here names an arm, the study or a comment's id, and the card's own files
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from cctk.scheme import CONTEXT
-from cctk.services.annotation import setup
+from cctk.services.annotation import formatting, setup
+from cctk.services.annotation.desk import Desk
 from cctk.services.annotation.documents import Document, Kind
 from cctk.services.studies import SAMPLE_NOTICE, Study
 from cctk.services.threads import MAX_ANCESTORS
@@ -60,15 +61,39 @@ def terms(study: Study, documents: Mapping[Kind, Document], comments: int) -> Js
             for each, key in zip(features, _FEATURE_KEYS, strict=False)
         ],
         **{kind: document.text for kind, document in documents.items()},
+        "formatted": {kind: formatting.as_html(each.text) for kind, each in documents.items()},
         "versions": {kind: document.version for kind, document in documents.items()},
         "goal": goal,
+        "cap": chosen.cap,
         "minutes": math.ceil(goal * chosen.seconds_per_comment / 60),
         "warning": chosen.warning,
         "blur": chosen.blur,
         "break_minutes": chosen.break_minutes,
         "language": study.language,
+        "study_key": study.pk,
         "notice": SAMPLE_NOTICE if study.is_sample else "",
     }
+
+
+def items(desk: Desk, annotator: Row, leases: Sequence[Row], has: Collection[Any]) -> list[Json]:
+    """Leases as the card knows them. It `has` the texts of some, which are not sent again.
+
+    A restored backup hands out numbers a second time, so the `seal` says which text is meant.
+    """
+    new = [lease["comment_pk"] for lease in leases if lease["number"] not in has]
+    found = blocks(desk.tx, desk.study, annotator["arm"], texts.by_pk(desk.tx, new))
+    listed = []
+    for lease in leases:
+        item = {"id": lease["number"], "seal": lease["text_hash"]}
+        item |= {"revision": lease["revision"], "state": lease["state"]}
+        if lease["comment_pk"] in found:
+            item["blocks"] = found[lease["comment_pk"]]
+            item |= {"code": lease.get("code"), "features": lease.get("features")}
+            item["note"] = lease.get("note") or lease.get("skip_note")
+        if lease["purpose"] == "qualification":
+            item["qualifying"] = True
+        listed.append(item)
+    return listed
 
 
 def blocks(
@@ -83,7 +108,7 @@ def blocks(
 
 
 def _in_context(comment: Row, earlier: list[str]) -> list[Json]:
-    """A long thread's start is folded, so that the comment stays on the screen."""
+    """A long thread's start is folded."""
     folded = earlier[:-1] if len(earlier) > _MOST_UNFOLDED else []
     fold = {"label": f"{len(folded)} earlier comments", "key": _UNFOLD_KEY, "folded": folded}
     label = "Reply to rate" if comment["parent"] else "Comment to rate"

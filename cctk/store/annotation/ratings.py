@@ -21,6 +21,12 @@ def add(tx: Transaction, **columns: Any) -> None:
     tx.execute(_ADD, {"source": "browser", **columns})
 
 
+def seconds(tx: Transaction, annotator_pk: int, comment_pk: int) -> float | None:
+    """How long the rating took."""
+    which = {"annotator": annotator_pk, "comment": comment_pk}
+    return tx.scalar(select(ratings.c.seconds).where(_THE_RATING), which)
+
+
 def correct(tx: Transaction, annotator_pk: int, comment_pk: int, **columns: Any) -> None:
     """The rating keeps its place in the order of arrival."""
     which = {"annotator": annotator_pk, "comment": comment_pk}
