@@ -26,6 +26,8 @@ CODE_CHANCES = np.array(
     [[0.94, 0.02, 0.035, 0.005], [0.68, 0.08, 0.21, 0.03], [0.15, 0.03, 0.55, 0.27]]
 )
 BORDERLINE = 0.15
+# People in both arms, without context only, and with context only.
+SHARED_DESIGNS = ((6, 0, 0), (40, 0, 0), (10, 5, 5), (4, 10, 10), (10, 0, 3), (6, 0, 1), (1, 4, 4))
 # A comment's kind with context (columns), given its kind without (rows).
 CONTEXT_CHANGES = np.array([[0.95, 0.04, 0.01], [0.15, 0.65, 0.2], [0.03, 0.07, 0.9]])
 
@@ -66,7 +68,9 @@ def covers(estimate, truth):
 
 
 def shift_covered(arms, truth):
-    """With the annotators known, and with them unknown."""
+    """With the annotators known, as two groups, and with them unknown."""
+    plain, context = arms
+    arms = [plain, replace(context, annotators=context.annotators + plain.annotators.max() + 1)]
     unknown = [replace(arm, annotators=np.full_like(arm.annotators, -1)) for arm in arms]
     shifts = [mean_shift(dict(zip(ARMS, pair, strict=True)), SCHEME) for pair in (arms, unknown)]
     return [covers(shift.mean, truth) for shift in shifts]
@@ -84,6 +88,25 @@ def with_effect(random, toxic, annotators):
 def unequal_annotators(random, toxic, severity):
     kinds = random.choice(3, COMMENTS, p=kind_shares(toxic))
     return shift_covered([rate(random, kinds, 5, severity) for _ in ARMS], 0)
+
+
+def shared_people(random, both, only_plain, only_context, same_comments):
+    """Some people rate in both arms and some in one. Context moves each by their own amount.
+
+    Their severity and their response to context average out, so the true shift is zero.
+    """
+    size = both + only_plain + only_context
+    severity, response = random.normal(0, 0.12, size), random.normal(0, 0.06, size)
+    usual = random.uniform(0.3, 0.7, (COMMENTS, 1))
+    rows, people = np.indices((COMMENTS, size))
+    arms = {}
+    for turn, arm in enumerate(ARMS):
+        in_both = (people < both) & (same_comments | ((rows + people + turn) % 2 == 0))
+        is_plain = (people >= both) & (people < both + only_plain)
+        rates = in_both | (people >= both + only_plain if turn else is_plain)
+        codes = 2 * (random.random(rows.shape) < usual + severity + turn * response)
+        arms[arm] = RatedArm.of(rows[rates], codes[rates], COMMENTS, SCHEME, people[rates])
+    return covers(mean_shift(arms, SCHEME).mean, 0)
 
 
 def main():
@@ -107,6 +130,13 @@ def main():
         shares = coverage(unequal_annotators, toxic, severity)
         met &= bool(shares[0] >= 0.9)
         print(f"{toxic:5.0%}  {severity:8}", *(f"{share:13.1%}" for share in shares), flush=True)
+
+    print("\nNo effect, people in both arms. Target: 92%.")
+    print("in both  no context only  context only  same comments  other comments")
+    for design in SHARED_DESIGNS:
+        shares = [coverage(shared_people, *design, same) for same in (True, False)]
+        met &= min(shares) >= 0.92
+        print("{:7}  {:15}  {:12}".format(*design), *(f"{s:14.1%}" for s in shares), flush=True)
     sys.exit(None if met else "A target was missed.")
 
 

@@ -3,6 +3,7 @@
 Nothing outside a scheme may assume what a code means: 1 is unsure in `cctk`, toxic in `detoxis`.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -21,6 +22,8 @@ Meaning = Literal["non_toxic", "unsure", "toxic"]
 MEANINGS: Final[tuple[Meaning, ...]] = ("non_toxic", "unsure", "toxic")
 
 DEFAULT_SCHEME: Final = "cctk"
+
+_RANGE = re.compile(r"(-?\d{1,9})\s*(?:-|\N{EN DASH}|\.\.|to)\s*(-?\d{1,9})")
 
 
 def parse_arm(text: str) -> Arm:
@@ -121,3 +124,45 @@ class Scheme:
 def load_scheme(source: str | Path = DEFAULT_SCHEME) -> Scheme:
     """A built-in scheme by its name, or a researcher's own from its TOML file."""
     return Scheme.from_json(reading.read(source, ARMS, MEANINGS))
+
+
+def parse_range(text: str) -> tuple[int, int] | None:
+    """The ends of a scale such as `1-5` or `-3 to 1`, or None if the text is not one."""
+    ends = _RANGE.fullmatch(text.strip().lower())
+    return (int(ends[1]), int(ends[2])) if ends else None
+
+
+def scale_scheme(
+    low: int, high: int, toxic_from: int, names: Mapping[int, str] | None = None
+) -> Scheme:
+    """The codes `low` to `high`, evenly spaced and unclipped, under the median rule.
+
+    >>> [code.normalised for code in scale_scheme(1, 5, toxic_from=3).codes]
+    [0.0, 0.25, 0.5, 0.75, 1.0]
+    """
+    if not 2 <= high - low + 1 <= reading.MAX_CODES or max(-low, high) > reading.MAX_CODE:
+        raise InputError(
+            f"A scale rises through 2 to {reading.MAX_CODES} whole numbers, none beyond "
+            f"±{reading.MAX_CODE}, and {low} to {high} does not. Group its values into fewer "
+            "(--recode FROM=TO)."
+        )
+    if not low < toxic_from <= high:
+        raise InputError(
+            f"On a scale from {low} to {high}, toxic can start at {low + 1} to {high}, not at "
+            f"{toxic_from} (--toxic-from)."
+        )
+    codes = []
+    for code in range(low, high + 1):
+        word = "toxic" if code >= toxic_from else "not toxic"
+        codes.append(
+            Code(
+                code,
+                name=(names or {}).get(code, f"level {code}"),
+                definition=f"Counts as {word}, from {low} (least toxic) to {high} (most).",
+                meaning="toxic" if code >= toxic_from else "non_toxic",
+                clipped=code,
+                normalised=(code - low) / (high - low),
+            )
+        )
+    name = f"{low} to {high}, toxic from {toxic_from}"
+    return Scheme(name, "How toxic is this comment?", "median", tuple(codes))

@@ -179,6 +179,16 @@ CREATE INDEX ix_runs_job_pk ON runs (job_pk);
 
 CREATE INDEX ix_runs_study_pk ON runs (study_pk);
 
+CREATE TABLE annotator_attributes (
+    annotator_pk INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    value TEXT NOT NULL,
+    import_pk INTEGER,
+    CONSTRAINT pk_annotator_attributes PRIMARY KEY (annotator_pk, name),
+    CONSTRAINT fk_annotator_attributes_annotator_pk FOREIGN KEY(annotator_pk) REFERENCES annotators (pk) ON DELETE CASCADE,
+    CONSTRAINT fk_annotator_attributes_import_pk FOREIGN KEY(import_pk) REFERENCES imports (pk) ON DELETE CASCADE
+);
+
 CREATE TABLE audits (
     run_pk INTEGER NOT NULL,
     fold INTEGER NOT NULL,
@@ -214,6 +224,18 @@ CREATE TABLE checks (
 );
 
 CREATE INDEX ix_checks_study_pk ON checks (study_pk);
+
+CREATE TABLE comment_additions (
+    import_pk INTEGER NOT NULL,
+    comment_pk INTEGER NOT NULL,
+    parts JSON NOT NULL,
+    extra_columns JSON NOT NULL,
+    CONSTRAINT pk_comment_additions PRIMARY KEY (import_pk, comment_pk),
+    CONSTRAINT fk_comment_additions_import_pk FOREIGN KEY(import_pk) REFERENCES imports (pk) ON DELETE CASCADE,
+    CONSTRAINT fk_comment_additions_comment_pk FOREIGN KEY(comment_pk) REFERENCES comments (pk) ON DELETE CASCADE
+);
+
+CREATE INDEX ix_comment_additions_comment_pk ON comment_additions (comment_pk);
 
 CREATE TABLE consents (
     annotator_pk INTEGER NOT NULL,
@@ -372,16 +394,16 @@ CREATE TABLE ratings (
     created_at DOUBLE NOT NULL,
     CONSTRAINT pk_ratings PRIMARY KEY (pk),
     CONSTRAINT fk_ratings_study_pk_code FOREIGN KEY(study_pk, code) REFERENCES codes (study_pk, code) ON DELETE CASCADE,
-    CONSTRAINT fk_ratings_annotator_pk_arm FOREIGN KEY(annotator_pk, arm) REFERENCES annotators (pk, arm) ON DELETE CASCADE,
     CONSTRAINT ck_ratings_annotator_or_position CHECK ((annotator_pk IS NULL) <> (position IS NULL)),
     CONSTRAINT ck_ratings_arm CHECK (arm IN ('no_context', 'context')),
     CONSTRAINT ck_ratings_purpose CHECK (purpose = 'study' OR purpose IN ('gold', 'qualification')),
     CONSTRAINT ck_ratings_source CHECK (source = 'import' OR source IN ('browser', 'simulated')),
     CONSTRAINT fk_ratings_comment_pk FOREIGN KEY(comment_pk) REFERENCES comments (pk) ON DELETE CASCADE,
+    CONSTRAINT fk_ratings_annotator_pk FOREIGN KEY(annotator_pk) REFERENCES annotators (pk) ON DELETE CASCADE,
     CONSTRAINT fk_ratings_import_pk FOREIGN KEY(import_pk) REFERENCES imports (pk) ON DELETE CASCADE
 );
 
-CREATE UNIQUE INDEX ix_ratings_annotator_pk_comment_pk ON ratings (annotator_pk, comment_pk);
+CREATE UNIQUE INDEX ix_ratings_annotator_pk_comment_pk_arm ON ratings (annotator_pk, comment_pk, arm);
 
 CREATE UNIQUE INDEX ix_ratings_comment_pk_arm_position ON ratings (comment_pk, arm, position);
 

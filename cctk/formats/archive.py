@@ -20,7 +20,8 @@ from cctk.errors import InputError, UnavailableError
 from cctk.formats import limits
 
 FORMAT = "cctk-study"
-VERSION = 1
+VERSION = 2
+"""Rises whenever an earlier release could not read all of an archive. All versions are read."""
 
 _MANIFEST, _TABLES, _FILES = "cctk-study.json", "tables/", "files/"
 _MAX_MANIFEST_BYTES = 1024**2
@@ -134,7 +135,7 @@ class Archive:
         except (KeyError, TypeError, ValueError, OverflowError):
             raise InputError(
                 f"{self.name} is not a study's archive. Unpack it and import the files inside; or "
-                "if it is a backup of a workspace, use `cctk restore`."
+                "if it is a backup of a workspace, restore it (cctk restore FILE)."
             ) from None
         if version > VERSION:
             raise InputError(

@@ -37,6 +37,7 @@ COLUMNS = {
         "features": "str",
     },
     "scores": {"comment_id": "str", "name": "str", "score": "float64"},
+    "attributes": {"annotator": "str", "name": "str", "value": "str"},
 }
 NO_POSITION = -1
 PARENT_PREFIX = "parent-"
@@ -48,12 +49,14 @@ class Batch:
 
     A rating has an `annotator`, or else a `position` among its comment's ratings in its arm.
     `features` is a JSON list of those that are marked, and a label's `level` a code's digits.
+    `attributes` are what is known of annotators, such as their age group.
     """
 
     comments: pd.DataFrame
     ratings: pd.DataFrame
     labels: pd.DataFrame
     scores: pd.DataFrame
+    attributes: pd.DataFrame
 
     @classmethod
     def of(cls, **parts: Iterable[pd.DataFrame]) -> "Batch":

@@ -38,19 +38,31 @@ class Source:
 class Changes:
     added: Batch
     annotators: pd.DataFrame
-    """The new ones: `annotator` and `arm`."""
+    """The new ones: `annotator`, and the `arm` of their first rating."""
     completed: pd.DataFrame
-    """Stored comments, as they are once they gain a parent, a title or other columns."""
+    """Stored comments, as they are once they gain a text, a parent, a title or other columns.
+
+    `parts` and `extra_columns` are JSON lists of the names of what each gains.
+    """
     repeats: dict[str, int]
     """Numbers of comments, ratings and labels that the study or an earlier row has."""
     warnings: list[str]
 
 
 class Comparison:
-    def __init__(self, sources: Sequence[Source], faults: Faults) -> None:
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        faults: Faults,
+        same_people: bool = False,
+        texts_withheld: bool = False,
+    ) -> None:
+        """The last two allow a person in both arms, and a new comment with no text."""
         self._sources, self._faults = sources, faults
+        self._same_people, self._texts_withheld = same_people, texts_withheld
 
     def changes(self, new: Batch, stored: Batch, stored_annotators: pd.DataFrame) -> Changes:
+        """`stored_annotators` has `annotator`, `arm` and `source`."""
         warnings: list[str] = []
         comments = self._merged(new.comments, ("text", "parent", "parent_id", "title"))
         # A deleted comment that has been rated all the same is wanted.
@@ -59,13 +71,7 @@ class Comparison:
             comments["is_target"] |= comments["comment_id"].isin(rated)
         comments = threads.link(comments, stored.comments, warnings)
         is_stored = _positions(comments["comment_id"], stored.comments["comment_id"]) >= 0
-        self._faults.each(
-            comments[~is_stored & (comments["text"] == "")],
-            lambda row: (
-                f"{self._place(row, 'text')}: the comment {quoted(row.comment_id)} has no "
-                "text, here or in the study. Fill it in, or name its column with --map text=COLUMN."
-            ),
-        )
+        self._check_texts(comments[~is_stored & (comments["text"] == "")], warnings)
         completed = self._completed(comments[is_stored], stored.comments)
         # A stored comment keeps its parent, though a file saved again may spell that otherwise.
         named = pd.concat([comments.loc[~is_stored, "parent_id"], completed["parent_id"]])
@@ -74,20 +80,40 @@ class Comparison:
         ratings = new.ratings
         if is_spare.any():
             ratings = ratings[~ratings["comment_id"].isin(comments.loc[is_spare, "comment_id"])]
+        annotators = self._annotators(new.ratings, stored.ratings, stored_annotators)
+        warnings += _alike(annotators["annotator"], stored_annotators["annotator"])
+        known = pd.concat([annotators["annotator"], stored_annotators["annotator"]])
+        attributes = _of_known_people(new.attributes, known, warnings)
         added = Batch(
             comments[~is_stored & ~is_spare],
             self._fresh(ratings, stored.ratings, "code", _rating),
             self._fresh(new.labels, stored.labels, "label", _label),
             self._fresh(new.scores, stored.scores, "score", _score),
+            self._fresh(attributes, stored.attributes, "value", _attribute),
         )
         repeats = {
             "comments": int(comments["is_target"][is_stored].sum()),
             "ratings": len(new.ratings) - len(added.ratings),
             "labels": len(new.labels) - len(added.labels),
         }
-        annotators = self._annotators(new.ratings, stored_annotators)
-        warnings += _alike(annotators["annotator"], stored_annotators["annotator"])
         return Changes(added, annotators, completed, repeats, warnings)
+
+    def _check_texts(self, textless: pd.DataFrame, warnings: list[str]) -> None:
+        if not self._texts_withheld:
+            self._faults.each(
+                textless,
+                lambda row: (
+                    f"{self._place(row, 'text')}: the comment {quoted(row.comment_id)} has no "
+                    "text, here or in the study. Fill it in, or name its column "
+                    "(--map text=COLUMN)."
+                ),
+            )
+        elif len(textless):
+            warnings.append(
+                f"Comments with an id and no text: {len(textless):,}, such as "
+                f"{quoted(textless['comment_id'].iloc[0])}. They count in statistics, but cannot "
+                "be rated or trained on until a file of ids and texts is imported."
+            )
 
     def _merged(self, comments: pd.DataFrame, agreeing: Sequence[str]) -> pd.DataFrame:
         """One row a comment, with the first thing that any of its rows says in each column."""
@@ -129,13 +155,17 @@ class Comparison:
 
     def _completed(self, again: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
         if again.empty:
-            return again
+            return again.assign(parts="", extra_columns="")
         before = stored.iloc[_positions(again["comment_id"], stored["comment_id"])]
         after = self._merged(pd.concat([before, again]), ("text", "parent", "title"))
-        changed = np.zeros(len(after), dtype=bool)
-        for column in ("parent_id", "title", "is_target", "extra"):
-            changed |= np.asarray(after[column].array != before[column].array)
-        return after[changed]
+        parts = np.array(["text", "parent_id", "title", "is_target"])
+        gains = np.column_stack([after[part].array != before[part].array for part in parts])
+        changed = gains.any(axis=1) | np.asarray(after["extra"].array != before["extra"].array)
+        extras = zip(before["extra"][changed], after["extra"][changed], strict=True)
+        return after[changed].assign(
+            parts=[json.dumps(parts[gained].tolist()) for gained in gains[changed]],
+            extra_columns=[json.dumps(sorted(_keys(new) - _keys(old))) for old, new in extras],
+        )
 
     def _fresh(
         self, new: pd.DataFrame, stored: pd.DataFrame, value: str, subject: Callable[[Any], str]
@@ -181,21 +211,36 @@ class Comparison:
             ),
         )
 
-    def _annotators(self, ratings: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
-        people = ratings[["annotator", "arm", "file", "row"]].drop_duplicates(["annotator", "arm"])
-        both = pd.concat([stored.assign(file=STORED, row=0), people[people["annotator"] != ""]])
-        first = both.drop_duplicates("annotator")
-        theirs = first.set_index("annotator").reindex(both["annotator"])
+    def _annotators(
+        self, ratings: pd.DataFrame, stored_ratings: pd.DataFrame, stored: pd.DataFrame
+    ) -> pd.DataFrame:
+        """The new people. Someone's coming into a second arm is a fault, unless it is allowed."""
+        pair = ["annotator", "arm"]
+        known = pd.concat([stored[pair], stored_ratings[pair].drop_duplicates()])
+        named = ratings[[*pair, "file", "row"]].drop_duplicates(pair)
+        places = pd.concat([known.assign(file=STORED, row=0), named]).drop_duplicates(pair)
+        places = places[places["annotator"] != ""]
+        first = places.drop_duplicates("annotator")
+        theirs = first.set_index("annotator").reindex(places["annotator"])
+        is_second = (places["arm"].array != theirs["arm"].array) & (places["file"] != STORED).array
+        crossing = _paired(places, theirs, is_second)
+        rule = (
+            "If these are two people, give them different names. If they are one, say that the "
+            "same people rated in both arms (--same-people)."
+        )
+        if self._same_people:
+            in_browser = [row.annotator for row in stored.itertuples() if row.source == "browser"]
+            crossing = crossing[crossing["annotator"].isin(in_browser)]
+            rule = "They rate in the browser, where a person keeps one arm. Use another name here."
         self._faults.each(
-            _paired(both, theirs, both["arm"].array != theirs["arm"].array),
+            crossing,
             lambda row: (
                 f"{self._place(row, 'annotator')}: the annotator {quoted(row.annotator)} "
                 f"is in the {row.arm} arm here, and in the {row.arm_first} arm "
-                f"{self._first_place(row)}. Nobody may be in both arms. If these are two people, "
-                "give them different names."
+                f"{self._first_place(row)}. {rule}"
             ),
         )
-        return first.loc[first["file"] != STORED, ["annotator", "arm"]]
+        return first.loc[first["file"] != STORED, pair]
 
     def _place(self, row: Any, kind: str) -> str:
         return self._sources[row.file].place(row.row, kind)
@@ -222,6 +267,23 @@ def _alike(new: pd.Series, stored: pd.Series) -> list[str]:
     return []
 
 
+def _of_known_people(
+    attributes: pd.DataFrame, known: pd.Series, warnings: list[str]
+) -> pd.DataFrame:
+    """Personal data is not kept of someone who has no part in the study."""
+    is_known = _positions(attributes["annotator"], known) >= 0
+    if len(strangers := attributes.loc[~is_known, "annotator"].unique()):
+        warnings.append(
+            "The attributes of people with no rating, here or in the study, are left out: "
+            f"{len(strangers):,}, such as {quoted(strangers[0])}."
+        )
+    return attributes[is_known]
+
+
+def _attribute(row: Any) -> str:
+    return f"the attribute {quoted(row.name)} of the annotator {quoted(row.annotator)}"
+
+
 def _rating(row: Any) -> str:
     comment = quoted(row.comment_id)
     if row.annotator:
@@ -235,6 +297,10 @@ def _label(row: Any) -> str:
 
 def _score(row: Any) -> str:
     return f"the score {quoted(row.name)} of the comment {quoted(row.comment_id)}"
+
+
+def _keys(extra: str) -> set[str]:
+    return set(json.loads(extra or "{}"))
 
 
 def _positions(wanted: pd.Series, among: pd.Series) -> np.ndarray:

@@ -14,6 +14,7 @@ BUILT_IN: Final = {path.stem: path for path in sorted(Path(__file__).parent.glob
 MAX_BYTES: Final = 100_000
 MAX_CODES: Final = 10
 """The card has one digit for each."""
+MAX_CODE: Final = 999
 MAX_FEATURES: Final = 20
 """The card has one letter for each, and needs some for itself."""
 MAX_TARGET: Final = 100
@@ -117,7 +118,7 @@ def _codes(top: _Table, rule: str, meanings: Sequence[str]) -> list[dict[str, An
     tables = top.each("codes", 2, MAX_CODES)
     for table in tables:
         table.allow("code", "name", "definition", "meaning", "clipped", "normalised")
-    tables.sort(key=lambda table: table.number("code", int, -999, 999))
+    tables.sort(key=lambda table: table.number("code", int, -MAX_CODE, MAX_CODE))
     codes = []
     for place, table in enumerate(tables):
         code, meaning = table.get("code", int), table.choice("meaning", meanings)
@@ -129,7 +130,7 @@ def _codes(top: _Table, rule: str, meanings: Sequence[str]) -> list[dict[str, An
                 "name": table.text("name", 80),
                 "definition": table.text("definition", 2_000),
                 "meaning": meaning,
-                "clipped": table.number("clipped", int, -999, 999, code),
+                "clipped": table.number("clipped", int, -MAX_CODE, MAX_CODE, code),
                 "normalised": table.number("normalised", float, 0, 1, normalised),
             }
         )

@@ -47,10 +47,11 @@ class ImportReport:
     dry_run: bool
     files: list[FileReport]
     added: dict[str, int] = field(default_factory=dict)
-    """Numbers of `comments`, `parents`, `ratings`, `annotators`, `labels` and `scores`."""
+    """Numbers of `comments`, `parents`, `ratings`, `annotators`, `labels` and `scores`, and of
+    annotators' `attributes` where there are any."""
     ratings_by_arm: dict[str, int] = field(default_factory=dict)
     completed: int = 0
-    """Stored comments that gain a parent, a title or other columns."""
+    """Stored comments that gain a text, a parent, a title or other columns."""
     skipped: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
@@ -71,7 +72,7 @@ class ImportReport:
     def details(self) -> list[str]:
         lines = [f"Ratings in the {arm} arm: {n:,}." for arm, n in self.ratings_by_arm.items() if n]
         if self.completed:
-            lines.append(f"Comments that gain a parent, title or column: {self.completed:,}.")
+            lines.append(f"Comments that gain a text, parent, title or column: {self.completed:,}.")
         return lines + [f"Skipped {reason}: {n:,}." for reason, n in self.skipped.items()]
 
     def raise_refusals(self) -> None:
@@ -196,7 +197,7 @@ def _scheme(study: Study | None, wanted: str | None) -> Scheme:
     if wanted and load_scheme(wanted) != study.scheme:
         raise ConflictError(
             f'The study "{study.name}" has the scheme {study.scheme.name}, which cannot change. '
-            "Leave out --scheme, or import into a new study."
+            "Name no scheme (--scheme), or import into a new study."
         )
     return study.scheme
 
@@ -205,8 +206,8 @@ def _check_language(study: Study | None, wanted: str) -> None:
     language = parse_language(wanted)
     if study and study.language != language:
         raise ConflictError(
-            f'The study "{study.name}" has the language {study.language}. Leave out --language, '
-            "and change it with cctk setup --language."
+            f'The study "{study.name}" has the language {study.language}. Name no language here '
+            "(--language), and change it in the study's set-up (cctk setup --language)."
         )
 
 
@@ -228,6 +229,8 @@ def _count(report: ImportReport, changes: Changes, skipped: Mapping[str, int]) -
         "labels": len(added.labels),
         "scores": len(added.scores),
     }
+    if len(added.attributes):
+        report.added["attributes"] = len(added.attributes)
     report.ratings_by_arm = {arm: int((added.ratings["arm"] == arm).sum()) for arm in ARMS}
     report.completed = len(changes.completed)
     repeats = {f"{what} that are there already": n for what, n in changes.repeats.items() if n}

@@ -22,6 +22,8 @@ from cctk.store.database import Transaction
 Progress = Callable[[float, str], None]
 """Told the fraction that is done, and what is happening. It may raise to stop the work."""
 
+COMPLETED = "completed"
+"""In an import's summary, the number of stored comments that it added to."""
 CHUNK_ROWS = 50_000
 ABANDONED_SECONDS = 600.0
 # SQLite has no queue for its write lock. Another process gets it only if it looks while we pause.
@@ -109,7 +111,7 @@ def store_changes(
     staging: Staging, changes: Changes, source: str, summary: dict[str, Any], progress: Progress
 ) -> None:
     added, db, study_pk = changes.added, staging.workspace.db, staging.study_pk
-    writer = _Writer(staging, sum(map(len, vars(added).values())), progress)
+    writer = _Writer(staging, sum(map(len, [*vars(added).values(), changes.completed])), progress)
     own = {"study_pk": study_pk, "source": source}
 
     # Parents that are only context go first, so that most comments can name theirs at once.
@@ -129,6 +131,11 @@ def store_changes(
     writer.add("annotators", changes.annotators.rename(columns={"annotator": "name"}), **own)
     with db.read() as tx:
         people = store.annotator_pks(tx, study_pk)
+    attributes = added.attributes[["name", "value"]]
+    writer.add(
+        "annotator_attributes",
+        attributes.assign(annotator_pk=_keys(added.attributes["annotator"], people)),
+    )
     ratings = _by_pk(added.ratings, pks, ["arm", "code"]).assign(
         annotator_pk=_keys(added.ratings["annotator"], people),
         position=added.ratings["position"].astype("Int64").replace(NO_POSITION, pd.NA),
@@ -144,9 +151,10 @@ def store_changes(
     writer.add("given_labels", labels, source="import")
     scores = _by_pk(added.scores, pks, ["name", "score"])
     writer.add("imported_scores", scores.rename(columns={"score": "value"}))
+    writer.add("comment_additions", _by_pk(changes.completed, pks, ["parts", "extra_columns"]))
 
-    with staging.commit(summary) as tx:
-        _change_comments(tx, changes.completed, pks, ["title", "is_target", "extra"])
+    with staging.commit(summary | {COMPLETED: len(changes.completed)}) as tx:
+        _change_comments(tx, changes.completed, pks, ["text", "title", "is_target", "extra"])
 
 
 class _Writer:

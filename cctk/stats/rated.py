@@ -21,7 +21,10 @@ class RatedArm:
     columns: Integers
     """For each rating, its code's place in the scheme."""
     annotators: Integers
-    """For each rating, a number for its annotator: negative where they are unknown."""
+    """For each rating, a number for its annotator: negative where they are unknown.
+
+    The same number in both arms is the same person.
+    """
     counts: CodeCounts
     labels: Floats
     """For each comment: 1, 0, or NaN where it has no label."""

@@ -1,22 +1,24 @@
 """The mean shift in score, context minus no context, with an interval that allows for people.
 
-The arms are rated by different people, so one harsh annotator looks like an effect of context.
-Resampling comments cannot see that. A jackknife over each arm's annotators can.
+Where the arms are rated by different people, one harsh annotator looks like an effect of context.
+Where they are rated by the same people, context moves some more than others. Resampling comments
+sees neither. A jackknife that leaves out a whole person, from both arms at once, sees both.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtrit
 
-from cctk.scheme import CONTEXT, NO_CONTEXT, Arm, Scheme
+from cctk.scheme import ARMS, CONTEXT, NO_CONTEXT, Arm, Scheme
 from cctk.stats import labels as rules
 from cctk.stats.between import NOT_IN_BOTH
 from cctk.stats.bootstrap import ratio
 from cctk.stats.estimate import Estimate
 from cctk.stats.labels import Floats
-from cctk.stats.rated import RatedArm
+from cctk.stats.rated import Integers, RatedArm
 
 _NO_VARIANCE = 1e-20  # What rounding leaves of a variance of zero.
 
@@ -26,6 +28,8 @@ class Shift:
     mean: Estimate
     ignores_annotators: tuple[Arm, ...]
     """The arms with ratings by unknown people, whose differences the interval leaves out."""
+    people_in_both: int = 0
+    """How many annotators rated in both arms."""
 
 
 def shifts(arms: Mapping[Arm, RatedArm], scheme: Scheme) -> Floats:
@@ -39,42 +43,70 @@ def mean_shift(arms: Mapping[Arm, RatedArm], scheme: Scheme) -> Shift:
     both = ~np.isnan(by_comment)
     arms = {arm: rated.only(both) for arm, rated in arms.items()}
     unknown = tuple(arm for arm, rated in arms.items() if (rated.annotators < 0).any())
-    return Shift(_estimate(arms, by_comment, scheme), unknown)
+    people = _without_each(arms, by_comment, scheme)
+    in_both = int((people[NO_CONTEXT] & people[CONTEXT]).sum())
+    return Shift(_estimate(by_comment[both], people), unknown, in_both)
 
 
-def _estimate(arms: Mapping[Arm, RatedArm], by_comment: Floats, scheme: Scheme) -> Estimate:
-    known = by_comment[~np.isnan(by_comment)]
-    if not (n := len(known)):
+def _estimate(by_comment: Floats, people: pd.DataFrame) -> Estimate:
+    if not (n := len(by_comment)):
         return Estimate.undefined(NOT_IN_BOTH)
-    mean = float(known.mean())
+    mean = float(by_comment.mean())
     if n < 2:
         return Estimate(mean, n=n, reason="only one comment")
-    without = [_without_each(arm, rated, by_comment, scheme) for arm, rated in arms.items()]
-    if any(np.isnan(means).any() for means in without):
+    if people["shift"].isna().any():
         reason = "one annotator gave all of an arm's ratings, and may just be harsher or milder"
+        if (people["shift"].isna() & people[NO_CONTEXT] & people[CONTEXT]).any():
+            reason = "it all rests on one annotator, and context may move others differently"
         return Estimate(mean, n=n, reason=reason)
-    jackknives = [(len(means) - 1, means.var()) for means in without if len(means) > 1]
+    jackknives = [(len(means) - 1, means.var()) for means in _groups(people) if len(means) > 1]
     of_people = sum(freedom * spread for freedom, spread in jackknives)
-    of_comments = known.var(ddof=1) / n
+    of_comments = by_comment.var(ddof=1) / n
     if max(of_people, of_comments) < _NO_VARIANCE:
         return Estimate(mean, n=n, reason="no variation, as every comment has the same shift")
     degrees = n - 1.0
-    if of_people > of_comments:  # Welch–Satterthwaite.
+    if of_people > of_comments:  # Welch–Satterthwaite, which is K - 1 for one group of K people.
         degrees = of_people**2 / sum(freedom * spread**2 for freedom, spread in jackknives)
     reach = float(stdtrit(degrees, 0.975) * np.sqrt(max(of_people, of_comments)))
     return Estimate(mean, mean - reach, mean + reach, n)
 
 
-def _without_each(arm: Arm, rated: RatedArm, by_comment: Floats, scheme: Scheme) -> Floats:
-    """The mean shift without each known annotator. A comment that only they rated drops out."""
+def _groups(people: pd.DataFrame) -> list[Floats]:
+    """The shifts without each person: for those of one arm, of the other, and of both."""
+    groups = [group.to_numpy() for _, group in people.groupby(list(ARMS))["shift"]]
+    is_mixed = (people[NO_CONTEXT] & people[CONTEXT]).any()
+    if is_mixed and min(map(len, groups)) == 1:
+        # A group of one has no spread of its own, so that person is compared with everyone.
+        return [people["shift"].to_numpy()]
+    return groups
+
+
+def _without_each(arms: Mapping[Arm, RatedArm], by_comment: Floats, scheme: Scheme) -> pd.DataFrame:
+    """For each known person: the mean `shift` without them, and whether they rated in each arm.
+
+    A comment that only they rated in an arm drops out.
+    """
+    parts = [_changes(arm, rated, scheme) for arm, rated in arms.items()]
+    people, rows, changes = (np.concatenate(column) for column in zip(*parts, strict=True))
+    # Someone who rated a comment in both arms changes its shift twice.
+    pairs, pair = np.unique(people * len(by_comment) + rows, return_inverse=True)
+    changes = np.bincount(pair, changes)
+    people, rows = np.divmod(pairs, len(by_comment))
+    numbers, person = np.unique(people, return_inverse=True)
+    lost = np.isnan(changes)
+    change = np.bincount(person, np.where(lost, -by_comment[rows], changes))
+    remaining = np.count_nonzero(~np.isnan(by_comment)) - np.bincount(person, lost)
+    in_arm = {arm: np.isin(numbers, rated.annotators) for arm, rated in arms.items()}
+    return pd.DataFrame({"shift": ratio(np.nansum(by_comment) + change, remaining), **in_arm})
+
+
+def _changes(arm: Arm, rated: RatedArm, scheme: Scheme) -> tuple[Integers, Integers, Floats]:
+    """Each known person's rating: who, its comment, and how that shift changes without it.
+
+    The change is NaN where it is the comment's only rating in the arm.
+    """
     known = rated.annotators >= 0
     rows = rated.rows[known]
-    person = np.unique(rated.annotators[known], return_inverse=True)[1]
     value = np.array([code.normalised for code in scheme.codes])[rated.columns[known]]
-    others = rated.sizes[rows] - 1
-    score_change = ratio(rules.scores(rated.counts, scheme)[rows] - value, others)
-    shift_change = score_change if arm == CONTEXT else -score_change
-    lost = others == 0
-    change = np.bincount(person, np.where(lost, -by_comment[rows], shift_change))
-    remaining = np.count_nonzero(~np.isnan(by_comment)) - np.bincount(person, lost)
-    return ratio(np.nansum(by_comment) + change, remaining)
+    change = ratio(rules.scores(rated.counts, scheme)[rows] - value, rated.sizes[rows] - 1)
+    return rated.annotators[known], rows, change if arm == CONTEXT else -change

@@ -1,6 +1,6 @@
 """Which rows count. Every reader of comments and ratings goes through these conditions."""
 
-from sqlalchemy import ColumnElement, FromClause, and_, func, or_, select
+from sqlalchemy import ColumnElement, FromClause, and_, exists, func, or_, select
 
 from cctk.store.tables.ratings import annotators, ratings
 from cctk.store.tables.studies import comments, imports, studies
@@ -15,6 +15,16 @@ def committed(table: FromClause) -> ColumnElement[bool]:
 def target_comments(study_pk: int) -> ColumnElement[bool]:
     """The comments that enter statistics and training."""
     return and_(comments.c.study_pk == study_pk, comments.c.is_target, committed(comments))
+
+
+def in_both_arms() -> ColumnElement[bool]:
+    """The annotators who also have ratings in the arm that they did not begin in."""
+    theirs = ratings.alias("theirs")
+    return exists().where(
+        theirs.c.annotator_pk == annotators.c.pk,
+        theirs.c.arm != annotators.c.arm,
+        committed(theirs),
+    )
 
 
 def eligible(table: FromClause, study_pk: int) -> ColumnElement[bool]:

@@ -9,7 +9,13 @@ from sqlalchemy import Select, case, exists, func, select
 from cctk.scheme import CONTEXT
 from cctk.store.counted import committed, counted_ratings, target_comments
 from cctk.store.database import Transaction, frame
-from cctk.store.tables.ratings import annotators, given_labels, ratings, replaced_ratings
+from cctk.store.tables.ratings import (
+    annotator_attributes,
+    annotators,
+    given_labels,
+    ratings,
+    replaced_ratings,
+)
 from cctk.store.tables.studies import comments, imported_scores, imports, studies
 
 UNKNOWN = -1
@@ -79,6 +85,15 @@ def scores(tx: Transaction, study_pk: int) -> pd.DataFrame:
 def labels_given(tx: Transaction, study_pk: int) -> pd.DataFrame:
     query = select(*given_labels.c["comment_pk", "arm", "source", "label", "level", "features"])
     query = query.join(comments).where(comments.c.study_pk == study_pk, committed(given_labels))
+    # An imported label sums up the imported ratings, so it goes when one of them is excluded.
+    lost_a_rating = exists().where(
+        ratings.c.comment_pk == given_labels.c.comment_pk,
+        ratings.c.arm == given_labels.c.arm,
+        ratings.c.source != "browser",
+        ratings.c.annotator_pk == annotators.c.pk,
+        annotators.c.excluded,
+    )
+    query = query.where((given_labels.c.source != "import") | ~lost_a_rating)
     return frame(tx, query).astype({"comment_pk": "int64", "label": "float64", "level": "float64"})
 
 
@@ -94,6 +109,21 @@ def annotator_rows(tx: Transaction, study_pk: int) -> pd.DataFrame:
     return rows.set_index("annotator_pk")
 
 
+def attributes(tx: Transaction, study_pk: int) -> pd.DataFrame:
+    """A column of strings for each attribute, by `annotator_pk`. One that is not known is NaN."""
+    query = select(*annotator_attributes.c["annotator_pk", "name", "value"]).join(annotators)
+    query = query.where(annotators.c.study_pk == study_pk, committed(annotator_attributes))
+    table = frame(tx, query).pivot(index="annotator_pk", columns="name", values="value")
+    return table.rename_axis(columns=None)
+
+
+def withheld_texts(tx: Transaction, study_pk: int) -> tuple[int, int]:
+    """How many target comments have an id and no text, and how many there are in all."""
+    query = select(func.count(case((comments.c.text == "", 1))), func.count())
+    withheld, total = tx.execute(query.where(target_comments(study_pk))).one()
+    return withheld, total
+
+
 def version(tx: Transaction, study_pk: int) -> tuple[object, ...]:
     """A value that changes whenever the study's statistics may have, and is quick to read."""
     people = select(annotators.c.pk).where(annotators.c.study_pk == study_pk)
@@ -106,7 +136,9 @@ def version(tx: Transaction, study_pk: int) -> tuple[object, ...]:
             annotators.c.study_pk == study_pk, has_rated
         ),
         select(func.count()).where(replaced_ratings.c.annotator_pk.in_(people)),
-        select(func.count()).where(imports.c.study_pk == study_pk, imports.c.committed),
+        select(func.count(), func.max(imports.c.pk)).where(
+            imports.c.study_pk == study_pk, imports.c.committed
+        ),
         people.where(annotators.c.excluded).order_by(annotators.c.pk),
         select(func.count(), func.max(given_labels.c.created_at)).where(
             given_labels.c.source == "adjudication"

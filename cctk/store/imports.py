@@ -24,13 +24,11 @@ from sqlalchemy import (
 from cctk.store import bulk
 from cctk.store.counted import committed
 from cctk.store.database import Row, Transaction
-from cctk.store.tables.ratings import annotators, given_labels, ratings
+from cctk.store.tables.columns import metadata
+from cctk.store.tables.ratings import annotator_attributes, annotators, given_labels, ratings
 from cctk.store.tables.studies import comments, imported_scores, imports, studies
 
 _PART_ROWS = 5_000
-_STAGED = {
-    table.name: table for table in (comments, annotators, ratings, given_labels, imported_scores)
-}
 
 
 def begin(tx: Transaction, study_pk: int, name: str) -> int:
@@ -83,7 +81,7 @@ def history(tx: Transaction, study_pk: int) -> list[Row]:
 
 
 def stage(tx: Transaction, table: str, columns: bulk.Columns, **constants: Any) -> None:
-    bulk.insert_rows(tx, _STAGED[table], columns, **constants)
+    bulk.insert_rows(tx, metadata.tables[table], columns, **constants)
 
 
 def change_comments(tx: Transaction, pks: list[int], columns: bulk.Columns) -> None:
@@ -107,8 +105,9 @@ def annotator_pks(tx: Transaction, study_pk: int) -> pd.Series:
 
 
 def stored(tx: Transaction, study_pk: int) -> dict[str, pd.DataFrame]:
-    """The study's `comments`, `ratings`, `labels`, `scores` and `annotators`, by users' ids."""
+    """The tables of a batch, and `annotators`, as the study holds them, by users' ids."""
     parents, own = comments.alias("parents"), comments.c.study_pk == study_pk
+    person = annotators.c.name.label("annotator")
     queries = {
         "comments": select(
             *comments.c["comment_id", "text", "title", "is_target"],
@@ -140,7 +139,10 @@ def stored(tx: Transaction, study_pk: int) -> dict[str, pd.DataFrame]:
         )
         .join_from(imported_scores, comments)
         .where(own, committed(imported_scores)),
-        "annotators": select(annotators.c.name.label("annotator"), annotators.c.arm).where(
+        "attributes": select(person, *annotator_attributes.c["name", "value"])
+        .join_from(annotator_attributes, annotators)
+        .where(annotators.c.study_pk == study_pk, committed(annotator_attributes)),
+        "annotators": select(person, *annotators.c["arm", "source"]).where(
             annotators.c.study_pk == study_pk, committed(annotators)
         ),
     }

@@ -128,11 +128,10 @@ def test_the_database_refuses_a_code_outside_the_scheme(workspace):
         make_study(workspace, context=[[4]])
 
 
-@pytest.mark.parametrize("arm", ["context", "no_context"])
-def test_the_database_refuses_a_second_rating_or_the_other_arm(workspace, arm):
+def test_the_database_refuses_a_second_rating_in_an_arm(workspace):
     study = make_study(workspace, context=[[0], []])
     data = dataset.load(study)
-    comment_pk = data.comments.index[0 if arm == "context" else 1]
+    comment_pk = data.comments.index[0]
     row = {"comment_pk": int(comment_pk), "annotator_pk": int(data.annotators.index[0])}
     with pytest.raises(IntegrityError), study.db.write() as tx:
-        add_row(tx, ratings, study_pk=study.pk, arm=arm, code=2, source="browser", **row)
+        add_row(tx, ratings, study_pk=study.pk, arm="context", code=2, source="browser", **row)

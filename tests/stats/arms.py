@@ -22,21 +22,25 @@ def graded(codes, label_rule="median"):
     )
 
 
-def arm_of(code_lists, scheme=CCTK, known=True, labels=None):
-    """One list of raw codes a comment. The nth is annotator n's, and None is missing."""
+def arm_of(code_lists, scheme=CCTK, known=True, labels=None, first=0):
+    """One list of raw codes a comment. The nth is annotator `first` + n's, and None is missing."""
     cells = [
         (row, code, person)
         for row, codes in enumerate(code_lists)
-        for person, code in enumerate(codes)
+        for person, code in enumerate(codes, first)
         if code is not None
     ]
     rows, codes, people = np.array(cells, dtype=int).reshape(-1, 3).T
     return RatedArm.of(rows, codes, len(code_lists), scheme, people if known else None, labels)
 
 
-def arms_of(no_context, context=None, **options):
+def arms_of(no_context, context=None, first_in_context=1000, **options):
+    """By two groups of people, unless the numbers of those in the context arm start lower."""
     context = [[] for _ in no_context] if context is None else context
-    return {"no_context": arm_of(no_context, **options), "context": arm_of(context, **options)}
+    return {
+        "no_context": arm_of(no_context, **options),
+        "context": arm_of(context, first=first_in_context, **options),
+    }
 
 
 def ragged(random, comments=30, annotators=5, codes=(0, 1, 2, 3)):

@@ -24,6 +24,7 @@ annotators = Table(
     owner("study_pk", "studies"),
     # An imported id, or the pseudonym of someone who rates in the browser.
     Column("name", Text, nullable=False),
+    # The arm that they began in. Each rating has an arm of its own, which may be the other.
     Column("arm", Text, nullable=False),
     Column("source", Text, nullable=False),
     Column("excluded", Boolean, nullable=False, default=False),
@@ -36,6 +37,16 @@ annotators = Table(
     sqlite_autoincrement=True,
 )
 
+# What is known of a person, such as their age group. It is personal data, and is erased with them.
+annotator_attributes = Table(
+    "annotator_attributes",
+    metadata,
+    owner("annotator_pk", "annotators", primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+    owner("import_pk", "imports", nullable=True),
+)
+
 # Current ratings only. `pk` is the order of arrival, which a correction keeps.
 ratings = Table(
     "ratings",
@@ -44,7 +55,7 @@ ratings = Table(
     Column("study_pk", Integer, nullable=False, index=True),
     owner("comment_pk", "comments"),
     Column("arm", Text, nullable=False),
-    Column("annotator_pk", Integer),
+    owner("annotator_pk", "annotators", nullable=True),
     # Tells apart a comment's ratings in an arm where their annotators are unknown.
     Column("position", Integer),
     Column("code", Integer, nullable=False),
@@ -59,10 +70,7 @@ ratings = Table(
     ForeignKeyConstraint(
         ["study_pk", "code"], ["codes.study_pk", "codes.code"], ondelete="CASCADE"
     ),
-    ForeignKeyConstraint(
-        ["annotator_pk", "arm"], ["annotators.pk", "annotators.arm"], ondelete="CASCADE"
-    ),
-    Index(None, "annotator_pk", "comment_pk", unique=True),
+    Index(None, "annotator_pk", "comment_pk", "arm", unique=True),
     Index(None, "comment_pk", "arm", "position", unique=True),
     CheckConstraint("(annotator_pk IS NULL) <> (position IS NULL)", name="annotator_or_position"),
     one_of("arm", ARMS),

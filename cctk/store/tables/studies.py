@@ -61,6 +61,7 @@ comments = Table(
     pk(),
     owner("study_pk", "studies"),
     Column("comment_id", Text, nullable=False),
+    # Empty where the text is withheld, and only the id is known.
     Column("text", Text, nullable=False),
     Column("title", Text, nullable=False, default=""),
     Column(
@@ -75,6 +76,18 @@ comments = Table(
     Column("extra", JSON(none_as_null=True)),
     owner("import_pk", "imports", nullable=True),
     UniqueConstraint("study_pk", "comment_id"),
+)
+
+# What an import added to a comment that was there already, so that it can be undone. An import only
+# fills in what is missing, so the names are enough.
+comment_additions = Table(
+    "comment_additions",
+    metadata,
+    owner("import_pk", "imports", primary_key=True),
+    owner("comment_pk", "comments", primary_key=True, index=True),
+    # Some of "text", "title", "parent_id" and "is_target".
+    Column("parts", JSON, nullable=False),
+    Column("extra_columns", JSON, nullable=False),
 )
 
 imported_scores = Table(
