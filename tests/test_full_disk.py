@@ -100,7 +100,7 @@ def test_a_restore_that_does_not_fit_changes_nothing(workspace, cli, folder, fil
     assert outcome.status == 1
     assert "disk" in outcome.err
     assert (len(stored(later)), weights.stat().st_size) == (1, 3_000_000)
-    assert not [*workspace.home.glob("restore-*"), *workspace.home.glob("backups/*")]
+    assert not [*workspace.home.glob("scratch/*"), *workspace.home.glob("backups/*")]
 
 
 def test_no_command_leaves_half_a_file(workspace, cli, folder, tmp_path, files_limited_to):

@@ -12,9 +12,11 @@ app = typer.Typer()
 
 @app.command()
 def backup(file: Annotated[Path, typer.Argument(help="The ZIP file to write.")]) -> None:
-    """Save the database and the saved models, even while people rate."""
+    """Save and check the database and the saved models, even while people rate."""
+    from cctk.services import studies
     from cctk.services.workspace import open_workspace
 
+    studies.sweep(open_workspace())
     open_workspace().back_up(file)
     tell(f"Wrote {file}. It holds password hashes and annotators' ids: keep it private.")
 

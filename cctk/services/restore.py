@@ -4,16 +4,15 @@ import secrets
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
-from cctk.errors import ConflictError
+from cctk.errors import CctkError, ConflictError, UnavailableError, describe
 from cctk.formats import backup
 from cctk.services import accounts, studies
-from cctk.services.workspace import DATABASE_FILE, STUDIES_FOLDER, Workspace
+from cctk.services.workspace import BACKUPS_FOLDER, DATABASE_FILE, STUDIES_FOLDER, Workspace
 from cctk.store import accounts as account_store
-from cctk.store import migrations, snapshots
+from cctk.store import migrations
 from cctk.store.annotation import annotators
 from cctk.store.database import Database
 
@@ -30,19 +29,21 @@ def serving(workspace: Workspace) -> Iterator[None]:
 
 
 def restore(workspace: Workspace, path: Path) -> Path | None:
-    """Restore a backup. Returns the backup of what it replaced, if the workspace held anything."""
+    """Restore all of a backup or none. Returns where what it replaced is kept, if anything was."""
     _require_no_server(workspace)
-    with TemporaryDirectory(dir=workspace.home, prefix="restore-") as scratch:
-        database, files = backup.unpack(path, Path(scratch))
-        with closing(Database(f"sqlite:///{database}")) as snapshot:
-            migrations.revisions(snapshot)
+    with workspace.scratch() as scratch:
+        database, _ = backup.unpack(path, scratch / "backup")
+        with closing(Database.in_file(database)) as snapshot:
+            if snapshot.is_damaged() or migrations.revisions(snapshot)[0] is None:
+                raise backup.damaged(path)
             migrations.upgrade(snapshot)
             _allow_for_lost_time(snapshot)
-            replaced = _set_aside(workspace)
-            workspace.migrate()
-            snapshots.load(workspace.db, snapshot)
-        workspace.folder(STUDIES_FOLDER).rename(Path(scratch, "replaced"))
-        files.rename(workspace.home / STUDIES_FOLDER)
+        replaced = _set_aside(workspace)
+        try:
+            workspace.take_over(database.parent)
+        except (CctkError, OSError) as error:
+            kept = f" What the workspace held is kept in {replaced}." if replaced else ""
+            raise UnavailableError(describe(error) + kept) from error
     return replaced
 
 
@@ -58,11 +59,12 @@ def _allow_for_lost_time(snapshot: Database) -> None:
 
 
 def _set_aside(workspace: Workspace) -> Path | None:
-    """Keep what the restore will replace. A damaged SQLite file is moved away as it is."""
-    if workspace.db.is_damaged():
+    """Keep what the restore will replace. What cannot be backed up is moved away as it is."""
+    if workspace.db.is_damaged() or workspace.is_emptied():
         workspace.db.close()
-        kept = workspace.folder("backups", f"damaged-{secrets.token_hex(4)}")
-        for path in [*workspace.home.glob(f"{DATABASE_FILE}*"), workspace.folder(STUDIES_FOLDER)]:
+        kept = workspace.folder(BACKUPS_FOLDER, f"damaged-{secrets.token_hex(4)}")
+        own = workspace.home.glob(f"{DATABASE_FILE}*") if workspace.db.is_sqlite else ()
+        for path in [*own, workspace.folder(STUDIES_FOLDER)]:
             path.rename(kept / path.name)
         return kept
     workspace.migrate()

@@ -1,6 +1,6 @@
 """Finding, making, changing and deleting studies."""
 
-import shutil
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +9,9 @@ from typing import Any, Literal
 from cctk.errors import ConflictError, InputError, NotFoundError
 from cctk.scheme import Scheme
 from cctk.schemes import reading
+from cctk.services.versions import require_unchanged
 from cctk.services.workspace import STUDIES_FOLDER, Workspace
+from cctk.store import deletion
 from cctk.store import studies as store
 from cctk.store.annotation import texts
 from cctk.store.database import Database, Row, Transaction
@@ -18,7 +20,10 @@ State = Literal["open", "paused", "closed"]
 
 MAX_NAME_LENGTH = 80
 MAX_TARGET = reading.MAX_TARGET
+DELETED_AT_ONCE = 5_000
 _KEYS_FOLDER = "keys"
+# A process that waits for SQLite's write lock looks for it every 0.1 s.
+_PAUSE_SECONDS = 0.1
 
 SAMPLE_NOTICE = (
     "This is the sample study. Its comments are model-written and its ratings are simulated, "
@@ -87,7 +92,7 @@ def get(workspace: Workspace, name: str) -> Study:
 def get_by_pk(workspace: Workspace, study_pk: int) -> Study:
     with workspace.db.read() as tx:
         row = store.get(tx, study_pk)
-    if row is None:
+    if row is None or deletion.is_begun(row["name"]):
         raise NotFoundError("This study has been deleted.")
     return Study.from_row(workspace, row)
 
@@ -128,8 +133,12 @@ def set_language(study: Study, language: str) -> Study:
     return _change(study, language=reading.parse_language(language))
 
 
-def set_state(study: Study, state: State) -> Study:
-    return _change(study, state=state)
+def set_state(study: Study, state: State, *, seen: State | None = None) -> Study:
+    with study.db.locked(study.pk) as tx:
+        if row := store.get(tx, study.pk):
+            require_unchanged("Whether this study is open", seen, row["state"])
+            store.change(tx, study.pk, state=state)
+    return get_by_pk(study.workspace, study.pk)
 
 
 def set_target(study: Study, target: int) -> Study:
@@ -148,11 +157,23 @@ def save_settings(study: Study, section: str, values: Mapping[str, Any]) -> Stud
 
 def delete(study: Study) -> None:
     """Delete the study with its ratings, runs and saved models. This cannot be undone."""
-    with study.db.locked(study.pk) as tx:
-        store.remove(tx, study.pk)
     for file in study.workspace.folder(_KEYS_FOLDER).glob(f"{study.pk}-*"):
         file.unlink(missing_ok=True)
-    shutil.rmtree(study.folder())
+    with study.workspace.deleting(study.folder()), study.db.locked(study.pk) as tx:
+        deletion.begin(tx, study.pk)
+    sweep(study.workspace)
+
+
+def sweep(workspace: Workspace) -> None:
+    """Remove the rows of deleted studies, a few at a time so that other writers get their turn."""
+    with workspace.db.read() as tx:
+        study_pks = deletion.begun(tx)
+    for study_pk in study_pks:
+        while True:
+            with workspace.db.locked(study_pk) as tx:
+                if not deletion.remove_some(tx, study_pk, DELETED_AT_ONCE):
+                    break
+            time.sleep(_PAUSE_SECONDS)
 
 
 def _change(study: Study, **columns: Any) -> Study:

@@ -4,10 +4,11 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from sqlalchemy import Connection, Executable, create_engine, event, make_url, select
+from sqlalchemy import URL, Connection, Executable, create_engine, event, make_url, select
 from sqlalchemy.exc import ArgumentError, DatabaseError, OperationalError
 
 from cctk.errors import InputError, StorageError, UnavailableError
@@ -24,7 +25,7 @@ _BUSY_SECONDS = 30
 class Database:
     """A pool of connections. Transactions are short, and one that writes never nests."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str | URL) -> None:
         try:
             parsed = make_url(url)
         except (ArgumentError, ValueError) as error:
@@ -54,6 +55,10 @@ class Database:
         )
         if self.is_sqlite:
             event.listen(self.engine, "connect", _configure_sqlite)
+
+    @classmethod
+    def in_file(cls, path: Path) -> "Database":
+        return cls(URL.create("sqlite", database=str(path)))
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
@@ -89,14 +94,33 @@ class Database:
             yield tx
 
     def is_damaged(self) -> bool:
-        """Whether SQLite finds its file corrupt. This reads the whole file."""
+        """Whether SQLite finds its file corrupt, or a row whose owner is missing.
+
+        This reads the whole file.
+        """
         if not self.is_sqlite:
             return False
         try:
             with self.engine.connect() as connection:
-                return connection.exec_driver_sql("PRAGMA quick_check").scalar() != "ok"
+                if connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar() != "ok":
+                    return True
+                return connection.exec_driver_sql("PRAGMA foreign_key_check").first() is not None
         except DatabaseError as error:
-            return _is_damage(error)
+            if _is_damage(error):
+                return True
+            raise self._failure(error) from error
+
+    def purge(self) -> None:
+        """Write SQLite's file afresh and empty its log, where deleted rows linger."""
+        if not self.is_sqlite:
+            return
+        with self._writer, self._connect() as connection:
+            connection.exec_driver_sql("VACUUM")
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                raise StorageError(
+                    f"The rows are deleted, but a long read of {self.name} keeps traces of them "
+                    "in its log. The next command, or the app's next start, clears those."
+                )
 
     def close(self) -> None:
         self.engine.dispose()
@@ -110,14 +134,17 @@ class Database:
             if _is_damage(error):
                 raise StorageError(
                     f"The database {self.name} is damaged: {error.orig}. "
-                    "Bring back a backup with: cctk restore FILE"
+                    "Bring back a backup (cctk restore FILE)."
                 ) from error
             if not isinstance(error, OperationalError):
                 raise  # A broken constraint or a wrong query, and not the database's condition.
-            raise StorageError(
-                f"The database {self.name} failed: {str(error.orig).strip()}. Nothing was "
-                "changed. Check that it can be reached and that its disk has room, then try again."
-            ) from error
+            raise self._failure(error) from error
+
+    def _failure(self, error: DatabaseError) -> StorageError:
+        return StorageError(
+            f"The database {self.name} failed: {str(error.orig).strip()}. Nothing was "
+            "changed. Check that it can be reached and that its disk has room, then try again."
+        )
 
 
 def frame(tx: Transaction, query: Executable) -> pd.DataFrame:

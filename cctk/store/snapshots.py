@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import JSON, MetaData, Table, delete, func, insert, select
 
-from cctk.errors import UnavailableError
+from cctk.errors import StorageError, UnavailableError
 from cctk.store import migrations
 from cctk.store.database import Database, Transaction
 
@@ -14,7 +14,17 @@ _BATCH = 5000
 
 
 def save(database: Database, path: Path) -> None:
-    """Write the database as it is at one moment. Writers carry on meanwhile."""
+    """Write the database as it is at one moment, and check the copy. Writers carry on meanwhile."""
+    _write(database, path)
+    with closing(Database.in_file(path)) as snapshot:
+        if snapshot.is_damaged():
+            raise StorageError(
+                f"The database {database.name} is damaged, so no backup was written, and earlier "
+                "ones are as they were. Bring back the last one (cctk restore FILE)."
+            )
+
+
+def _write(database: Database, path: Path) -> None:
     if database.is_sqlite:
         with database.read() as tx, closing(sqlite3.connect(path)) as copy:
             try:
@@ -24,7 +34,7 @@ def save(database: Database, path: Path) -> None:
                     f"The database could not be copied: {error}. Make room on the disk."
                 ) from error
         return
-    with database.read() as source, closing(Database(f"sqlite:///{path}")) as snapshot:
+    with database.read() as source, closing(Database.in_file(path)) as snapshot:
         migrations.upgrade(snapshot, migrations.revision(source) or "base")
         with snapshot.write() as target:
             _copy(source, target)

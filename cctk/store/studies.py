@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy import bindparam, insert, select, update
 
 from cctk.scheme import Scheme
 from cctk.store.database import Row, Transaction
@@ -36,8 +36,3 @@ def get(tx: Transaction, study_pk: int) -> Row | None:
 
 def change(tx: Transaction, study_pk: int, **columns: Any) -> None:
     tx.execute(update(studies).where(studies.c.pk == study_pk).values(**columns))
-
-
-def remove(tx: Transaction, study_pk: int) -> None:
-    """Delete the study and, by cascade, all that belongs to it."""
-    tx.execute(delete(studies).where(studies.c.pk == study_pk))

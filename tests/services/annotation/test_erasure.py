@@ -1,0 +1,108 @@
+"""After an erasure, no file of the workspace holds the person's ids or notes."""
+
+import io
+import subprocess
+import zipfile
+
+import pytest
+from sqlalchemy import select, update
+
+from cctk.errors import NotFoundError
+from cctk.services import dataset, restore, studies
+from cctk.services.annotation import erasure, invites
+from cctk.services.workspace import Workspace
+from cctk.store.tables.studies import comments
+from tests.crowd import Person, answer, stored
+from tests.factories import make_study
+from tests.services.test_interruptions import killed_at, reopened
+
+PID, SESSION, NOTE = "5f3a9c1e7b2d4a6f8e0c1b3d", "9e8d7c6b5a4f3e2d1c0b", "I live on Quince Lane"
+OTHER_PID = "60aa11bb22cc33dd44ee55ff"
+
+
+def holders(home, *secrets):
+    """The files, and members of ZIP files, in which any of these stands."""
+
+    def search(name, content):
+        if zipfile.is_zipfile(io.BytesIO(content)):
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                for member in archive.namelist():
+                    yield from search(f"{name}/{member}", archive.read(member))
+        elif any(secret.encode() in content for secret in secrets):
+            yield name
+
+    files = filter(lambda path: path.is_file() and path.suffix != ".lock", home.rglob("*"))
+    return [found for file in files for found in search(file.name, _read(file))]
+
+
+def _read(file):
+    """In another process: closing SQLite's files here would drop this process's locks on them."""
+    return subprocess.run(["cat", file], capture_output=True, check=True).stdout
+
+
+@pytest.fixture
+def study(workspace):
+    return make_study(workspace, texts=[f"comment {n}" for n in range(30)])
+
+
+@pytest.fixture
+def person(workspace, study):
+    link = invites.open_link(study).path
+    Person(workspace, link, PROLIFIC_PID=OTHER_PID).join().rate_hand()
+    joined = Person(workspace, link, PROLIFIC_PID=PID, SESSION_ID=SESSION).join()
+    first, second, *_ = joined.hand
+    joined.send(answer(first, 2, note=NOTE), answer(second, state="skipped", note=NOTE))
+    joined.send(answer(first, 3, later=1))
+    return joined
+
+
+def test_no_byte_of_them_stays(workspace, study, person, tmp_path):
+    with workspace.db.write() as tx:
+        tx.execute(update(comments).values(extra={"PROLIFIC_PID": PID, "topic": "cats"}))
+    kept = workspace.keep_backup("before-restore")
+    (workspace.folder("transfers", f"study-{study.pk}-x") / "ratings.csv").write_text(NOTE)
+    killed_at("cctk.formats.backup.write", "backup", tmp_path / "killed.zip")
+    secrets = (PID, SESSION, NOTE, person.name)
+    assert len(holders(workspace.home, *secrets)) >= 3
+
+    said = erasure.erase(study, person.name)
+
+    assert (holders(workspace.home, *secrets), "could not" in said) == ([], False)
+    other = Workspace.at(tmp_path / "other")
+    restore.restore(other, kept)
+    assert stored(studies.get(other, "study")) == stored(study) != []
+    assert holders(other.home, OTHER_PID)
+    with pytest.raises(NotFoundError):
+        erasure.erase(study, person.name)
+
+
+def test_a_kill_after_the_rows_went_is_made_up_for(workspace, study, person):
+    script = "cctk.store.database.Database.purge"
+    killed_at(script, "annotator", "erase", "study", person.name, "--yes")
+    reopened()
+    assert holders(workspace.home, PID, NOTE) == []
+
+
+def test_ids_imported_beside_their_ratings_go_and_other_columns_stay(workspace, study):
+    rated = make_study(workspace, [[0, 2], [3], [None, 0]], name="imported")
+    columns = {"c0": {"votes": "0"}, "c1": {"PROLIFIC_PID": PID}, "c2": {"PROLIFIC_PID": OTHER_PID}}
+    with workspace.db.write() as tx:
+        for comment_id, extra in columns.items():
+            # The other study stands for a copy, which takes comments' columns along.
+            copies = update(comments).where(comments.c.comment_id == comment_id)
+            tx.execute(copies.values(extra=extra))
+    erasure.erase(rated, "no_context-0")
+    with workspace.db.read() as tx:
+        left = str(tx.scalars(select(comments.c.extra)).all())
+    assert (PID in left, left.count(OTHER_PID), left.count("'votes': '0'")) == (False, 2, 2)
+    assert holders(workspace.home, PID) == []
+    assert dataset.load(rated).annotators["name"].tolist() == ["no_context-1"]
+
+
+def test_it_names_what_it_could_not_reach(workspace, study, person):
+    second = make_study(workspace, texts=["another"], name="second")
+    there = Person(workspace, invites.open_link(second).path, PROLIFIC_PID=PID).join()
+    damaged = workspace.folder("backups", "damaged-1234")
+    said = erasure.erase(study, person.name)
+    assert f'also "{there.name}" in the study "second"' in said
+    assert said.endswith(f"Delete them: {damaged}")
