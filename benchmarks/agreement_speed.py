@@ -12,9 +12,9 @@ from pathlib import Path
 
 import krippendorff
 import numpy as np
-from interval_coverage import CLIPPED, SCHEME, kind_shares, rate
 from sqlalchemy import insert
 
+from benchmarks.interval_coverage import CLIPPED, SCHEME, kind_shares, rate
 from cctk.scheme import ARMS
 from cctk.services import dataset, studies
 from cctk.services.selection import Selected
