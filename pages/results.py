@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cctk.services.results import levels, standing
+from cctk.services.results import caveats, levels, standing
 from cctk.ui.results import explore, level_runs, overview
 from cctk.ui.results.waiting import require_runs
 from cctk.ui.session import require_study, start_page
@@ -19,14 +19,11 @@ TABS = {
 start_page("results")
 runs = require_runs(require_study(), "No model has been trained on this study yet.")
 show_finding(standing.finding(runs))
-st.caption(
-    "@N learnt from labels given without context, and @C from labels given with it. "
-    "A model named ca- also reads the parent."
-)
-for note in standing.notes(runs):
+st.caption(caveats.legend(runs))
+for note in caveats.notes(runs):
     st.warning(note)
 
-shown = ({"Levels": level_runs.draw} if levels.best_first(runs) else {}) | TABS
+shown = ({"Levels": level_runs.draw} if levels.among(runs) else {}) | TABS
 tabs = st.tabs(list(shown), key="results tab", on_change="rerun")
 for tab, draw in zip(tabs, shown.values(), strict=True):
     if tab.open:

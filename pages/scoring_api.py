@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cctk.services import runs
-from cctk.services.results.evaluation import best_first
+from cctk.services.results.standing import best_first
 from cctk.services.scoring import models
 from cctk.ui.results import scoring_api
 from cctk.ui.results.waiting import NO_MODEL

@@ -43,7 +43,8 @@ def compare(
         _write(twins_differ(first, second), comments)
     if as_json:
         return print_json({"difference": found.difference.to_json(), "verdict": found.verdict})
-    return print_text(found.sentence)
+    print_text(found.sentence)
+    return _explain(subset, first)
 
 
 @app.command()
@@ -86,7 +87,7 @@ def inspect(
         print_text(name.capitalize())
         print_table(table.round(3))
         print_text()
-    return None
+    return _explain("switched" if by == "direction" else subset, found)
 
 
 @app.command()
@@ -100,7 +101,7 @@ def hardest(
     found = evaluation.with_results(runs.all_runs(open_study(name)))
     if not found:
         raise ConflictError("No run of this study has finished a fold. Train one: cctk train")
-    _write(comments.hardest(standing.comparable_with_newest(found)), out)
+    _write(comments.hardest(standing.contenders(found)), out)
 
 
 def _check(metric: str, subset: str, *runs: "Run") -> None:
@@ -120,12 +121,19 @@ def _check(metric: str, subset: str, *runs: "Run") -> None:
             raise InputError(f'"{name}" is not a {kind}. Choose from {", ".join(choices)}.')
 
 
+def _explain(subset: str, run: "Run") -> None:
+    from cctk.services.results import caveats
+
+    if subset == "switched" and (note := caveats.on_switched([run])):
+        print_text(note)
+
+
 def _records(table: "pd.DataFrame") -> object:
     return records(table.rename(columns=lambda title: title.lower().replace("-", "_")))
 
 
 def _write(table: "pd.DataFrame", path: Path) -> None:
-    from cctk.formats.table_text import to_csv
+    from cctk.formats.table_text import to_csv_file
 
-    save_text([to_csv(table)], path)
+    save_text([to_csv_file(table)], path)
     tell(f"Wrote {len(table):,} rows to {path}.")

@@ -11,7 +11,6 @@ from cctk.cli.output import print_json, print_table, print_text, save_text, tell
 
 if TYPE_CHECKING:
     from cctk.services.runs import Run
-    from cctk.stats.folds import FoldMean
 
 app = typer.Typer()
 
@@ -40,7 +39,7 @@ def results(
 
 def print_results(found: Sequence["Run"], as_json: bool) -> None:
     """What `cctk results` prints, for these runs."""
-    from cctk.services.results import evaluation, standing
+    from cctk.services.results import caveats, evaluation, standing, tables
 
     if as_json:
         return print_json({"runs": [evaluation.to_json(run) for run in found]})
@@ -50,35 +49,10 @@ def print_results(found: Sequence["Run"], as_json: bool) -> None:
         state = run.status + took
         print_text(f"{names[run.pk]}: {state}" + (f". {run.error}" if run.error else ""))
         if run in scored:
-            _print_run(run)
+            print_table(tables.estimates(run, tables.THESIS_METRICS))
         print_text()
     if scored:
         print_text("Means over folds [95% interval], less undefined folds. The threshold is 0.5.")
-        if any(map(evaluation.has_switches, scored)):
-            print_text(evaluation.SWITCHED_NOTE)
-    for note in standing.notes(scored):
+    for note in filter(None, [caveats.on_switched(scored), *caveats.notes(scored)]):
         print_text(note)
     return None
-
-
-def _print_run(run: "Run") -> None:
-    import pandas as pd
-
-    from cctk.services.results.evaluation import ALL, SUBSETS, summary
-    from cctk.services.results.tables import THESIS_METRICS
-    from cctk.stats.metrics import ALL_METRICS, LEVEL_METRICS
-
-    shown = [m for m in (*THESIS_METRICS, *LEVEL_METRICS) if m in summary(run)[ALL].metrics]
-    rows = {ALL_METRICS[metric].title: metric for metric in shown}
-    table = {"": [*rows, "Toxic, non-toxic a fold"]}
-    for key, scores in summary(run).items():
-        if not scores.is_empty:
-            means = [scores.metrics[metric] for metric in rows.values()]
-            cells = map(_cell, means)
-            table[SUBSETS[key].title] = [*cells, f"{scores.toxic:,.1f}, {scores.non_toxic:,.1f}"]
-    print_table(pd.DataFrame(table))
-
-
-def _cell(mean: "FoldMean") -> str:
-    left_out = f", {mean.left_out} left out" if mean.n and mean.left_out else ""
-    return mean.text() + left_out + (", too narrow: equal folds" if mean.folds_alike else "")

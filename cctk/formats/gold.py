@@ -9,13 +9,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cctk.errors import InputError
-from cctk.formats import files, roles, submissions
+from cctk.formats import files, roles, submissions, values
 from cctk.formats.faults import CellError, Faults, quoted
 from cctk.formats.sheet import Sheet, is_filled
-from cctk.scheme import Scheme
+from cctk.scheme import CONTEXT, NO_CONTEXT, Arm, Scheme
 
-_LEVELS = ("toxicity_level", "level", "level_context", "level_no_context")
-_LABELS = ("toxicity", "toxic", "label", "label_context", "label_no_context")
+_LEVELS = ("toxicity_level", "level")
+_LABELS = ("toxicity", "toxic", "label")
+_ARMS = (CONTEXT, NO_CONTEXT)
+"""A labels export names its columns by arm. Models are judged by the context arm, given one."""
 _WORDS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 
 
@@ -40,32 +42,31 @@ class Gold:
 def read(path: Path, scheme: Scheme) -> Gold:
     if submissions.is_submission(path):
         return _of_lines(path, scheme)
-    sheet = files.read(path, roles.header_score([*_LEVELS, *_LABELS]))
-    level, label = _first_filled(sheet, _LEVELS), _first_filled(sheet, _LABELS)
-    if not level and label and _goes_past_binary(sheet.cells[label]):
-        level, label = label, None
-    if not level and not label:
-        raise InputError(
-            f"{sheet.name} has no gold labels. It needs a filled column named toxicity_level or "
-            "level, or for toxic-or-not alone one named toxicity or label."
-        )
+    exported = [f"{kind}_{arm}" for kind in ("level", "label") for arm in _ARMS]
+    sheet = files.read(path, roles.header_score([*_LEVELS, *_LABELS, *exported]))
     faults, warnings = Faults(), list(sheet.warnings)
-    marked = {f.name: c for f in scheme.features if (c := _first_filled(sheet, [f.name]))}
-    features = {name: _numbers(sheet, c, (0, 1), faults, blank=0) for name, c in marked.items()}
+    level, label, arm = _columns(sheet, warnings)
+    features = _features(sheet, scheme, arm, faults)
     given = _numbers(sheet, label, (0, 1), faults, blank=-1 if level else None) if label else None
     graded = _numbers(sheet, level, scheme.raw_codes, faults) if level else None
     if faults.count:
         raise InputError("\n".join(faults.lines()))
-    having = pd.DataFrame(features).astype(bool)
     if graded is None:
-        return Gold(scheme, np.asarray(given, dtype=bool), None, having, sheet, warnings)
+        return Gold(scheme, np.asarray(given, dtype=bool), None, features, sheet, warnings)
     labels = np.isin(graded, toxic_codes(scheme))
     if given is not None and (at_odds := np.flatnonzero((given >= 0) & (given != labels))).size:
-        warnings.append(
-            f'Rows whose "{label}" contradicts their level go by the level: {len(at_odds):,}, '
-            f"the first at {sheet.place(sheet.cells.index[at_odds[0]])}."
-        )
-    return Gold(scheme, labels, graded.astype(np.int64), having, sheet, warnings)
+        rows = f"{len(at_odds):,}, the first at {sheet.place(sheet.cells.index[at_odds[0]])}."
+        if arm is None:
+            warnings.append(f'Rows whose "{label}" contradicts their level go by the level: {rows}')
+        else:
+            # A study's label may follow the mean rating, while its level is always the median.
+            labels[at_odds] = given[at_odds]
+            warnings.append(
+                f'Toxic or not goes by "{label}", and levels by "{level}". Rows where the scheme '
+                f"{scheme.name} would give the level another label: {rows} If the study has "
+                "another scheme, choose that one (--scheme)."
+            )
+    return Gold(scheme, labels, graded.astype(np.int64), features, sheet, warnings)
 
 
 def toxic_codes(scheme: Scheme) -> tuple[int, ...]:
@@ -73,7 +74,11 @@ def toxic_codes(scheme: Scheme) -> tuple[int, ...]:
 
 
 def _of_lines(path: Path, scheme: Scheme) -> Gold:
-    levels = submissions.read(path, scheme.raw_codes)
+    levels = submissions.read(path, sorted({0, 1, *scheme.raw_codes}))
+    if submissions.task_of(path) == submissions.DETECTION and set(levels) <= {0, 1}:
+        return Gold(scheme, levels == 1)
+    if not set(levels) <= set(scheme.raw_codes):
+        submissions.read(path, scheme.raw_codes)  # Refuses it, and names the lines.
     labels = np.isin(levels, toxic_codes(scheme))
     if set(levels) != {0, 1}:
         return Gold(scheme, labels, levels)
@@ -85,6 +90,34 @@ def _of_lines(path: Path, scheme: Scheme) -> Gold:
         )
     warning = f"{path.name} holds only 0 and 1, which are read as levels. {advice}"
     return Gold(scheme, labels, levels, warnings=[warning])
+
+
+def _columns(sheet: Sheet, warnings: list[str]) -> tuple[str | None, str | None, Arm | None]:
+    """The columns of levels and of labels, and their arm if the file is a labels export."""
+    level, label = _first_filled(sheet, _LEVELS), _first_filled(sheet, _LABELS)
+    if not level and label and _goes_past_binary(sheet.cells[label]):
+        return label, None, None
+    if level or label:
+        return level, label, None
+    arms = [arm for arm in _ARMS if _first_filled(sheet, [f"level_{arm}", f"label_{arm}"])]
+    if not arms:
+        raise InputError(
+            f"{sheet.name} has no gold labels. It needs a filled column named toxicity_level or "
+            "level, or for toxic-or-not alone one named toxicity or label."
+        )
+    if len(arms) > 1:
+        warnings.append(f"{sheet.name} has both arms' labels. Those given with context are used.")
+    arm = arms[0]
+    return _first_filled(sheet, [f"level_{arm}"]), _first_filled(sheet, [f"label_{arm}"]), arm
+
+
+def _features(sheet: Sheet, scheme: Scheme, arm: Arm | None, faults: Faults) -> pd.DataFrame:
+    found = {}
+    for name in scheme.feature_names:
+        if column := _first_filled(sheet, [f"{name}_{arm}", name] if arm else [name]):
+            marks = faults.parse(sheet, column, sheet.cells[column], values.mark)
+            found[name] = marks.to_numpy() == 1
+    return pd.DataFrame(found)
 
 
 def _first_filled(sheet: Sheet, names: Sequence[str]) -> str | None:

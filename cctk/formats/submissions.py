@@ -14,7 +14,10 @@ from cctk.formats.decoding import encoding_of, open_text
 from cctk.formats.faults import MAX_LISTED, Faults, quoted
 
 MAX_BYTES = 64 * 1024**2
+DETECTION, GRADING = 1, 2
+"""The shared task's numbers for toxic-or-not, and for levels."""
 
+_TASK = re.compile(r"task[\W_]?0?([12])(?!\d)", re.IGNORECASE)
 _PADDING = "[\\s\"'\ufeff\u200b]*"
 _FIGURES = r"([-+]?\d{1,12}(?:\.\d+|,0+)?(?:[eE][-+]?0?\d)?)"
 _LINE = re.compile(rf"{_PADDING}{_FIGURES}[\"']?[\s,;|]+[\"']?{_FIGURES}[\s,;|\"']*")
@@ -30,6 +33,12 @@ def whole_number(cell: str) -> int | None:
     found = _NUMBER.fullmatch(cell[:_LONGEST_LINE])
     number = float(found[1].replace(",", ".")) if found else None
     return int(number) if number is not None and number.is_integer() else None
+
+
+def task_of(path: Path) -> int | None:
+    """The task that a name such as `ana_task1.tsv` says the file is for."""
+    found = _TASK.search(path.stem)
+    return int(found[1]) if found else None
 
 
 def is_submission(path: Path) -> bool:

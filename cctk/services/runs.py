@@ -124,7 +124,7 @@ def get_many(workspace: Workspace, run_pks: Collection[int]) -> list[Run]:
 def get(workspace: Workspace, run_pk: int) -> Run:
     if found := get_many(workspace, [run_pk]):
         return found[0]
-    raise NotFoundError(f"There is no run {run_pk}. `cctk results STUDY` lists a study's runs.")
+    raise NotFoundError(f"There is no run {run_pk}. Choose one of a study's (cctk results STUDY).")
 
 
 def of_job(workspace: Workspace, job_pk: int) -> Run:

@@ -125,7 +125,7 @@ def _check_score(plan: Plan) -> None:
     name, examples = plan.config.model, plan.examples
     if name not in examples:
         there = ", ".join(column for column in examples if column.startswith("score:"))
-        advice = f"It has {there}." if there else f"Import one with --map {name}=COLUMN."
+        advice = f"It has {there}." if there else f"Import one (--map {name}=COLUMN)."
         raise InputError(f"This study has no imported {name}. {advice}")
     scores = examples.loc[examples[f"label_{plan.judged_on}"].notna(), name]
     if unusable := int((~scores.between(0, 1)).sum()):

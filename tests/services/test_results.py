@@ -11,6 +11,7 @@ from cctk.errors import ConflictError, InputError
 from cctk.models.config import RunConfig
 from cctk.services import report, runs, tags
 from cctk.services.results import (
+    caveats,
     comments,
     comparison,
     evaluation,
@@ -76,8 +77,8 @@ def test_runs_on_other_splits_are_marked_and_never_compared(study):
     with pytest.raises(ConflictError, match="not comparable"):
         comparison.compare(*both)
     assert len({name.split(" · set ")[1] for name in standing.names(both).values()}) == 2
-    assert "not comparable" in standing.notes(both)[0]
-    assert standing.notes(both[:1]) == []
+    assert "not comparable" in caveats.notes(both)[0]
+    assert caveats.notes(both[:1]) == []
 
 
 def test_later_ratings_change_no_figure_but_make_new_runs_incomparable(study):
@@ -99,7 +100,7 @@ def test_a_study_with_one_arm_has_no_switch_subsets(workspace):
     assert found["all"]["roc_auc"]["value"] > 0.5
     assert found["not_switched"]["f1"] == found["switched"]["f1"]
     assert found["switched"]["f1"]["reason"] == "no test comment is in this subset"
-    assert "no-context labels" in standing.notes([run])[0]
+    assert "no-context labels" in caveats.notes([run])[0]
 
 
 def test_slices_cover_the_test_comments_and_count_their_classes(study):

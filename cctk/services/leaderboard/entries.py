@@ -54,7 +54,7 @@ def of_files(paths: Sequence[Path], gold: Gold, scale: str | None = None) -> lis
         if names[path.name] > 1:
             name, team = str(path), path.resolve().parent.name
         try:
-            entries.append(Entry(name, _RUN_SUFFIX.sub("", team), *_answers(path, gold, scale)))
+            entries.append(_of_file(name, _RUN_SUFFIX.sub("", team), path, gold, scale))
         except InputError as refusal:
             refusals.append(str(refusal))
     if refusals:
@@ -90,24 +90,34 @@ def of_run_on_gold(model: SavedModel, gold: Gold, predict: Predict) -> Entry:
     return of_run(model, gold.sheet, predict)
 
 
-def _answers(
-    path: Path, gold: Gold, scale: str | None
-) -> tuple[NDArray[np.bool_], NDArray[np.int64] | None]:
+def _of_file(name: str, team: str, path: Path, gold: Gold, scale: str | None) -> Entry:
     codes, toxic = gold.scheme.raw_codes, toxic_codes(gold.scheme)
     allowed = {BINARY: (0, 1), CODES: codes, None: sorted({0, 1, *codes})}[scale]
     answers = submissions.read(path, allowed, len(gold.labels))
     could_be_flags, could_be_codes = np.isin(answers, (0, 1)).all(), np.isin(answers, codes).all()
-    if scale == BINARY or (could_be_flags and not could_be_codes):
-        return answers == 1, None
+    task = submissions.task_of(path)
+    if scale is None and could_be_flags:
+        if task == submissions.DETECTION or not could_be_codes:
+            scale = BINARY
+        elif task == submissions.GRADING:
+            scale = CODES
+    if scale == BINARY:
+        return Entry(name, team, answers == 1, None)
     if not could_be_codes:
-        answers = submissions.read(path, codes)  # Refuses it, and names the lines.
-    flagged = np.isin(answers, toxic)
-    if scale is None and could_be_flags and (flagged != answers).any():
-        raise InputError(
-            f"{path.name} holds only 0 and 1, which may be codes of the scheme {gold.scheme.name} "
-            f"or toxic-or-not. Say which, with the scale {CODES} or {BINARY} (--scale)."
-        )
-    return flagged, answers
+        submissions.read(path, codes)  # Refuses it, and names the lines.
+    flagged, warning = np.isin(answers, toxic), None
+    if scale is None and could_be_flags:
+        doubt = f"{path.name} holds only 0 and 1"
+        advice = "Put _task1 in its name for toxic-or-not or _task2 for levels, or say which all "
+        advice += f"submissions hold (--scale {BINARY} or {CODES})."
+        if (flagged != answers).any():
+            raise InputError(
+                f"{doubt}, which may be codes of the scheme {gold.scheme.name} or toxic-or-not. "
+                f"{advice}"
+            )
+        if answers.any() and gold.levels is not None and len(codes) > 2:
+            warning = f"{doubt}, which are scored as levels. {advice}"
+    return Entry(name, team, flagged, answers, warning)
 
 
 def _leak(model: SavedModel, texts: list[str]) -> str | None:

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from cctk.errors import ConflictError
+from cctk.errors import ConflictError, InputError
 from cctk.models import registry
 from cctk.models.config import BINARY, PROBABILITY, RunConfig
 from cctk.scheme import CONTEXT, NO_CONTEXT
+from cctk.services.results import standing
 from cctk.services.results.evaluation import ALL, SUBSETS, evaluate
 from cctk.services.runs import Run
 from cctk.stats.folds import FoldMean
@@ -37,18 +38,23 @@ class Comparison:
         if found.value is None:
             return f"{run} and {baseline} cannot be compared by {what}: {found.reason}."
         if found.low is None:
-            spread = f"no interval: {found.reason}"
-        else:
-            spread = f"95% interval {found.low:+z.3f} to {found.high:+z.3f}"
+            return (
+                f"{run} and {baseline} differ by {found.value:+z.3f} in {what} ({found.basis}). "
+                f"That may be chance, and has no interval: {found.reason}."
+            )
+        spread = f"95% interval {found.low:+z.3f} to {found.high:+z.3f}"
+        narrow = " The folds are equal, so the interval is too narrow." if found.folds_alike else ""
         claims = {"unclear": "not clearly different from"}
         claim = claims.get(self.verdict, f"{self.verdict} than")
         return (
             f"{run} is {claim} {baseline}: {what} differs by {found.value:+z.3f} ({spread}; "
-            f"{found.basis})."
+            f"{found.basis}).{narrow}"
         )
 
 
 def compare(run: Run, baseline: Run, metric: str = "roc_auc", subset: str = ALL) -> Comparison:
+    if run.pk == baseline.pk:
+        raise InputError(f"That compares {run.name} with itself. Choose two different runs.")
     if not run.comparable_with(baseline):
         raise ConflictError(
             f"{run.name} and {baseline.name} are not comparable: they were made on different data "
@@ -68,31 +74,57 @@ class Question:
     """The same configuration without the thing in question, if it has that thing."""
 
     def pairs(self, runs: Sequence[Run]) -> list[tuple[Run, Run]]:
-        """Each run that has a comparable baseline, with the newest such baseline."""
-        ordered = sorted(runs, key=lambda run: run.pk)
-        found = []
-        for run in ordered:
-            wanted = self.baseline(run.config)
-            if fits := [b for b in ordered if b.config == wanted and run.comparable_with(b)]:
-                found.append((run, fits[-1]))
-        return found
+        """Each finished run that has a finished, comparable baseline, the main set's first.
+
+        A pair that was trained again, on whatever seed, folds or data, is no new evidence. It
+        counts once.
+        """
+        found: dict[RunConfig, tuple[Run, Run]] = {}
+        for peers in standing.sets(run for run in runs if run.status == "done"):
+            by_config = {run.config: run for run in sorted(peers, key=lambda run: run.pk)}
+            for config, run in by_config.items():
+                wanted = self.baseline(config)
+                if wanted in by_config:
+                    found.setdefault(replace(config, folds=0, seed=0), (run, by_config[wanted]))
+        return list(found.values())
 
     def answers(
-        self, runs: Sequence[Run], metric: str = "roc_auc", subset: str = ALL
+        self, runs: Sequence[Run], metric: str | None = None, subset: str = ALL
     ) -> list[Comparison]:
-        return [compare(run, baseline, metric, subset) for run, baseline in self.pairs(runs)]
+        """By default each pair is compared by the metric that ranks its runs."""
+        return [
+            compare(run, baseline, metric or standing.ranked_by(run), subset)
+            for run, baseline in self.pairs(runs)
+        ]
 
     def sentence(self, answers: Sequence[Comparison]) -> str:
         if not answers:
-            return f"{self.text} To find out, train {self.needs}."
-        if len(answers) == 1:
+            return f"{self.text} To find out, train {self.needs}. Only finished runs count."
+        judged = [answer for answer in answers if answer.difference.low is not None]
+        if not judged:
+            return f"{self.text} These runs cannot tell. {answers[0].sentence}"
+        if len(judged) == 1:
             short = {"better": "Yes.", "worse": "No.", "unclear": "These data do not show it."}
-            return f"{self.text} {short[answers[0].verdict]} {answers[0].sentence}"
-        count = [answer.verdict for answer in answers].count
-        return (
-            f"{self.text} Of {len(answers)} pairs of runs, {count('better')} did clearly better, "
-            f"{count('worse')} clearly worse, and {count('unclear')} showed no clear difference."
-        )
+            said = f"{short[judged[0].verdict]} {judged[0].sentence}"
+        else:
+            count = [answer.verdict for answer in judged].count
+            said = (
+                f"Of {len(judged)} pairs of runs, {count('better')} did clearly better, "
+                f"{count('worse')} clearly worse, and {count('unclear')} showed no clear "
+                "difference. The pairs share their comments, and nothing corrects for their number."
+            )
+        if unjudged := len(answers) - len(judged):
+            said += f" Pairs with no interval, which are not counted: {unjudged}."
+        return f"{self.text} {said}"
+
+
+def opening_pair(runs: Sequence[Run]) -> tuple[Run, Run] | None:
+    """Two runs worth comparing: the best two of the first set that has two, if any has."""
+    for peers in standing.sets(runs):
+        if len(peers) > 1:
+            best, second, *_ = standing.best_first(peers)
+            return best, second
+    return None
 
 
 def _without_parent(config: RunConfig) -> RunConfig | None:

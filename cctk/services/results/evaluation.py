@@ -38,12 +38,6 @@ SUBSETS = {
     "not_switched": Subset("Not switched", lambda rows: rows["compared"] & (rows["switch"] == "")),
 }
 
-SWITCHED_NOTE = (
-    "On switched comments the two arms' labels are opposites, so a model that is right by one is "
-    "wrong by the other: even a good one has a ROC AUC near or under 0.5 there. The subset is "
-    "small too. With about 30 such comments a fold, random scores give anything from 0.23 to 0.75."
-)
-
 
 @dataclass(frozen=True)
 class Scores:
@@ -123,6 +117,11 @@ def has_switches(run: Run) -> bool:
     return not summary(run)["switched"].is_empty
 
 
+def subsets_of(candidates: Iterable[Run]) -> list[str]:
+    """The subsets worth showing for these runs. With no switch, there is only one."""
+    return list(SUBSETS) if any(map(has_switches, candidates)) else [ALL]
+
+
 def require_results(run: Run) -> Run:
     if not with_results([run]):
         lacks = "predicts the shift, not toxicity" if run.folds else "has not finished a fold"
@@ -133,11 +132,6 @@ def require_results(run: Run) -> Run:
 def with_results(candidates: Iterable[Run]) -> list[Run]:
     """Those that predict toxicity and have finished a fold."""
     return [run for run in candidates if run.folds and run.config.target != SHIFT]
-
-
-def best_first(candidates: Iterable[Run]) -> list[Run]:
-    """By ROC AUC on all test comments."""
-    return sorted(candidates, key=lambda run: -(summary(run)[ALL].metrics["roc_auc"].value or 0))
 
 
 def to_json(run: Run) -> dict[str, Any]:

@@ -16,6 +16,11 @@ from cctk.stats.curves import Curve
 from cctk.stats.metrics import at_threshold
 from cctk.stats.ranking import Confusion
 
+CURVES_NOTE = (
+    "A line is the mean of the folds, and its band, given two or more, the 95% interval. Chance is "
+    "dashed."
+)
+
 _TRACES = {"roc_auc": curves.roc, "pr_auc": curves.precision_recall}
 
 

@@ -11,19 +11,15 @@ from cctk.services.runs import Run
 from cctk.stats.metrics import ALL_METRICS, LEVEL_METRICS
 
 
-def best_first(runs: Sequence[Run]) -> list[Run]:
-    """Those with the level target, by CEM on all test comments."""
-    graded = [run for run in runs if run.config.target == LEVEL]
-    return sorted(graded, key=lambda run: -(summary(run)[ALL].metrics["cem"].value or 0))
+def among(runs: Sequence[Run]) -> list[Run]:
+    """Those with the level target, best first."""
+    return standing.best_first(run for run in runs if run.config.target == LEVEL)
 
 
-def finding(runs: Sequence[Run]) -> str:
-    best, *rest = best_first(standing.contenders(runs))
-    cem = summary(best)[ALL].metrics["cem"]
-    said = (
-        f"{best.name} {'has the highest' if rest else 'has'} CEM: {cem.text()}, over {cem.basis}."
-    )
-    return f"{said} {comparison.compare(best, rest[0], 'cem').sentence}" if rest else said
+def lead(runs: Sequence[Run]) -> str:
+    """Whether the best of these level runs is clearly ahead of the next. Empty if there is none."""
+    best, *rest = standing.contenders(runs)
+    return comparison.compare(best, rest[0], "cem").sentence if rest else ""
 
 
 def table(runs: Sequence[Run], subset: str = ALL) -> pd.DataFrame:

@@ -3,13 +3,16 @@
 import pandas as pd
 
 from cctk.charts import results as charts
+from cctk.charts.levels import confusion as level_confusion
 from cctk.services import runs as run_service
 from cctk.services.document import Block, Caution, Figure, Section, Table
 from cctk.services.results import (
+    caveats,
     comments,
     comparison,
     evaluation,
     figures,
+    levels,
     published,
     slices,
     standing,
@@ -20,24 +23,18 @@ from cctk.services.studies import Study
 
 CURVES = 4
 COMMENTS = 10
-METHOD = (
-    "Each figure is a mean over folds, which are random 60/20/20 splits. Its 95% interval is "
-    "Nadeau and Bengio's, which allows for the folds' overlap, cut to the metric's range. A fold "
-    "in which a metric is undefined is left out. Folds that happen to be equal give an interval of "
-    "no width, which is not certainty. n and the class counts are the test comments of one fold, "
-    "on average. A comment is flagged at or above 0.5; a tuned threshold is the one with the "
-    "highest F1 on the fold's validation comments."
-)
 
 
 def section(study: Study) -> Section | None:
-    runs = evaluation.with_results(run_service.all_runs(study))
+    runs = standing.best_first(evaluation.with_results(run_service.all_runs(study)))
     if not runs:
         return None
-    peers = evaluation.best_first(standing.contenders(runs))
-    blocks: list[Block] = [standing.finding(runs), *map(Caution, standing.notes(runs))]
-    blocks += [
-        Figure("ROC curves of the best runs", figures.roc(peers[:CURVES])),
+    peers = standing.contenders(runs)
+    blocks: list[Block] = [
+        f"{standing.finding(runs)} {caveats.legend(runs)}".strip(),
+        *map(Caution, caveats.notes(runs)),
+        *_levels(levels.among(runs)),
+        Figure("ROC curves of the best runs", figures.roc(peers[:CURVES]), figures.CURVES_NOTE),
         Figure("Their precision-recall curves", figures.precision_recall(peers[:CURVES])),
         *_tables(runs),
         *_best_run(peers[0]),
@@ -45,6 +42,17 @@ def section(study: Study) -> Section | None:
         *_comments(runs),
     ]
     return Section("Models", [b for b in blocks if not (isinstance(b, Table) and b.frame.empty)])
+
+
+def _levels(runs: list[Run]) -> list[Block]:
+    if not runs:
+        return []
+    note = f"{levels.lead(runs)} {caveats.LEVELS_METHOD}".strip()
+    title = f"Levels of {runs[0].name}, summed over folds"
+    return [
+        Table("Runs that predict levels, by CEM", levels.table(runs), note),
+        Figure(title, level_confusion(levels.confusion(runs[0]))),
+    ]
 
 
 def _tables(runs: list[Run]) -> list[Block]:
@@ -55,11 +63,11 @@ def _tables(runs: list[Run]) -> list[Block]:
     }
     wide["Both targets"] = tables.by_target(runs, thesis=thesis)
     detailed = tables.details(runs, tables.THESIS_METRICS)
+    cautions = [published.NOTE if thesis else "", caveats.on_switched(runs)]
     return [
         *(Table(title, tables.flat(table)) for title, table in wide.items() if table.index.any()),
-        *([Caution(published.NOTE)] if thesis else []),
-        *([Caution(evaluation.SWITCHED_NOTE)] if any(map(evaluation.has_switches, runs)) else []),
-        Table("Each figure with its interval and folds", detailed, METHOD),
+        *map(Caution, filter(None, cautions)),
+        Table("Each figure with its interval and folds", detailed, caveats.METHOD),
     ]
 
 
@@ -82,16 +90,16 @@ def _questions(runs: list[Run]) -> list[Block]:
     blocks: list[Block] = []
     for question in comparison.QUESTIONS:
         if answers := question.answers(runs):
-            title = "Paired differences in ROC AUC, on all test comments"
+            title = "Paired differences, on all test comments"
             blocks += [question.sentence(answers), Table(title, tables.differences(answers))]
     return blocks
 
 
 def _comments(runs: list[Run]) -> list[Block]:
-    hardest = _first(comments.hardest(standing.comparable_with_newest(runs)))
+    hardest = _first(comments.hardest(standing.contenders(runs)))
     note = "Each run is judged at its tuned threshold. The Results page lists more."
     blocks: list[Block] = [Table("Comments that most runs get wrong", hardest, note)]
-    for aware, twin in comparison.PARENT.pairs(runs)[-1:]:
+    for aware, twin in comparison.PARENT.pairs(runs)[:1]:
         differing = _first(comments.twins_differ(aware, twin))
         note = f"{aware.name} against the baseline {twin.name}, as means over the test folds."
         blocks.append(Table("Where reading the parent matters most", differing, note))

@@ -10,7 +10,7 @@ from cctk.models.config import BINARY, LEVEL, PROBABILITY
 from cctk.services import runs as run_service
 from cctk.services.results import comparison, published, standing
 from cctk.services.results.comparison import Comparison
-from cctk.services.results.evaluation import ALL, SUBSETS, Scores, summary
+from cctk.services.results.evaluation import ALL, SUBSETS, Scores, subsets_of, summary
 from cctk.services.runs import Run
 from cctk.stats.folds import FoldMean
 from cctk.stats.metrics import ALL_METRICS, LEVEL_METRICS, METRICS
@@ -33,17 +33,18 @@ def by_subset(
 ) -> pd.DataFrame:
     """The runs with one target, by subset and metric. The index is the run's pk, or 0."""
     named, chosen = standing.names(runs), [run for run in runs if run.config.target == target]
+    subsets = subsets_of(runs)
     rows: list[Row] = []
     for run in chosen:
         rows.append({RUN: named[run.pk]})
-        for key, scores in summary(run).items():
+        for key in subsets:
             for metric in metrics:
                 column = (SUBSETS[key].title, METRICS[metric].title)
-                rows[-1] |= _cells(column, scores.metrics[metric], intervals)
+                rows[-1] |= _cells(column, summary(run)[key].metrics[metric], intervals)
     if thesis and target != LEVEL:
         soft = {model: aucs[1:] for model, aucs in published.TARGETS_AUC.items()}
         figures: Mapping[str, Sequence[float]] = published.BINARY_AUC if target == BINARY else soft
-        rows += _published(figures, [(subset.title, "ROC AUC") for subset in SUBSETS.values()])
+        rows += _published(figures, [(SUBSETS[key].title, "ROC AUC") for key in subsets])
     return _wide(rows, [run.pk for run in chosen])
 
 
@@ -80,20 +81,33 @@ def flat(wide: pd.DataFrame) -> pd.DataFrame:
 
 def details(runs: Sequence[Run], metrics: Sequence[str] = tuple(METRICS)) -> pd.DataFrame:
     """One row a figure, with its interval, n, class counts and each fold's value."""
-    named = standing.names(runs)
+    named, subsets = standing.names(runs), subsets_of(runs)
     return pd.DataFrame(
         {"Run": named[run.pk], "Subset": SUBSETS[key].title, **figure(scores, metric)}
         | dict(zip(_fold_titles(run), scores.metrics[metric].folds, strict=True))
         for run in runs
         for key, scores in summary(run).items()
+        if key in subsets
         for metric in (*metrics, *LEVEL_METRICS)
         if metric in scores.metrics
     )
 
 
+def estimates(run: Run, metrics: Sequence[str]) -> pd.DataFrame:
+    """One run in few columns: a row a metric and a column a subset, as text with the intervals."""
+    scores = summary(run)
+    shown = [metric for metric in (*metrics, *LEVEL_METRICS) if metric in scores[ALL].metrics]
+    table = {"Metric": [*(ALL_METRICS[name].title for name in shown), "Toxic, non-toxic a fold"]}
+    for key in subsets_of([run]):
+        counts = f"{scores[key].toxic:,.1f}, {scores[key].non_toxic:,.1f}"
+        table[SUBSETS[key].title] = [*(_text(scores[key].metrics[name]) for name in shown), counts]
+    return pd.DataFrame(table)
+
+
 def differences(comparisons: Sequence[Comparison]) -> pd.DataFrame:
     return pd.DataFrame(
-        {"Run": each.run.name, "Baseline": each.baseline.name, "Verdict": each.verdict}
+        {"Run": each.run.name, "Baseline": each.baseline.name}
+        | {"Metric": ALL_METRICS[each.metric].title, "Verdict": each.verdict}
         | estimate_cells(each.difference, "Difference")
         for each in comparisons
     )
@@ -120,7 +134,7 @@ def estimate_cells(mean: FoldMean, title: str = "Value") -> dict[str, Any]:
 def predictions_csv(runs: Sequence[Run]) -> Iterator[str]:
     """Every stored prediction, a run at a time. `switched` is empty without both arms' labels."""
     levels = ["level", "predicted_level"] if any(r.config.target == LEVEL for r in runs) else []
-    yield ",".join(PREDICTION_COLUMNS + levels) + "\r\n"
+    yield "\ufeff" + ",".join(PREDICTION_COLUMNS + levels) + "\r\n"
     for run in runs:
         rows = run_service.predictions(run)
         rows = rows.assign(
@@ -139,6 +153,11 @@ def _cells(column: tuple[str, str], mean: FoldMean, intervals: bool) -> Row:
     ends = {(group, f"{title} low"): mean.low, (group, f"{title} high"): mean.high}
     cells = {column: mean.value} | (ends if intervals else {})
     return {key: _number(value) for key, value in cells.items()}
+
+
+def _text(mean: FoldMean) -> str:
+    left_out = f", {mean.left_out} left out" if mean.n and mean.left_out else ""
+    return mean.text() + left_out + (", too narrow: equal folds" if mean.folds_alike else "")
 
 
 def _published(figures: Mapping[str, Sequence[float]], columns: list[tuple[str, str]]) -> list[Row]:

@@ -16,9 +16,9 @@ from cctk.models import registry
 from cctk.models.config import LEVEL, PROBABILITY
 from cctk.scheme import ARM_NAMES
 from cctk.services.document import Block, Caution, Section, Table
-from cctk.services.results import evaluation, tables
+from cctk.services.results import caveats, evaluation, tables
 from cctk.services.results.evaluation import ALL, SUBSETS
-from cctk.services.results.section import METHOD
+from cctk.services.runs import Run
 from cctk.services.scoring import audit
 from cctk.services.scoring.models import SAMPLE_WARNING, SavedModel
 from cctk.training.options import options_of
@@ -32,22 +32,19 @@ _METRICS = ("roc_auc", "pr_auc", "precision_tuned", "recall_tuned", "f1_tuned", 
 _LIMITS = (
     "Do not use it to punish or remove anyone without a person's review, or to judge a person "
     "rather than a comment.",
-    "It learned what one group of annotators called toxic in one set of comments. Its figures do "
+    "Its figures say how it matches one group of annotators on one set of comments. They do "
     "not carry over to other sites, languages or years.",
     "Models like it tend to flag identity terms, dialects and quoted abuse, and to miss abuse that "
-    "is polite, implicit or misspelt. It reads only the start of a long comment.",
+    "is polite, implicit or misspelt. It may read only the start of a long comment.",
 )
 
 
 def card(model: SavedModel) -> list[Section]:
     sample = [Caution(SAMPLE_WARNING)] if model.run.study.is_sample else []
-    figures = tables.details([model.run], _METRICS).drop(columns="Run")
     return [
         Section("Model", [*sample, Table("", _facts(model))]),
         Section("Data and labels", list(_data(model))),
-        Section(
-            "Metrics", [Table("", figures[figures["Toxic"] + figures["Non-toxic"] > 0], METHOD)]
-        ),
+        Section("Metrics", list(_metrics(model.run))),
         Section("Audit", _audit(model)),
         Section("Limits", _LIMITS),
     ]
@@ -141,6 +138,18 @@ def _data(model: SavedModel) -> Iterator[str]:
         f"The study's codes are {', '.join(code.name for code in scheme.codes)}. Unless its label "
         f"was imported or adjudicated, a comment is toxic when {rule}."
     )
+
+
+def _metrics(run: Run) -> Iterator[Block]:
+    yield (
+        f"These are of the whole run, which has finished {len(run.folds)} of its "
+        f"{run.config.folds} folds, and not of this fold's model alone."
+    )
+    yield Table("", tables.estimates(run, _METRICS), caveats.METHOD)
+    if run.config.target == LEVEL:
+        yield caveats.LEVELS_METHOD
+    if note := caveats.on_switched([run]):
+        yield Caution(note)
 
 
 def _audit(model: SavedModel) -> list[Block]:

@@ -41,9 +41,9 @@ class Drawn:
         return self.splits >= _splits(models)
 
 
-def suggested(best_first: Sequence[Run]) -> list[Run]:
+def suggested(runs: Sequence[Run]) -> list[Run]:
     """The best context-aware run beside its plain twin, or else the two best runs."""
-    peers = standing.comparable_with_newest(best_first)
+    peers = standing.contenders(runs)
     twins = {run.pk: twin for run, twin in comparison.PARENT.pairs(peers)}
     return next(([twins[run.pk], run] for run in peers if run.pk in twins), peers[:2])
 

@@ -98,7 +98,9 @@ def add_key(workspace: Workspace, name: str, per_minute: int = PER_MINUTE) -> st
 def revoke_key(workspace: Workspace, name: str) -> None:
     with workspace.db.write() as tx:
         if not store.remove_key(tx, name.strip()):
-            raise NotFoundError(f'There is no key named "{name}". `cctk api status` lists them.')
+            raise NotFoundError(
+                f'There is no key named "{name}". Check the list (cctk api status).'
+            )
 
 
 def keys(workspace: Workspace) -> list[Key]:

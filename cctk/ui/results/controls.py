@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from cctk.services.results import evaluation
+from cctk.services.results import caveats, evaluation
 from cctk.services.results.evaluation import ALL, SUBSETS
 from cctk.services.runs import Run
 from cctk.services.scoring import models
@@ -70,6 +70,6 @@ def metric_title(name: str) -> str:
 
 
 def explain_subset(run: Run, subset: str) -> None:
-    """The class counts, and why the switched subset looks bad."""
-    note = evaluation.SWITCHED_NOTE if subset == "switched" else ""
-    st.caption(f"{evaluation.summary(run)[subset].counts_text}. {note}")
+    """The class counts, and how to read figures on switched comments."""
+    note = caveats.on_switched([run]) if subset == "switched" else ""
+    st.caption(note or f"{evaluation.summary(run)[subset].counts_text}.")

@@ -52,7 +52,7 @@ def sliced(runs: list[Run]) -> None:
     dimensions = slices.dimensions(runs[0].study)
     first = list(dimensions).index("direction" if evaluation.has_switches(runs[0]) else "parent")
     with st.container(horizontal=True):
-        best = standing.comparable_with_newest(runs)[:2]
+        best = standing.contenders(runs)[:2]
         chosen = controls.pick_runs(runs, best, "Runs", "slices")
         name = st.selectbox(
             "Slice by", dimensions, first, lambda key: dimensions[key].title, width=260
@@ -76,11 +76,11 @@ def compared(runs: list[Run]) -> None:
     with st.container(horizontal=True):
         metric, subset = controls.pick_metric("compare"), controls.pick_subset("compare")
     controls.explain_subset(runs[0], subset)
-    if runs[1:]:
+    if pair := comparison.opening_pair(runs):
         with st.container(border=True), errors_shown():
             with st.container(horizontal=True):
-                run = controls.pick_run(runs, "Compare", "compare")
-                baseline = controls.pick_run(runs, "With", "baseline", index=1)
+                run = controls.pick_run(runs, "Compare", "compare", runs.index(pair[0]))
+                baseline = controls.pick_run(runs, "With", "baseline", runs.index(pair[1]))
             show_finding(comparison.compare(run, baseline, metric, subset).sentence)
     for question in comparison.QUESTIONS:
         answers = question.answers(runs, metric, subset)
@@ -95,7 +95,7 @@ def compared(runs: list[Run]) -> None:
 
 
 def listed(runs: list[Run]) -> None:
-    peers = standing.comparable_with_newest(runs)
+    peers = standing.contenders(runs)
     st.subheader("Comments that most runs get wrong", anchor=False)
     st.caption(
         f"Of the {len(peers)} comparable runs, each at its tuned threshold. "

@@ -4,10 +4,17 @@ from functools import partial
 
 import streamlit as st
 
-from cctk.formats.table_text import to_csv
+from cctk.formats.table_text import to_csv_file
 from cctk.models.config import LEVEL
-from cctk.services.results import comparison, evaluation, figures, published, standing, tables
-from cctk.services.results.section import METHOD
+from cctk.services.results import (
+    caveats,
+    comparison,
+    evaluation,
+    figures,
+    published,
+    standing,
+    tables,
+)
 from cctk.services.runs import Run
 from cctk.stats.metrics import METRICS, THRESHOLD
 from cctk.ui.results import controls
@@ -27,7 +34,7 @@ def draw(runs: list[Run]) -> None:
 @st.fragment
 def _curves(runs: list[Run]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        best = standing.comparable_with_newest(runs)[:DEFAULT_CURVES]
+        best = standing.contenders(runs)[:DEFAULT_CURVES]
         chosen = controls.pick_runs(runs, best, "Runs to overlay", "curves")
         subset = controls.pick_subset("curves")
         folds = st.toggle("Single folds")
@@ -40,9 +47,7 @@ def _curves(runs: list[Run]) -> None:
             show_chart(figures.roc(chosen, subset, folds=folds), "ROC curves")
         with right:
             show_chart(figures.precision_recall(chosen, subset, folds=folds), "PR curves")
-        st.caption(
-            "A line is the mean of the folds, and its band the 95% interval. Chance is dashed."
-        )
+        st.caption(figures.CURVES_NOTE)
         offer_table(partial(figures.curve_points, chosen, subset), "curves")
     else:
         reason = evaluation.summary(chosen[0])[subset].metrics["roc_auc"].reason
@@ -69,7 +74,7 @@ def _tables(runs: list[Run]) -> None:
             chosen = st.multiselect(
                 "Metrics", METRICS, tables.THESIS_METRICS, controls.metric_title
             )
-        show_method(METHOD)
+        show_method(caveats.METHOD)
     metrics = chosen or tables.THESIS_METRICS
     if view in tables.TARGET_TITLES:
         table = tables.by_subset(runs, view, metrics, intervals=intervals, thesis=thesis)
@@ -102,8 +107,7 @@ def _notes(runs: list[Run], thesis: bool) -> None:
         "their tuned forms are under Metrics.",
         "Tick a row for its intervals, n and folds, and for the reason behind each dash.",
     ]
-    if any(map(evaluation.has_switches, runs)):
-        said.append(evaluation.SWITCHED_NOTE)
+    said.append(caveats.on_switched(runs))
     if thesis:
         said.append(published.NOTE)
     st.caption(" ".join(said))
@@ -111,7 +115,7 @@ def _notes(runs: list[Run], thesis: bool) -> None:
 
 def _downloads(runs: list[Run]) -> None:
     with st.container(horizontal=True):
-        offer_file("Every figure", lambda: to_csv(tables.details(runs)), "results.csv")
+        offer_file("Every figure", lambda: to_csv_file(tables.details(runs)), "results.csv")
         offer_file(
             "Every prediction", lambda: "".join(tables.predictions_csv(runs)), "predictions.csv"
         )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from cctk.services import runs as run_service
-from cctk.services.results import evaluation
+from cctk.services.results import evaluation, standing
 from cctk.services.runs import Run
 from cctk.services.studies import Study
 from cctk.ui.session import stop_empty
@@ -28,7 +28,7 @@ def require_runs(
     """The usable runs that have a finished fold, best first. Without one the page ends here."""
     every = follow_training(study)
     active = _active(every)
-    found = evaluation.best_first(filter(usable, evaluation.with_results(every)))
+    found = standing.best_first(filter(usable, evaluation.with_results(every)))
     if not found:
         training = "Training is under way. This page fills in as soon as a fold finishes."
         stop_empty(training if active else missing, "training")

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from cctk.formats import files
-from cctk.formats.table_text import to_csv
+from cctk.formats.table_text import to_csv_file
 from cctk.services import outside_runs
 from cctk.services.studies import Study
 from cctk.training.options import CHOICES
@@ -35,7 +35,7 @@ def draw(study: Study) -> None:
             if kept != "text":
                 table()  # Too few threads are refused here, since a download cannot say why.
             name = f"{file_stem(study.name)}-folds.csv"
-            offer_file("Download the folds", lambda: to_csv(table()), name)
+            offer_file("Download the folds", lambda: to_csv_file(table()), name)
     with st.form("predictions", border=False):
         upload = st.file_uploader("Predictions", files.READABLE, max_upload_size=_MAX_MB)
         name = st.text_input("The model's name", width=400)
