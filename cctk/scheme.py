@@ -3,7 +3,6 @@
 Nothing outside a scheme may assume what a code means: 1 is unsure in `cctk`, toxic in `detoxis`.
 """
 
-import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -22,8 +21,6 @@ Meaning = Literal["non_toxic", "unsure", "toxic"]
 MEANINGS: Final[tuple[Meaning, ...]] = ("non_toxic", "unsure", "toxic")
 
 DEFAULT_SCHEME: Final = "cctk"
-
-_RANGE = re.compile(r"(-?\d{1,9})\s*(?:-|\N{EN DASH}|\.\.|to)\s*(-?\d{1,9})")
 
 
 def parse_arm(text: str) -> Arm:
@@ -104,6 +101,15 @@ class Scheme:
         """1 if this code means toxic, and otherwise 0."""
         return int(self.code(level).meaning == "toxic")
 
+    def has_scale(self, low: int, high: int, toxic_from: int | None) -> bool:
+        """Whether its codes are `low` to `high` and, if `toxic_from` is given, mean the same."""
+        if self.raw_codes != tuple(range(low, high + 1)):
+            return False
+        return toxic_from is None or all(
+            code.meaning == ("toxic" if code.code >= toxic_from else "non_toxic")
+            for code in self.codes
+        )
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -124,12 +130,6 @@ class Scheme:
 def load_scheme(source: str | Path = DEFAULT_SCHEME) -> Scheme:
     """A built-in scheme by its name, or a researcher's own from its TOML file."""
     return Scheme.from_json(reading.read(source, ARMS, MEANINGS))
-
-
-def parse_range(text: str) -> tuple[int, int] | None:
-    """The ends of a scale such as `1-5` or `-3 to 1`, or None if the text is not one."""
-    ends = _RANGE.fullmatch(text.strip().lower())
-    return (int(ends[1]), int(ends[2])) if ends else None
 
 
 def scale_scheme(

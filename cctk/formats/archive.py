@@ -31,8 +31,12 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, pa.ArrowExcep
 
 
 def write(
-    file: BinaryIO, tables: Iterable[tuple[str, pa.Schema, Iterable[pa.RecordBatch]]], folder: Path
+    file: BinaryIO,
+    tables: Iterable[tuple[str, pa.Schema, Iterable[pa.RecordBatch]]],
+    folder: Path,
+    parts: Iterable[Path],
 ) -> None:
+    """`parts` are the folders inside the study's `folder` whose files are packed."""
     import pyarrow.parquet as pq
 
     with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
@@ -43,7 +47,7 @@ def write(
             ):
                 for batch in batches:
                     writer.write_batch(batch)
-        for path in sorted(path for path in folder.rglob("*") if path.is_file()):
+        for path in sorted(path for part in parts for path in part.rglob("*") if path.is_file()):
             with suppress(FileNotFoundError):  # A run was deleted meanwhile.
                 archive.write(path, _FILES + path.relative_to(folder).as_posix())
         manifest = {"format": FORMAT, "version": VERSION, "release": cctk.__version__}

@@ -23,7 +23,9 @@ _ROWS_SHARE = 0.8
 def write(study: Study, file: BinaryIO) -> None:
     """The rows are those of one moment, while annotators carry on."""
     with study.db.read() as tx:
-        archive.write(file, store.dump(tx, study.pk), study.folder())
+        # Only its own runs' folders: an older study with the same `pk` may have left others.
+        models = [study.folder("models") / key for key in store.run_keys(tx, study.pk)]
+        archive.write(file, store.dump(tx, study.pk), study.folder(), models)
 
 
 def restore(

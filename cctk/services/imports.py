@@ -1,10 +1,10 @@
 """Importing files into a study: all that they hold, or nothing."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -12,17 +12,22 @@ from cctk.errors import ConflictError, InputError
 from cctk.formats import archive
 from cctk.formats.batch import COLUMNS, Batch
 from cctk.formats.changes import STORED, Changes
-from cctk.formats.options import ReadOptions
+from cctk.formats.options import Pairs, ReadOptions
 from cctk.formats.reader import FileReport, Reader
-from cctk.scheme import ARMS, DEFAULT_SCHEME, Scheme, load_scheme
+from cctk.scheme import ARMS, DEFAULT_SCHEME, Scheme, load_scheme, scale_scheme
 from cctk.schemes.reading import parse_language
-from cctk.services import archives, staging, studies
+from cctk.services import archives, import_summary, staging, studies, versions
+from cctk.services.import_report import ImportReport
 from cctk.services.staging import Progress
 from cctk.services.studies import Study
 from cctk.services.workspace import Workspace
 from cctk.store import imports as store
 
+__all__ = ["ImportOptions", "ImportReport", "attempt", "import_files"]
+
 _READING_SHARE = 0.3
+_WHOLE_NUMBER = re.compile(r"-?\d{1,4}")
+_LONGEST_NAME = 80
 
 
 @dataclass(frozen=True)
@@ -36,55 +41,8 @@ class ImportOptions(ReadOptions):
     """Of a new study."""
     source: str = "import"
     """Of the ratings and their annotators."""
-
-
-@dataclass
-class ImportReport:
-    """What an import did, or would do. With anything in `refused`, it does nothing."""
-
-    study: str
-    is_new: bool
-    dry_run: bool
-    files: list[FileReport]
-    added: dict[str, int] = field(default_factory=dict)
-    """Numbers of `comments`, `parents`, `ratings`, `annotators`, `labels` and `scores`, and of
-    annotators' `attributes` where there are any."""
-    ratings_by_arm: dict[str, int] = field(default_factory=dict)
-    completed: int = 0
-    """Stored comments that gain a text, a parent, a title or other columns."""
-    skipped: dict[str, int] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
-    refused: list[str] = field(default_factory=list)
-
-    @property
-    def changes_anything(self) -> bool:
-        return bool(self.completed or any(self.added.values()))
-
-    def summary(self) -> str:
-        """Such as `978 comments and 5,988 ratings`, or `nothing`."""
-        counts = [f"{n:,} {what[:-1] if n == 1 else what}" for what, n in self.added.items() if n]
-        return " and ".join(filter(None, [", ".join(counts[:-1]), *counts[-1:]])) or "nothing"
-
-    def sentence(self) -> str:
-        verb = "Would add" if self.dry_run else "Added"
-        return f'{verb} {self.summary()} to the {"new " * self.is_new}study "{self.study}".'
-
-    def details(self) -> list[str]:
-        lines = [f"Ratings in the {arm} arm: {n:,}." for arm, n in self.ratings_by_arm.items() if n]
-        if self.completed:
-            lines.append(f"Comments that gain a text, parent, title or column: {self.completed:,}.")
-        return lines + [f"Skipped {reason}: {n:,}." for reason, n in self.skipped.items()]
-
-    def raise_refusals(self) -> None:
-        if self.refused:
-            raise InputError("\n".join([*self.refused, "Nothing was imported."]))
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "ImportReport":
-        return cls(**{**stored, "files": [FileReport(**file) for file in stored["files"]]})
+    seen: str | None = None
+    """The `version` of the report that was agreed to. An import that would differ is refused."""
 
 
 def import_files(
@@ -117,6 +75,7 @@ def attempt(
         return _plan(workspace, name, paths, options, progress)[0]
     with staging.turn(workspace, name, progress):
         report, changes, scheme = _plan(workspace, name, paths, options, progress)
+        versions.require_unchanged("The study", options.seen, report.version)
         if changes and report.changes_anything:
             title = ", ".join(file.name for file in report.files)
             columns = studies.starting(scheme, options.language) | {"origin": options.origin}
@@ -125,22 +84,12 @@ def attempt(
                     run,
                     changes,
                     options.source,
-                    report.added,
+                    report.added | {staging.MADE_STUDY: report.is_new},
                     lambda done, stage: progress(
                         _READING_SHARE + done * (1 - _READING_SHARE), stage
                     ),
                 )
     return report
-
-
-def history(study: Study) -> pd.DataFrame:
-    """The study's imports: `files`, `when`, and the numbers that each added."""
-    with study.db.read() as tx:
-        rows = store.history(tx, study.pk)
-    when = [pd.Timestamp(int(row["created_at"]), unit="s", tz="UTC") for row in rows]
-    return pd.DataFrame([{"files": row["name"], **row["summary"]} for row in rows]).assign(
-        when=when
-    )
 
 
 def _restore(
@@ -150,7 +99,7 @@ def _restore(
     options: ImportOptions,
     progress: Progress,
 ) -> ImportReport:
-    if len(paths) > 1 or options != ImportOptions(dry_run=options.dry_run):
+    if len(paths) > 1 or options != ImportOptions(dry_run=options.dry_run, seen=options.seen):
         raise InputError(
             "A study's archive is restored as it is. Import it alone, with no other option."
         )
@@ -168,7 +117,7 @@ def _plan(
     progress: Progress,
 ) -> tuple[ImportReport, Changes | None, Scheme]:
     study = studies.find(workspace, name)
-    scheme = _scheme(study, options.scheme)
+    scheme = _scheme(study, options)
     if options.language:
         _check_language(study, options.language)
     reader = Reader(scheme, options)
@@ -188,18 +137,41 @@ def _plan(
     )
     if changes:
         _count(report, changes, sum((Counter(sheet.skipped) for sheet in sheets), Counter()))
+        target = study or _unborn(workspace, name, scheme)
+        report.comments, report.arms = import_summary.after(target, changes)
+    report.version = versions.fingerprint(study and study.pk, report.added, report.completed)
     return report, changes, scheme
 
 
-def _scheme(study: Study | None, wanted: str | None) -> Scheme:
-    if study is None:
-        return load_scheme(wanted or DEFAULT_SCHEME)
-    if wanted and load_scheme(wanted) != study.scheme:
+def _scheme(study: Study | None, options: ImportOptions) -> Scheme:
+    """The study's own, or for a new study the one that the options name or describe."""
+    if options.toxic_from is not None and not options.span:
+        raise InputError("Where toxic starts needs the scale's ends too (--scale LOW-HIGH).")
+    if study is None and options.span and not options.scheme:
+        if options.toxic_from is None:
+            raise InputError("Say at which code of this scale toxic starts (--toxic-from N).")
+        return scale_scheme(*options.span, options.toxic_from, _words(options.recode))
+    scheme = study.scheme if study else load_scheme(options.scheme or DEFAULT_SCHEME)
+    if study and options.scheme and load_scheme(options.scheme) != scheme:
         raise ConflictError(
-            f'The study "{study.name}" has the scheme {study.scheme.name}, which cannot change. '
+            f'The study "{study.name}" has the scheme {scheme.name}, which cannot change. '
             "Name no scheme (--scheme), or import into a new study."
         )
-    return study.scheme
+    if options.span and not scheme.has_scale(*options.span, options.toxic_from):
+        raise ConflictError(
+            f'The scheme "{scheme.name}" is not the scale that you gave (--scale {options.scale}), '
+            "and a study has one scheme for good. Import into a new study, and name no scheme."
+        )
+    return scheme
+
+
+def _words(recode: Pairs) -> dict[int, str]:
+    """The words that are recoded to each number, as its name."""
+    words: dict[int, list[str]] = {}
+    for cell, meaning in recode:
+        if any(map(str.isalpha, cell)) and _WHOLE_NUMBER.fullmatch(meaning.strip()):
+            words.setdefault(int(meaning), []).append(" ".join(cell.split()))
+    return {code: " / ".join(own)[:_LONGEST_NAME] for code, own in words.items()}
 
 
 def _check_language(study: Study | None, wanted: str) -> None:
@@ -209,6 +181,12 @@ def _check_language(study: Study | None, wanted: str) -> None:
             f'The study "{study.name}" has the language {study.language}. Name no language here '
             "(--language), and change it in the study's set-up (cctk setup --language)."
         )
+
+
+def _unborn(workspace: Workspace, name: str, scheme: Scheme) -> Study:
+    """The study that an import would make. No row has its `pk`, so it reads as empty."""
+    columns = studies.starting(scheme)
+    return Study(workspace, 0, name, scheme, "import", "open", settings={}, **columns)
 
 
 def _stored(study: Study) -> tuple[Batch, pd.DataFrame]:

@@ -24,6 +24,8 @@ Progress = Callable[[float, str], None]
 
 COMPLETED = "completed"
 """In an import's summary, the number of stored comments that it added to."""
+MADE_STUDY = "made_study"
+"""In an import's summary, whether the study was new."""
 CHUNK_ROWS = 50_000
 ABANDONED_SECONDS = 600.0
 # SQLite has no queue for its write lock. Another process gets it only if it looks while we pause.

@@ -10,7 +10,7 @@ from cctk.formats.reader import FileReport
 from cctk.formats.roles import EXTRA, IGNORE, ROLES
 from cctk.scheme import ARM_NAMES, ARMS, load_scheme
 from cctk.schemes.reading import BUILT_IN
-from cctk.services import imports
+from cctk.services import import_history
 from cctk.services.imports import ImportOptions, ImportReport
 from cctk.services.studies import MAX_NAME_LENGTH, Study
 from cctk.ui.importing.draft import Draft
@@ -125,13 +125,9 @@ def show_outcome(report: ImportReport) -> None:
 
 
 def show_history(study: Study) -> None:
-    if len(past := imports.history(study)):
+    if len(past := import_history.table(study)):
         st.subheader(plain(f"Imported into {study.name}"), anchor=False)
-        counts = dict.fromkeys(
-            past.select_dtypes("number"), st.column_config.NumberColumn(format="%,d")
-        )
-        when = {"when": st.column_config.DatetimeColumn(format="YYYY-MM-DD HH:mm [UTC]")}
-        st.dataframe(past, hide_index=True, placeholder="–", column_config=counts | when)
+        st.dataframe(past, hide_index=True)
 
 
 def _ask_scheme(row: st.delta_generator.DeltaGenerator, draft: Draft) -> tuple[str, str | None]:
