@@ -66,7 +66,7 @@ def dump(
 ) -> Iterator[tuple[str, pa.Schema, Iterator[pa.RecordBatch]]]:
     for name, table in archived_tables().items():
         columns = [cast(c, Text).label(c.name) if _is_json(c) else c for c in _kept(table)]
-        query = select(*columns).where(_belongs(table, study_pk)).order_by(*table.primary_key)
+        query = select(*columns).where(belongs(table, study_pk)).order_by(*table.primary_key)
         yield name, _schema(table), _batches(tx, query, _schema(table))
 
 
@@ -181,12 +181,12 @@ def _owner(table: Table, among: dict[str, Table]) -> Column[Any] | None:
     return min(owners, key=lambda column: _target(column) is not studies, default=None)
 
 
-def _belongs(table: Table, study_pk: int) -> ColumnElement[bool]:
+def belongs(table: Table, study_pk: int) -> ColumnElement[bool]:
     column = _owner(table, archived_tables())
     owner = None if column is None else _target(column)
     if column is None or owner is None:
         return studies.c.pk == study_pk
-    owned = column.in_(select(owner.c.pk).where(_belongs(owner, study_pk)))
+    owned = column.in_(select(owner.c.pk).where(belongs(owner, study_pk)))
     if table is imports:
         return and_(owned, imports.c.committed)
     return and_(owned, committed(table)) if "import_pk" in table.c else owned

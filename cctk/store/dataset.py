@@ -140,9 +140,9 @@ def version(tx: Transaction, study_pk: int) -> tuple[object, ...]:
             imports.c.study_pk == study_pk, imports.c.committed
         ),
         people.where(annotators.c.excluded).order_by(annotators.c.pk),
-        select(func.count(), func.max(given_labels.c.created_at)).where(
-            given_labels.c.source == "adjudication"
-        ),
+        select(func.count(), func.max(given_labels.c.created_at))
+        .join_from(given_labels, comments)
+        .where(comments.c.study_pk == study_pk, given_labels.c.source == "adjudication"),
     ]
     return tuple(tuple(map(tuple, tx.execute(query))) for query in queries)
 
