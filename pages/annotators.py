@@ -4,6 +4,7 @@ import streamlit as st
 
 from cctk.scheme import ARM_NAMES
 from cctk.services.findings import annotators as findings
+from cctk.ui import choices
 from cctk.ui.analysis import filters
 from cctk.ui.analysis.blocks import show, show_side_by_side
 from cctk.ui.analysis.live import live
@@ -24,7 +25,8 @@ groups = current.computed(
 if not groups:
     stop_empty("No known annotator's rating is left. Widen the filters.")
 
-places = st.tabs([ARM_NAMES[group.arm] for group in groups]) if groups[1:] else [st.container()]
+arms = [ARM_NAMES[group.arm] for group in groups]
+places = choices.tabs(arms, key="annotators_tab") if len(arms) > 1 else [st.container()]
 for group, place in zip(groups, places, strict=True):
     with place:
         show_finding(findings.summary(group))

@@ -5,6 +5,8 @@ import streamlit as st
 from cctk.services import comment_lists
 from cctk.services.findings import dataset as findings
 from cctk.services.findings.wording import count
+from cctk.services.versions import fingerprint
+from cctk.ui import choices
 from cctk.ui.analysis.blocks import show, show_side_by_side
 from cctk.ui.analysis.live import live
 from cctk.ui.session import require_study, start_page, stop_empty
@@ -21,7 +23,7 @@ if data.comments.empty:
     stop_empty(f"{findings.NO_COMMENTS} Import a file of them.", "import_data")
 
 show_finding(findings.summary(data))
-overview, listing = st.tabs(["Figures", "Comments"])
+overview, listing = choices.tabs(["Figures", "Comments"], key="dataset_tab")
 
 with overview:
     for row in current.computed("dataset figures", lambda: findings.figures(data)):
@@ -29,14 +31,24 @@ with overview:
     show(findings.table(data))
 
 with listing:
-    search = st.text_input("Search ids, comments, parents and titles", icon=":material/search:")
+    search = choices.kept(
+        st.text_input,
+        "Search ids, comments, parents and titles",
+        key="comment_search",
+        default="",
+        private=True,
+        icon=":material/search:",
+    )
     comments = current.computed("comments", lambda: comment_lists.all_comments(data))
     found = comment_lists.containing(comments, search)
-    cut = f" The first {MOST_ROWS:,} are shown, and all are saved." * (len(found) > MOST_ROWS)
+    shown = comment_lists.readable(found.head(MOST_ROWS))
+    cut = (
+        f" The first {MOST_ROWS:,} are shown, and all are saved." if len(found) > MOST_ROWS else ""
+    )
     st.caption(f"{count(len(found), 'comment')}.{cut} Tick one to read it whole.")
     shares = st.column_config.NumberColumn(format="%.2f")
     event = show_table(
-        found.head(MOST_ROWS),
+        shown,
         "comments",
         download=found,
         column_config=dict.fromkeys(found.select_dtypes("float"), shares)
@@ -44,7 +56,8 @@ with listing:
         column_order=[*found.columns.drop(LAST_COLUMNS), *LAST_COLUMNS],
         on_select="rerun",
         selection_mode="single-row",
-        key=f"comments {data.study.pk} {search}",
+        # A tick is a row's number, so it must not outlast a change in which comments are listed.
+        key=f"comments {data.study.pk} {fingerprint(shown.index.tolist())}",
     )
-    for _, comment in found.iloc[event.selection.rows].iterrows():
+    for _, comment in shown.iloc[event.selection.rows].iterrows():
         show_comment(comment["text"], comment["parent"], comment["title"])

@@ -1,8 +1,7 @@
 """Agreement on each question, features by level, and which features occur together."""
 
-import streamlit as st
-
 from cctk.services.findings import features as findings
+from cctk.ui import choices
 from cctk.ui.analysis import filters
 from cctk.ui.analysis.blocks import show, show_summary
 from cctk.ui.analysis.live import live
@@ -25,6 +24,7 @@ TABS = {
     "Together": (findings.Findings.together, "No comment has two features."),
     "Agreement": (findings.Findings.agreement, "Agreement needs two ratings of one comment."),
 }
-for tab, (part, if_empty) in zip(st.tabs(list(TABS)), TABS.values(), strict=True):
+tabs = choices.tabs(list(TABS), key="features_tab")
+for tab, (part, if_empty) in zip(tabs, TABS.values(), strict=True):
     with tab:
         show(*([block for arm in arms for block in part(arm)] or [if_empty]))

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from cctk.services import cat, overview
+from cctk.services.findings.dataset import subject
 from cctk.ui import home
 from cctk.ui.analysis.live import live
 from cctk.ui.results.waiting import follow_training
@@ -8,19 +9,22 @@ from cctk.ui.session import current_study, show_sample_notice, start_page
 from cctk.ui.text import plain
 
 viewer = start_page("home", "Does seeing the conversation change what people call toxic?")
-st.write(
-    "One group rates each comment alone, and another sees its parent too. CCTK collects their "
-    "ratings, tells a real difference from noise, and checks whether models notice."
-)
-
 study = current_study()
-if study:
+if study is None:
+    st.write(
+        "One group rates each comment alone, and another sees its parent too. CCTK collects their "
+        "ratings, tells a real difference from noise, and checks whether models notice."
+    )
+else:
     st.subheader(plain(study.name), anchor=False)
     show_sample_notice(study)
     if study.origin == cat.ORIGIN:
         st.caption(cat.CREDIT)
     follow_training(study)
-    home.steps(overview.of(live(study).data))
+    data = live(study).data
+    if len(data.comments):
+        st.write(subject(data))
+    home.steps(overview.of(data))
 
 if viewer.can_change:
     st.subheader("Start another study" if study else "Start a study", anchor=False)

@@ -9,14 +9,22 @@ from cctk.services.findings.wording import figure
 from cctk.services.selection import Selection
 from cctk.stats.coefficients import COEFFICIENT_NAMES
 from cctk.stats.paradox import SCENARIOS, expected_coefficients
+from cctk.ui import choices
 from cctk.ui.analysis.live import live
 from cctk.ui.analysis.toy import show_toy
 from cctk.ui.session import current_study, show_sample_notice, start_page
 from cctk.ui.text import show_finding, show_text
 from cctk.ui.widgets import show_chart
 
+
+def share(label: str, key: str, least: float, most: float, default: float) -> float:
+    """Asked for as a percentage."""
+    scale = {"min_value": least, "max_value": most, "step": 0.5, "format": "%.1f%%"}
+    return float(choices.kept(st.slider, label, key=key, default=default, **scale)) / 100
+
+
 start_page("paradox")
-toy, rarity = st.tabs(["A toy study", "As toxic comments get rarer"])
+toy, rarity = choices.tabs(["A toy study", "As toxic comments get rarer"], key="paradox_tab")
 
 with toy:
     show_finding(
@@ -25,7 +33,9 @@ with toy:
     )
     st.caption(
         "Rows are annotators and columns are comments. "
-        "Click a rating to turn it from 0 (non-toxic) to 1 (toxic) to missing."
+        "Click a rating to turn it from 0 (non-toxic) to 1 (toxic) to missing. "
+        "**Do** is the disagreement observed among the ratings of each comment, and **De** is the "
+        "disagreement expected if all ratings were paired at random. α = 1 − Do/De."
     )
     sides = zip(("left", "right"), SCENARIOS, st.columns(2, gap="large"), strict=True)
     for side, scenario, column in sides:
@@ -39,8 +49,10 @@ with rarity:
         "toxic ratings are mistakes."
     )
     left, right = st.columns(2, gap="large")
-    prevalence = left.slider("Toxic comments", RAREST * 100, 50.0, 5.0, 0.5, format="%.1f%%") / 100
-    accuracy = right.slider("Ratings that are right", 50.0, 100.0, 92.0, 0.5, format="%.1f%%") / 100
+    with left:
+        prevalence = share("Toxic comments", "prevalence", RAREST * 100, 50.0, 5.0)
+    with right:
+        accuracy = share("Ratings that are right", "accuracy", 50.0, 100.0, 92.0)
     expected = expected_coefficients(np.array([prevalence]), accuracy)
     with st.container(horizontal=True):
         for key, [value] in expected.items():

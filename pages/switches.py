@@ -5,7 +5,9 @@ import streamlit as st
 from cctk.services import switches
 from cctk.services.findings import switches as findings
 from cctk.services.findings.dataset import completeness
+from cctk.services.findings.switch_summary import summary
 from cctk.services.selection import Selection
+from cctk.ui import choices
 from cctk.ui.analysis import filters
 from cctk.ui.analysis.blocks import show, show_side_by_side, show_summary
 from cctk.ui.analysis.live import live
@@ -17,25 +19,26 @@ study = require_study()
 current = live(study)
 if len(current.data.arms) == 1:
     stop_empty("This study has one arm, so no label can switch. Add the other.", "study_setup")
-selection = filters.choose(current, findings.METHOD, codings=False)
+selection = filters.choose(current, findings.method(current.data), codings=False)
 selected = current.selected(selection)
 report = selected.switches
-show_summary(findings.summary(report), leading=2)
+show_summary(summary(report), leading=2)
 if not report.compared:
     if selection != Selection():
         stop_empty("Widen the filters.")
     stop_empty("Have both arms rate the same comments.", "invite", "import_data")
 
-effect, comments = st.tabs(["The effect", "Switched comments"])
+effect, comments = choices.tabs(["The effect", "Switched comments"], key="switches_tab")
 with effect:
-    if report.shift.mean.n:
-        show_side_by_side(findings.noise_figure(report), findings.shift_figure(selected))
+    if figures := findings.rating_figures(selected):
+        show_side_by_side(*figures)
     flow, tables = st.columns(2, gap="large")
     with flow:
         show(findings.flow_figure(report))
     with tables:
         show(findings.label_table(report), findings.effect_table(report))
-    st.caption(completeness(selected.data))
+    if figures:
+        st.caption(completeness(selected.data))
 
 with comments:
     if report.switched:

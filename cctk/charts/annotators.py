@@ -1,6 +1,5 @@
 """Figures that compare annotators."""
 
-import textwrap
 from collections.abc import Sequence
 
 import plotly.graph_objects as go
@@ -11,8 +10,8 @@ from cctk.charts.intervals import described, points
 from cctk.scheme import Arm
 from cctk.stats.estimate import Estimate
 
-_MOST_WITH_NUMBERS = 12
-_LONGEST_NAME = 24
+_MOST_WITH_NUMBERS = 8
+_LONGEST_NAME = 16
 
 
 def severities(names: Sequence[str], estimates: Sequence[Estimate], arm: Arm) -> go.Figure:
@@ -22,7 +21,7 @@ def severities(names: Sequence[str], estimates: Sequence[Estimate], arm: Arm) ->
     figure.add_trace(points(ranked, range(len(names)), theme.ARM_COLOURS[arm]))
     figure.update_xaxes(title="Rating minus the others' mean", showgrid=True)
     figure.add_vline(0, line_color=theme.REFERENCE, line_width=1)
-    return figure.update_yaxes(_ticks([names[person] for person in order]))
+    return figure.update_yaxes(_ticks([_shortened(names[person]) for person in order]))
 
 
 def pairs(names: Sequence[str], estimates: Sequence[Sequence[Estimate]], arm: Arm) -> go.Figure:
@@ -45,17 +44,25 @@ def pairs(names: Sequence[str], estimates: Sequence[Sequence[Estimate]], arm: Ar
         hoverinfo="text",
     )
     figure = theme.figure(height=_height(names), margin_t=10)
-    figure.add_trace(cells.update(showscale=not numbered))
-    figure.update_xaxes(_ticks(names), showgrid=False, tickangle=-45)
-    return figure.update_yaxes(_ticks(names), showgrid=False, autorange="reversed")
+    key = {"orientation": "h", "thickness": 10, "y": 1, "yanchor": "bottom", "nticks": 4}
+    figure.add_trace(cells.update(showscale=not numbered, colorbar=key))
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    rows = [f"{_shortened(name)} ({number})" for name, number in zip(names, numbers, strict=True)]
+    figure.update_xaxes(_ticks(numbers), showgrid=False, tickangle=0, tickfont_size=10)
+    return figure.update_yaxes(_ticks(rows), showgrid=False, autorange="reversed")
 
 
 def _height(names: Sequence[str]) -> int:
     return max(320, 140 + 22 * len(names))
 
 
+def _shortened(name: str) -> str:
+    """Both ends are kept, as ids often differ at only one of them."""
+    half = _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
+
+
 def _ticks(names: Sequence[str]) -> dict[str, object]:
     """Names as ticks on a numbered axis: Plotly would take a name such as 2024 for a number."""
-    shown = [textwrap.fill(name, _LONGEST_NAME).partition("\n")[0] for name in names]
-    ticks = [theme.label(name) for name in shown]
+    ticks = [theme.label(name) for name in names]
     return {"tickvals": list(range(len(names))), "ticktext": ticks, "zeroline": False}

@@ -60,9 +60,7 @@ def agreement(
         return
     _print(findings.summary(report, selected.data.arms))
     if report.has_overlap:
-        between = [findings.between_table] * (len(selected.data.arms) > 1)
-        tables = (findings.table, *between, findings.specific_table)
-        _print([dataset.completeness(selected.data), *(table(report) for table in tables)])
+        _print([dataset.completeness(selected.data), *findings.tables(selected)])
     for arm in features.of(selected):
         _print([*arm.summary(), *arm.agreement(), *arm.by_level()])
     for group in groups:
@@ -83,6 +81,7 @@ def switches(
     """Whether context changed labels and scores by more than noise would."""
     from cctk.services import tags
     from cctk.services.findings import switches as findings
+    from cctk.services.findings.switch_summary import summary
     from cctk.services.switches import switched, tag_counts
 
     selected = _select(study, minimum, without, only, where)
@@ -90,7 +89,7 @@ def switches(
     if as_json:
         print_json(report.to_json() | {"tags": causes.set_index("tag").to_dict("index")})
         return
-    _print(findings.summary(report))
+    _print(summary(report))
     if report.compared:
         _print([findings.label_table(report), findings.effect_table(report)])
     if len(causes):

@@ -29,6 +29,8 @@ class Release:
     tables: Mapping[str, pd.DataFrame]
     """`labels`, `ratings` and `folds`. One that has no rows is left out."""
     guidelines: str
+    subject: str
+    """What kind of study it is, in a sentence."""
     notice: str
     """What must be said first: that the data is simulated, or whose it is."""
     methods: list[str]

@@ -20,6 +20,12 @@ def rating_lists(counts: CodeCounts, scheme: Scheme) -> np.ndarray:
     return np.array(lists, dtype=object)[place]
 
 
+def readable(comments: pd.DataFrame) -> pd.DataFrame:
+    """For showing: a text that is withheld says so, with the comment's id."""
+    stand_in = "(text withheld: " + comments["comment_id"].astype("str") + ")"
+    return comments.assign(text=comments["text"].mask(comments["text"] == "", stand_in))
+
+
 def containing(comments: pd.DataFrame, search: str) -> pd.DataFrame:
     """The comments with these characters, in any case, in their id, text, parent or title."""
     if not (search := search.strip()) or comments.empty:
@@ -31,7 +37,7 @@ def containing(comments: pd.DataFrame, search: str) -> pd.DataFrame:
 def all_comments(data: Dataset) -> pd.DataFrame:
     """Texts; labels, scores and distributions of the arms that have any; imported columns."""
     labels, scheme = data.labels, data.study.scheme
-    labelled = [arm for arm in ARMS if labels[f"label_{arm}"].notna().any()]
+    labelled = data.labelled_arms
     rated = [arm for arm in ARMS if data.counts[arm].any()]
     table = data.texts.join(labels[[f"label_{arm}" for arm in labelled]].astype("Int8"))
     for arm in labelled if scheme.is_graded else ():

@@ -46,9 +46,16 @@ class Dataset:
         return replace(self, comments=self.comments[keep])
 
     def without(self, annotator_pks: Collection[int]) -> "Dataset":
-        """The same study, less these annotators' ratings."""
+        """The same study, less these annotators' ratings.
+
+        An imported or adjudicated label rests on all of its comment's ratings in that arm. It goes
+        when one of them does, and the ratings that are left decide.
+        """
         dropped = self.all_ratings["annotator_pk"].isin(list(annotator_pks))
-        return replace(self, all_ratings=self.all_ratings[~dropped])
+        lost = self.all_ratings[dropped]
+        places = pd.MultiIndex.from_arrays([lost["comment_pk"], np.take(ARMS, lost["arm"])])
+        outdated = pd.MultiIndex.from_frame(self.given[["comment_pk", "arm"]]).isin(places)
+        return replace(self, all_ratings=self.all_ratings[~dropped], given=self.given[~outdated])
 
     def unadjudicated(self) -> "Dataset":
         """The same study, as it was before anything was settled."""
@@ -59,7 +66,22 @@ class Dataset:
     def arms(self) -> tuple[Arm, ...]:
         """Those that the study collects ratings in, or has labels in."""
         chosen = setup.of(self.study).arms
-        return tuple(a for a in ARMS if a in chosen or self.labels[f"label_{a}"].notna().any())
+        return tuple(arm for arm in ARMS if arm in chosen or arm in self.labelled_arms)
+
+    @property
+    def labelled_arms(self) -> tuple[Arm, ...]:
+        return tuple(arm for arm in ARMS if self.labels[f"label_{arm}"].notna().any())
+
+    @property
+    def described_arms(self) -> tuple[Arm, ...]:
+        """Those that a description of the study names: an arm that stayed empty is left out."""
+        return self.labelled_arms or self.arms
+
+    @cached_property
+    def people_in_both_arms(self) -> int:
+        """How many known annotators have ratings in both."""
+        plain, context = (set(self.ratings(arm)["annotator_pk"].unique()) for arm in ARMS)
+        return len((plain & context) - {UNKNOWN})
 
     def ratings(self, arm: Arm) -> pd.DataFrame:
         """An arm's ratings: the comment's `row`, `annotator_pk` (or `UNKNOWN`) and raw `code`."""
@@ -142,15 +164,18 @@ class Dataset:
     def features(self, arm: Arm) -> pd.DataFrame:
         """A column for each feature: 1, 0, or NaN where nobody has said.
 
-        Adjudicated, or else imported, or else what more than half of the ratings mark.
+        Adjudicated, or else what more than half of the ratings mark. Imported features stand, as
+        an imported label does, until the comment is complete and its ratings have features.
         """
         shares = self.marks(arm).groupby(level="row").mean()
         found = (shares > 0.5).astype("float64").reindex(range(len(self.comments)))
         found = found.set_axis(self.comments.index)
-        for source in ("import", "adjudication"):
+        is_complete = self.counts[arm].sum(axis=1) >= self.study.target
+        undecided = found.index[~(is_complete & found.notna().any(axis=1))]
+        for source, stands_for in (("import", undecided), ("adjudication", found.index)):
             given = self.given[(self.given["arm"] == arm) & (self.given["source"] == source)]
             said = given.set_index("comment_pk")["features"].dropna()
-            said = said[said.index.isin(found.index)]
+            said = said[said.index.isin(stands_for)]
             found.loc[said.index] = _flags(said, self.study.scheme).astype("float64")
         return found
 

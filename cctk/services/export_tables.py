@@ -6,6 +6,7 @@ import pandas as pd
 from cctk.scheme import ARMS, MEANINGS
 from cctk.services import tags
 from cctk.services.dataset import Dataset
+from cctk.store import dataset as dataset_store
 from cctk.store import exports as store
 
 
@@ -33,6 +34,16 @@ def ratings(data: Dataset) -> pd.DataFrame:
         code=found["code"],
         rating_source=people["source"].fillna(unnamed).astype("str"),
     ).join(marks)
+
+
+def ratings_with_attributes(data: Dataset) -> pd.DataFrame:
+    """With a column `person:NAME` for each attribute of annotators. These are personal data."""
+    with data.study.db.read() as tx:
+        attributes = dataset_store.attributes(tx, data.study.pk)
+    by_name = attributes.set_axis(data.annotators["name"].reindex(attributes.index))
+    table = ratings(data)
+    columns = by_name.reindex(table["annotator"]).fillna("").astype("str").add_prefix("person:")
+    return table.join(columns.reset_index(drop=True))
 
 
 def labels(data: Dataset) -> pd.DataFrame:

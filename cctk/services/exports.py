@@ -15,7 +15,7 @@ from cctk.services.workspace import DATABASE_FILE
 
 TABLES: dict[str, Callable[[Dataset], pd.DataFrame]] = {
     "comments": export_tables.comments,
-    "ratings": export_tables.ratings,
+    "ratings": export_tables.ratings_with_attributes,
     "labels": export_tables.labels,
     "switches": export_tables.switches,
 }

@@ -7,18 +7,21 @@ import pandas as pd
 from cctk.errors import ConflictError, InputError
 from cctk.formats import release
 from cctk.models.config import RunConfig
-from cctk.services import dataset, export_tables, runs, training
+from cctk.services import dataset, export_tables, report, runs, training
 from cctk.services.annotation import documents
 from cctk.services.dataset import Dataset
-from cctk.services.findings import agreement, methods, switches
+from cctk.services.document import Caution
+from cctk.services.findings import methods
+from cctk.services.findings.dataset import subject
 from cctk.services.selection import Selected
 from cctk.services.studies import SAMPLE_NOTICE, Study
 from cctk.training import splits
 
 _NOTICES = {
     "sample": SAMPLE_NOTICE,
-    "cat": "The comments and imported ratings are from Pavlopoulos, Sorensen, Dixon, Thain and "
-    "Androutsopoulos, Toxicity Detection: Does Context Really Matter? (ACL 2020), Apache-2.0.",
+    "cat": "The comments and what was imported with them are from Pavlopoulos, Sorensen, Dixon, "
+    "Thain and Androutsopoulos, Toxicity Detection: Does Context Really Matter? (ACL 2020), "
+    "Apache-2.0.",
 }
 
 
@@ -34,6 +37,7 @@ def write(study: Study, file: BinaryIO) -> None:
         scheme=study.scheme,
         tables=tables,
         guidelines=documents.current(study, "guidelines").text,
+        subject=subject(data),
         notice=_NOTICES.get(study.origin, ""),
         methods=methods.paragraphs(data),
         findings=_findings(Selected(data)),
@@ -48,7 +52,7 @@ def _ratings(data: Dataset) -> pd.DataFrame:
     names = table.loc[table["annotator"] != "", "annotator"].unique()
     width = len(str(len(names)))
     pseudonyms = {name: f"a{number:0{width}}" for number, name in enumerate(names, start=1)}
-    return table.assign(annotator=table["annotator"].map(pseudonyms).fillna("").astype("str"))
+    return table.assign(annotator=table["annotator"].map(pseudonyms | {"": ""}).astype("str"))
 
 
 def _folds(study: Study) -> tuple[pd.DataFrame, str]:
@@ -72,7 +76,8 @@ def _folds(study: Study) -> tuple[pd.DataFrame, str]:
 
 
 def _findings(selected: Selected) -> list[str]:
-    blocks = agreement.summary(selected.agreement, selected.data.arms)[:1]
-    blocks = blocks if selected.agreement.rated_arms else []
-    blocks += switches.summary(selected.switches)[:1] if selected.switches.compared else []
-    return [block for block in blocks if isinstance(block, str)]
+    """The report's own, so that each figure comes with its cautions."""
+    return [
+        f"Caution: {block.text}" if isinstance(block, Caution) else str(block)
+        for block in report.headlines(selected)
+    ]

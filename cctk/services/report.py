@@ -1,27 +1,25 @@
 """A study's report: a list of sections, written as one HTML file."""
 
-from collections.abc import Callable
 from datetime import UTC, datetime
 from itertools import chain
 
 import cctk
 from cctk.services import dataset, switches, tags
 from cctk.services.document import Block, Section
-from cctk.services.findings import agreement, annotators, features, methods
+from cctk.services.findings import agreement, annotators, features, methods, switch_summary
 from cctk.services.findings import dataset as counts
 from cctk.services.findings import switches as effect
 from cctk.services.report_html import render
 from cctk.services.results import section as models
 from cctk.services.selection import Selected
 from cctk.services.studies import SAMPLE_NOTICE, Study
-from cctk.stats.agreement import AgreementReport
 
 
 def headlines(selected: Selected) -> list[Block]:
     """All that a reader in a hurry needs. A caution that two parts share is given once."""
     blocks = [
         counts.summary(selected.data),
-        *(effect.summary(selected.switches) if len(selected.data.arms) > 1 else ()),
+        *(switch_summary.summary(selected.switches) if len(selected.data.arms) > 1 else ()),
         *agreement.summary(selected.agreement, selected.data.arms),
     ]
     return list(dict.fromkeys(blocks))
@@ -42,6 +40,7 @@ def html(study: Study, *, named: bool = False) -> str:
     ]
     return render(
         study.name,
+        f"{counts.subject(selected.data)} "
         f"Made on {datetime.now(UTC):%Y-%m-%d} with CCTK {cctk.__version__}",
         SAMPLE_NOTICE if study.is_sample else "",
         [section for section in sections if section],
@@ -52,9 +51,7 @@ def _context(selected: Selected) -> Section | None:
     report = selected.switches
     if not report.compared:
         return None
-    blocks: list[Block] = [effect.noise_figure(report), effect.effect_table(report)]
-    if report.shift.mean.n:
-        blocks.append(effect.shift_figure(selected))
+    blocks: list[Block] = [*effect.rating_figures(selected), effect.effect_table(report)]
     blocks += [effect.flow_figure(report), effect.label_table(report)]
     if report.switched:
         switched = switches.switched(selected)
@@ -68,15 +65,9 @@ def _agreement(selected: Selected) -> Section | None:
     report = selected.agreement
     if not report.has_overlap:
         return None
-    parts: tuple[Callable[[AgreementReport], Block], ...] = (
-        agreement.figure,
-        agreement.table,
-        *[agreement.between_table] * (len(selected.data.arms) > 1),
-        agreement.specific_table,
-        agreement.coincidence_figure,
-        agreement.coincidence_table,
-    )
-    return Section("Agreement", [part(report) for part in parts])
+    coincidences = [agreement.coincidence_figure(report), agreement.coincidence_table(report)]
+    blocks: list[Block] = [agreement.figure(report), *agreement.tables(selected), *coincidences]
+    return Section("Agreement", blocks)
 
 
 def _features(selected: Selected) -> Section | None:

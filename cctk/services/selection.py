@@ -98,10 +98,7 @@ def select(data: Dataset, selection: Selection) -> Selected:
     if selection.without:
         data = data.without(_named(data, selection.without).index)
     if selection.only:
-        kept = _named(data, selection.only)
-        narrowed = data.all_ratings["arm"].isin([ARMS.index(arm) for arm in kept["arm"]])
-        others = narrowed & ~data.all_ratings["annotator_pk"].isin(kept.index)
-        data = replace(data, all_ratings=data.all_ratings[~others])
+        data = _only(data, _named(data, selection.only))
     if selection.where:
         data = data.only(_matching(data.extras, selection.where))
     return Selected(data, selection.minimum, selection.coding)
@@ -117,6 +114,19 @@ def annotator_names(data: Dataset) -> list[str]:
     """Everyone who has a rating that counts."""
     active = data.annotators.index.isin(data.all_ratings["annotator_pk"].unique())
     return sorted(data.annotators.loc[active, "name"])
+
+
+def _only(data: Dataset, people: pd.DataFrame) -> Dataset:
+    """In these people's arms, nothing but their own ratings makes a label."""
+    ratings = data.all_ratings
+    is_theirs = ratings["annotator_pk"].isin(people.index)
+    arms = {*people["arm"].dropna(), *(ARMS[arm] for arm in ratings.loc[is_theirs, "arm"].unique())}
+    in_their_arms = ratings["arm"].isin([ARMS.index(arm) for arm in arms])
+    return replace(
+        data,
+        all_ratings=ratings[is_theirs | ~in_their_arms],
+        given=data.given[~data.given["arm"].isin(arms)],
+    )
 
 
 def _named(data: Dataset, names: tuple[str, ...]) -> pd.DataFrame:

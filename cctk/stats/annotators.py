@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
-from cctk.stats.alpha import NO_OVERLAP, NO_VARIATION, alpha, coincidences
-from cctk.stats.bootstrap import percentile_estimate, profiles, ratio, resampled_sums
+from cctk.stats.alpha_without import AlphaWithout
+from cctk.stats.bootstrap import ratio
 from cctk.stats.categories import Categories
 from cctk.stats.estimate import Estimate
 from cctk.stats.labels import Floats
@@ -16,6 +16,8 @@ from cctk.stats.rated import Integers, RatedArm
 
 MOST_RESAMPLED = 100
 """How many of the most active annotators get an interval for α without them."""
+
+_NO_SPREAD = 1e-12  # What rounding leaves of a spread of zero.
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Habits:
     """The share of the others who gave the same answer, averaged over shared comments."""
     alpha_without: Estimate
     """The arm's interval α with their ratings left out."""
+    severity_p: float
+    """The two-sided t test of a severity of 0. NaN with under two shared comments."""
 
     @property
     def estimates(self) -> dict[str, Estimate]:
@@ -49,8 +53,9 @@ def annotator_habits(arm: RatedArm, categories: Categories) -> list[Habits]:
     folded, others = categories.fold(arm.counts), arm.sizes[rows] - 1
     others_mean = ratio((arm.counts @ categories.normalised)[rows] - own, others)
     severity = _means(own - others_mean, person, (-1, 1))
+    p_values = _p_values(own - others_mean, person)
     agreement = _means(ratio(folded[rows, category] - 1, others), person, (0, 1))
-    without = _AlphaWithout(folded, rows, category, categories.values)
+    without = AlphaWithout(folded, rows, category, categories.values)
     ratings_of = np.split(np.argsort(person), ratings.cumsum()[:-1])
     return [
         Habits(
@@ -58,7 +63,10 @@ def annotator_habits(arm: RatedArm, categories: Categories) -> list[Habits]:
             int(ratings[who]),
             severity[who],
             agreement[who],
-            without.estimate(ratings_of[who], resample=rank < MOST_RESAMPLED),
+            without.estimate(ratings_of[who])
+            if rank < MOST_RESAMPLED
+            else without.value(ratings_of[who], f"not among the {MOST_RESAMPLED} most active"),
+            float(p_values[who]),
         )
         for rank, who in enumerate(np.argsort(-ratings, kind="stable"))
     ]
@@ -81,52 +89,32 @@ def pair_agreement(
     return [list(map(_share, *counts)) for counts in zip(same, in_common(rows), strict=True)]
 
 
-class _AlphaWithout:
-    """Leaving a rating out moves its comment from one profile to another, and that is all."""
-
-    def __init__(
-        self, folded: Integers, rows: Integers, category: Integers, values: Floats
-    ) -> None:
-        less_one = folded[rows] - np.eye(len(values), dtype=np.int64)[category]
-        distinct, place = profiles(np.vstack([folded, less_one]))
-        self._before, self._after = place[rows], place[len(folded) :]
-        self._pairable = distinct.sum(axis=1) >= 2
-        self._weights = self._tally(place[: len(folded)])
-        self._coincidences, self._values = coincidences(distinct), values
-
-    def estimate(self, ratings: Integers, resample: bool) -> Estimate:
-        moved = self._tally(self._after[ratings]) - self._tally(self._before[ratings])
-        weights = self._weights + moved
-        terms, weights = self._coincidences[weights > 0], weights[weights > 0]
-        n = int(weights.sum())
-        reason = NO_VARIATION if n else NO_OVERLAP
-        if resample:
-            sums = resampled_sums({"coincidences": terms}, weights)["coincidences"]
-            return percentile_estimate(alpha(sums, self._values, "interval"), n, reason)
-        value = float(alpha(np.tensordot(weights, terms, axes=1), self._values, "interval"))
-        if np.isnan(value):
-            return Estimate.undefined(reason, n)
-        return Estimate(value, n=n, reason=f"not among the {MOST_RESAMPLED} most active")
-
-    def _tally(self, places: Integers) -> Integers:
-        return np.bincount(places, minlength=len(self._pairable)) * self._pairable
-
-
-def _means(values: Floats, person: Integers, bounds: tuple[int, int]) -> list[Estimate]:
-    """Each person's mean of the values that are not NaN, with a t interval."""
+def _moments(values: Floats, person: Integers) -> tuple[Floats, Floats, Integers]:
+    """Each person's mean of the values that are not NaN, its standard error, and their number."""
     counted = ~np.isnan(values)
     values = np.where(counted, values, 0)
     sizes = np.bincount(person, counted).astype(np.int64)
     means = ratio(np.bincount(person, values), sizes)
     squares = np.bincount(person, np.where(counted, values - means[person], 0) ** 2)
-    reaches = stdtrit(sizes - 1, 0.975) * np.sqrt(ratio(squares, sizes * (sizes - 1)))
+    return means, np.sqrt(ratio(squares, sizes * (sizes - 1))), sizes
+
+
+def _p_values(values: Floats, person: Integers) -> Floats:
+    means, errors, sizes = _moments(values, person)
+    return 2 * stdtr(sizes - 1, -np.abs(means) / np.maximum(errors, _NO_SPREAD))
+
+
+def _means(values: Floats, person: Integers, bounds: tuple[int, int]) -> list[Estimate]:
+    """Each person's mean, with a t interval."""
+    means, errors, sizes = _moments(values, person)
+    reaches = stdtrit(sizes - 1, 0.975) * errors
 
     def estimate(mean: float, reach: float, n: int) -> Estimate:
         if n == 0:
             return Estimate.undefined("nobody else rated their comments")
         if n == 1:
             return Estimate(mean, n=n, reason="only one comment")
-        if reach < 1e-12:
+        if reach < _NO_SPREAD:
             return Estimate(mean, n=n, reason="it is the same on every comment")
         return Estimate(mean, max(mean - reach, bounds[0]), min(mean + reach, bounds[1]), n)
 

@@ -57,6 +57,19 @@ def resampled_sums(terms: Terms, weights: Integers) -> Sums:
     return sums
 
 
+def approximate_sums(terms: Floats, weights: Integers) -> Floats:
+    """As `resampled_sums`, but drawn from the normal distribution that those sums tend to.
+
+    `terms` has a row for each profile. The cost is that of one pass over them, and not of 2,000.
+    """
+    total = weights @ terms
+    centred = terms - total / weights.sum()
+    covariance = (centred.T * weights) @ centred
+    random = np.random.default_rng(SEED)
+    drawn = random.multivariate_normal(total, covariance, RESAMPLES, check_valid="ignore")
+    return np.vstack([total, drawn])
+
+
 def ratio(above: NDArray[Any], below: NDArray[Any]) -> Floats:
     """NaN where there is nothing to divide by."""
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -1,7 +1,7 @@
 """The switch report: whether context moved labels and scores by more than noise would."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,8 @@ NOT_COMPARED = "no comment has a label in both arms"
 class SwitchReport:
     table: Integers
     """Comments by their label without context (rows) and with it (columns), non-toxic first."""
+    by_ratings: Integers
+    """The same by the ratings alone, with no imported or adjudicated label. `noise` is for this."""
     noise: dict[str, Estimate]
     """The switches to expect if context did nothing: `switched`, `up` and `down`."""
     shift: Shift
@@ -56,6 +58,21 @@ class SwitchReport:
             return None
         return min(1.0, 2 * float(bdtr(min(self.up, self.down), self.switched, 0.5)))
 
+    @property
+    def follows_ratings(self) -> bool:
+        """Whether the counts of labels are those that the ratings give."""
+        return np.array_equal(self.table, self.by_ratings)
+
+    @property
+    def of_ratings(self) -> "SwitchReport":
+        """The report whose counts can be held against the noise floor."""
+        return replace(self, table=self.by_ratings, given=0)
+
+    @property
+    def observed(self) -> dict[str, int]:
+        """By the keys of `noise`."""
+        return {"switched": self.switched, "up": self.up, "down": self.down}
+
     def to_json(self) -> dict[str, Any]:
         return {
             "compared": self.compared,
@@ -66,7 +83,9 @@ class SwitchReport:
             "expected_from_noise": self.noise["switched"].to_json(),
             "expected_up_from_noise": self.noise["up"].to_json(),
             "expected_down_from_noise": self.noise["down"].to_json(),
+            "by_ratings": {"compared": self.of_ratings.compared} | self.of_ratings.observed,
             "mean_shift": self.shift.mean.to_json(),
+            "people_in_both_arms": self.shift.people_in_both,
             "shift_ignores_annotators": list(self.shift.ignores_annotators),
         } | ({} if self.compared else {"reason": NOT_COMPARED})
 
@@ -89,10 +108,16 @@ def switch_report(arms: Mapping[Arm, RatedArm], scheme: Scheme) -> SwitchReport:
         floor = dict.fromkeys(("switched", "up", "down"), Estimate.undefined(reason))
 
     return SwitchReport(
-        table=np.bincount(cells[compared].astype(np.int64), minlength=4).reshape(2, 2),
+        table=_two_by_two(cells[compared]),
+        by_ratings=_two_by_two(derived[rated]),
         noise=floor,
         shift=mean_shift(arms, scheme),
         p_values=p_values,
         uneven=int((rated & (plain.sizes != context.sizes)).sum()),
         given=int((compared & (cells != derived)).sum()),
     )
+
+
+def _two_by_two(cells: Floats) -> Integers:
+    """Each cell is twice a comment's label without context, plus its label with it."""
+    return np.bincount(cells.astype(np.int64), minlength=4).reshape(2, 2)

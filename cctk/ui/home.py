@@ -1,45 +1,58 @@
 """The home page's two parts: where the open study stands, and three ways to start one."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import streamlit as st
 
-from cctk.scheme import CONTEXT, NO_CONTEXT, Arm
-from cctk.services import cat, sample
+from cctk.scheme import Arm
+from cctk.services import cat, jobs, sample
+from cctk.services.findings.wording import IN_ARM
 from cctk.services.overview import Overview
-from cctk.services.workspace import open_workspace
-from cctk.ui import navigation
-from cctk.ui.following import follow_job
+from cctk.services.workspace import Workspace, open_workspace
+from cctk.ui import actions, following, navigation
 from cctk.ui.session import choose_study, link_to
 
-_DOWNLOAD = "cat download"
+_WATCHED_DOWNLOAD = "watched download"
 
 
 def steps(overview: Overview) -> None:
+    def by_arm(counts: Mapping[Arm, int], what: str) -> str:
+        return ", and ".join(f"{counts[arm]:,} {what} {IN_ARM[arm]}" for arm in overview.arms)
+
+    has_two_arms = len(overview.arms) > 1
+    compared = (
+        "Labelled in both arms",
+        overview.compared,
+        "These are the comments whose label can switch",
+        {"switches": "Did context matter?", "report": "Get the report"},
+    )
+    toxic = (
+        "Toxic comments",
+        sum(overview.toxic.values()),
+        f"Of {by_arm(overview.labelled, 'labelled')}",
+        {"annotators": "Who is harsher?", "report": "Get the report"},
+    )
+    on_models = "Do models notice?" if has_two_arms else "How do models do?"
     cards = [
         (
             "Comments",
             overview.comments,
-            _by_arm(overview.labelled, "labelled"),
+            by_arm(overview.labelled, "labelled"),
             {"dataset": "Browse them", "invite": "Invite annotators"},
         ),
         (
             "Ratings",
             sum(overview.ratings.values()),
-            _by_arm(overview.ratings, "given"),
+            by_arm(overview.ratings, "given"),
             {"agreement": "Do people agree?", "monitor": "Watch them arrive"},
         ),
-        (
-            "Labelled in both arms",
-            overview.compared,
-            "These are the comments whose label can switch",
-            {"switches": "Did context matter?", "report": "Get the report"},
-        ),
+        compared if has_two_arms else toxic,
         (
             "Finished runs",
             overview.runs,
-            "Each is one model, judged over several folds",
-            {"results": "Do models notice?", "training": "Train a model"},
+            "Each is one model, judged on its folds' test comments",
+            {"results": on_models, "training": "Train a model"},
         ),
     ]
     for column, (title, number, detail, links) in zip(
@@ -57,14 +70,13 @@ def choices(*, is_first: bool) -> None:
     with first:
         st.markdown("**Look around**")
         st.caption("Model-written comments with simulated ratings. Ready in seconds, offline.")
-        if st.button(
+        actions.button(
             "Open the sample study",
+            _open_sample,
+            about="sample",
             icon=":material/science:",
             type="primary" if is_first else "secondary",
-        ):
-            with st.spinner("Making the sample study"):
-                choose_study(sample.open_sample(open_workspace())[0].name)
-            st.rerun()
+        )
     with second:
         st.markdown("**Use public data**")
         st.caption("Wikipedia talk-page comments, rated by people. Some are offensive.")
@@ -78,18 +90,33 @@ def choices(*, is_first: bool) -> None:
             st.switch_page(navigation.page("import_data"))
 
 
+def _open_sample() -> None:
+    choose_study(sample.open_sample(open_workspace())[0].name)
+
+
 def _download() -> None:
-    job = follow_job(_DOWNLOAD)
+    """Every tab shows a running download. One that saw it running opens its study at the end."""
+    workspace = open_workspace()
+    job = _latest_download(workspace)
     if job and job.status == "done":
-        del st.session_state[_DOWNLOAD]
-        choose_study(job.result[0])
-        st.rerun()
+        if st.session_state.pop(_WATCHED_DOWNLOAD, None) == job.pk:
+            choose_study(job.result[0])
+            st.rerun()
+    else:
+        following.follow(job, inputs="Downloading the CAT data")
     if job and not job.is_over:
+        st.session_state[_WATCHED_DOWNLOAD] = job.pk
         return
-    if st.button("Download the CAT data", icon=":material/cloud_download:"):
-        st.session_state[_DOWNLOAD] = cat.queue_download(open_workspace())
-        st.rerun()
+    start = partial(_start_download, workspace)
+    actions.button("Download the CAT data", start, about="cat", icon=":material/cloud_download:")
 
 
-def _by_arm(counts: Mapping[Arm, int], what: str) -> str:
-    return f"{counts[NO_CONTEXT]:,} {what} without context, and {counts[CONTEXT]:,} with it"
+def _start_download(workspace: Workspace) -> None:
+    """Another tab may have started one since the button was drawn."""
+    job = _latest_download(workspace)
+    if job is None or job.is_over:
+        st.session_state[_WATCHED_DOWNLOAD] = cat.queue_download(workspace)
+
+
+def _latest_download(workspace: Workspace) -> jobs.Job | None:
+    return jobs.latest(workspace, "download_cat", None)

@@ -1,6 +1,6 @@
 """The home page: the open study's counts, and the download that it follows."""
 
-from cctk.services import dataset, jobs
+from cctk.services import cat, dataset, jobs, sample, studies
 from tests.factories import make_study
 
 DOWNLOAD = "Download the CAT data"
@@ -35,3 +35,38 @@ def test_a_finished_download_opens_its_study(workspace, open_page):
         make_study(workspace, name=name)
     jobs.claim_next(workspace, "short").finish(["cat-small", "cat-large"])
     assert page.run().session_state["study"] == "cat-small"
+
+
+def test_a_download_started_elsewhere_is_followed_and_not_repeated(workspace, open_page):
+    page = open_page("home")
+    job_pk = cat.queue_download(workspace)
+    buttons(page)[DOWNLOAD].click().run()
+    assert jobs.latest(workspace, "download_cat", None).pk == job_pk
+    assert "Cancel" in buttons(page)
+    assert "Cancel" in buttons(open_page("home"))
+
+
+def test_an_old_download_does_not_change_the_open_study(workspace, open_page):
+    cat.queue_download(workspace)
+    for name in ("cat-small", "mine"):
+        make_study(workspace, name=name)
+    jobs.claim_next(workspace, "short").finish(["cat-small"])
+    assert open_page("home").subheader[0].value == "mine"
+
+
+def test_a_sample_made_elsewhere_is_opened_and_not_made_again(workspace, open_page):
+    page = open_page("home")
+    sample.open_sample(workspace)
+    make_study(workspace, name="newer")
+    buttons(page)["Open the sample study"].click().run()
+    assert page.subheader[0].value == "sample"
+    assert [study.name for study in studies.all_studies(workspace)] == ["sample", "newer"]
+
+
+def test_a_study_of_one_arm_is_not_described_as_two(workspace, open_page):
+    make_study(workspace, context=[[2, 2], [0, 0], [0, 2]])
+    page = open_page("home")
+    assert [(metric.label, metric.value) for metric in page.metric][2] == ("Toxic comments", "1")
+    words = " ".join(part.value for part in (*page.markdown, *page.caption))
+    assert "3 labelled with context" in words
+    assert not any(other in words for other in ("without context", "alone", "switch"))

@@ -5,8 +5,7 @@ import pytest
 from cctk.errors import InputError, NotFoundError
 from cctk.services import comment_lists, dataset, studies, switches, tags
 from cctk.services.document import Caution
-from cctk.services.findings import agreement, annotators
-from cctk.services.findings import switches as effect
+from cctk.services.findings import agreement, annotators, switch_summary
 from cctk.services.selection import Selection, select
 from tests.factories import make_study
 
@@ -100,7 +99,7 @@ def test_tags_belong_to_their_study(study, workspace):
 def test_too_few_toxic_comments_get_a_caution(workspace, toxic, warned):
     code_lists = [[2, 2]] * toxic + [[0, 0]] * 10
     chosen = selected(make_study(workspace, code_lists, code_lists))
-    for blocks in (agreement.summary(chosen.agreement), effect.summary(chosen.switches)):
+    for blocks in (agreement.summary(chosen.agreement), switch_summary.summary(chosen.switches)):
         cautions = [block.text for block in blocks if isinstance(block, Caution)]
         assert any(f"{toxic} toxic comments" in text for text in cautions) == warned
 
@@ -108,7 +107,7 @@ def test_too_few_toxic_comments_get_a_caution(workspace, toxic, warned):
 def test_direction_is_no_finding_when_one_annotator_explains_it(workspace):
     plain, context = [[0, 2, 0]] * 30 + [[0, 0, 0]] * 9, [[2, 2, 0]] * 30 + [[0, 0, 0]] * 9
     report = selected(make_study(workspace, plain, context)).switches
-    shift, count, *_ = effect.summary(report)
+    shift, count, *_ = switch_summary.summary(report)
     assert report.mcnemar_p < 0.001
     assert "no clear difference" in shift
     assert "They went 30 up and 0 down" in count

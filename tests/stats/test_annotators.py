@@ -2,7 +2,7 @@ import krippendorff
 import numpy as np
 import pytest
 
-from cctk.stats import annotators
+from cctk.stats import alpha_without, annotators
 from cctk.stats.categories import Categories
 from tests.stats.arms import CCTK, arm_of, ragged
 
@@ -44,3 +44,14 @@ def test_pairs_are_in_the_order_asked_for():
     assert (pairs[1][2].value, pairs[1][2].n) == (pytest.approx(2 / 3), 3)
     assert (pairs[0][2].value, pairs[0][2].n) == (1, 1)
     assert pairs[0][1].reason == "they share no comment"
+
+
+def test_the_approximate_interval_is_close_to_the_resampled_one(monkeypatch):
+    code_lists = ragged(np.random.default_rng(0), comments=150, annotators=20)
+    approximate = by_annotator(code_lists)[0].alpha_without
+    monkeypatch.setattr(alpha_without, "MOST_PROFILES_RESAMPLED", 1000)
+    resampled = by_annotator(code_lists)[0].alpha_without
+    assert approximate != resampled
+    assert approximate.value == pytest.approx(resampled.value)
+    ends = pytest.approx([resampled.low, resampled.high], abs=(resampled.high - resampled.low) / 15)
+    assert [approximate.low, approximate.high] == ends

@@ -6,9 +6,10 @@ import pandas as pd
 
 from cctk.charts import agreement as charts
 from cctk.scheme import ARM_NAMES, ARMS, Arm
-from cctk.services.comment_lists import most_disputed
+from cctk.services.comment_lists import most_disputed, readable
+from cctk.services.dataset import Dataset
 from cctk.services.document import Block, Caution, Figure, Table
-from cctk.services.findings.wording import IN_ARM, count, side_of_zero, stated
+from cctk.services.findings.wording import IN_ARM, count, digits_for, percent, side_of_zero, stated
 from cctk.services.selection import Selected
 from cctk.stats.agreement import ENOUGH_TOXIC, SUBSET_NAMES, AgreementReport
 from cctk.stats.alpha import LEVELS
@@ -17,18 +18,30 @@ from cctk.stats.estimate import Estimate
 
 NO_RATINGS = "Agreement is undefined, because there are no ratings to compare."
 
-METHOD = (
+_WITHIN_AN_ARM = (
     "Agreement is computed on comments with two ratings or more. Pairwise agreement is the share "
     "of a comment's pairs of ratings that are equal, and variance is the sample variance of its "
     "normalised ratings; both are averaged over comments. Krippendorff's α, Fleiss' κ (in Gwet's "
     "form for uneven numbers of ratings), Gwet's AC1 and the Brennan–Prediger coefficient correct "
-    "agreement for chance: 1 is perfect and 0 is what chance gives. Cross-replication reliability "
-    "(xRR; Wong et al., 2021) does the same for pairs of one rating from each arm. Intervals are "
-    "95% percentile intervals from 2,000 seeded resamples of comments, paired across the arms."
+    "agreement for chance: 1 is perfect and 0 is what chance gives. Intervals are 95% percentile "
+    "intervals from 2,000 seeded resamples of comments."
+)
+_BETWEEN_ARMS = (
+    "Cross-replication reliability (xRR; Wong et al., 2021) is agreement beyond chance between "
+    "one rating from each arm. For it and for differences in α, resamples are paired across arms."
 )
 
 _HIGH_AGREEMENT = 0.75
 _LOW_ALPHA = 0.667  # Krippendorff's lowest value for even tentative conclusions.
+
+
+def method(data: Dataset) -> str:
+    return f"{_WITHIN_AN_ARM} {_BETWEEN_ARMS}" if has_two_arms(data) else _WITHIN_AN_ARM
+
+
+def has_two_arms(data: Dataset) -> bool:
+    """Whether both have ratings, so that their agreement can be compared."""
+    return all(counts.any() for counts in data.counts.values())
 
 
 def summary(report: AgreementReport, arms: Sequence[Arm] = ARMS) -> list[Block]:
@@ -42,7 +55,9 @@ def summary(report: AgreementReport, arms: Sequence[Arm] = ARMS) -> list[Block]:
 
 def figure(report: AgreementReport) -> Figure:
     note = "Bars are 95% intervals. A statistic that is undefined has no mark."
-    return Figure("Agreement in each arm", charts.coefficients(report), note)
+    first, *others = report.rated_arms
+    title = "Agreement in each arm" if others else f"Agreement {IN_ARM[first]}"
+    return Figure(title, charts.coefficients(report), note)
 
 
 def table(report: AgreementReport) -> Table:
@@ -55,29 +70,36 @@ def table(report: AgreementReport) -> Table:
         for key, name in COEFFICIENT_NAMES.items()
     ]
     merges = len(report.categories.values) < len(report.categories.of_code)
-    codes = report.coding if merges else "raw"
+    codings = {"clipped": "clipped codes", "raw": "raw codes", "binary": "toxic or not"}
+    codes = codings[report.coding if merges else "raw"]
     note = (
-        f"On {codes} codes, with 95% intervals; n counts comments. Expect α and κ near or "
+        f"On {codes}, with 95% intervals; n counts comments. Expect α and κ near or "
         "below 0 in the non-toxic and toxic rows: choosing comments by their own label takes away "
         "the differences between comments that these coefficients measure agreement against."
     )
     return Table("Agreement table", pd.DataFrame(rows), note)
 
 
-def between_table(report: AgreementReport) -> Table:
+def between_table(selected: Selected) -> Table:
     names = {
         **{f"alpha_{level}_difference": f"Difference in α {level}" for level in LEVELS},
         "xrr_nominal": "xRR nominal",
         "xrr_interval": "xRR interval",
     }
-    rows = [
-        (name, report.between[key].text(), report.between[key].n) for key, name in names.items()
-    ]
+    found = {name: selected.agreement.between[key] for key, name in names.items()}
+    rows = [(name, each.text(digits_for(each, 3)), each.n) for name, each in found.items()]
     note = (
         "A difference is context minus no context. xRR is agreement between one rating from each "
         "arm, beyond chance: if it is well below both arms' α, the arms judge different things."
     )
+    if selected.data.people_in_both_arms:
+        note += " Where one person rated a comment in both arms, xRR counts that pair too."
     return Table("Between the arms", pd.DataFrame(rows, columns=["Statistic", "Value", "n"]), note)
+
+
+def tables(selected: Selected) -> list[Table]:
+    between = [between_table(selected)] if has_two_arms(selected.data) else []
+    return [table(selected.agreement), *between, specific_table(selected.agreement)]
 
 
 def specific_table(report: AgreementReport) -> Table:
@@ -111,7 +133,7 @@ def coincidence_table(report: AgreementReport) -> Table:
 
 
 def disputed_table(selected: Selected, arm: Arm) -> Block:
-    disputed = most_disputed(selected, arm)
+    disputed = readable(most_disputed(selected, arm))
     if disputed.empty:
         return f"{IN_ARM[arm].capitalize()}, no two ratings of one comment differ."
     frame = disputed[["ratings", "variance", "pairwise", "text", "parent", "comment_id"]].round(2)
@@ -133,7 +155,7 @@ def _of_arm(report: AgreementReport, arm: Arm) -> str:
     if (share := found["pairwise"].value) is None:
         return f"{start}, agreement is {stated(found['pairwise'])}."
     return (
-        f"{start}, {share:.0%} of pairs of ratings agree, "
+        f"{start}, {percent(share)} of pairs of ratings agree, "
         f"and interval α is {stated(found['alpha_interval'])}."
     )
 
@@ -143,11 +165,11 @@ def _difference(report: AgreementReport) -> str:
     if (side := side_of_zero(difference)) is None:
         return ""
     verdict = {
-        1: "The group with context agrees more",
-        0: "Neither group clearly agrees more",
-        -1: "The group with context agrees less",
+        1: "Agreement is higher with context",
+        0: "Agreement is not clearly higher in either arm",
+        -1: "Agreement is lower with context",
     }
-    return f"{verdict[side]}: the difference in α is {stated(difference)}."
+    return f"{verdict[side]}: the difference in interval α is {stated(difference)}."
 
 
 def _paradox(report: AgreementReport, arm: Arm) -> str | None:
@@ -158,11 +180,13 @@ def _paradox(report: AgreementReport, arm: Arm) -> str | None:
     shares = found.coincidences.sum(axis=0) / found.coincidences.sum()
     if shares.max() <= 0.5:
         return None
+    by_chance = shares @ shares
+    credit = "only for the step from there to" if observed > by_chance else "for none of the"
     return (
-        f"Agreement is high and α is low because one answer dominates: {IN_ARM[arm]}, "
-        f"{shares.max():.0%} of ratings are “{report.categories.names[shares.argmax()]}”, so two "
-        f"ratings picked at random would agree {shares @ shares:.0%} of the time, and α gives "
-        f"credit only for the step from there to {observed:.0%}."
+        f"Agreement is high and nominal α is low because one answer dominates: {IN_ARM[arm]}, "
+        f"{percent(shares.max())} of ratings are “{report.categories.names[shares.argmax()]}”, so "
+        f"two ratings picked at random would agree {percent(by_chance)} of the time, and α gives "
+        f"credit {credit} {percent(observed)}."
     )
 
 

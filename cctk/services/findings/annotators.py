@@ -14,14 +14,19 @@ from cctk.stats.estimate import Estimate
 
 NOBODY_KNOWN = "No rating names its annotator, so annotators cannot be compared."
 
+ENOUGH_SHARED = 30
+"""The fewest comments, rated by someone else too, on which a person is called harsh or mild."""
+MOST_DRAWN = 30
+MOST_PAIRED = 15
+
 METHOD = (
     "An annotator's severity is their normalised rating minus the mean of the others who rated "
     "the same comment, and their agreement is the share of those others who gave the same code. "
-    "Both are averaged over their comments, with t intervals. The α without them has a bootstrap "
-    "interval, and the agreement of a pair has Wilson's."
+    "Both are averaged over their comments, with t intervals. Someone is called harsher or milder "
+    f"only on {ENOUGH_SHARED} such comments or more, and by a t test at 5% over the number of such "
+    "people (Bonferroni). The α without them has a bootstrap interval, and the agreement of a pair "
+    "has Wilson's."
 )
-
-MOST_DRAWN = 30
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,7 @@ class Group:
     names: list[str]
     habits: list[Habits]
     pairs: list[list[Estimate]]
-    """Among the first `MOST_DRAWN`."""
+    """Among the first `MOST_PAIRED`."""
     alpha: Estimate
 
     @property
@@ -50,13 +55,17 @@ class Group:
 def groups(selected: Selected, *, named: bool = True) -> list[Group]:
     """One for each arm whose annotators are known. Unless `named`, they are only numbered."""
     categories, found = selected.categories, []
+    numbers: dict[int, int] = {}
     for arm, rated in selected.arms.items():
         if not (habits := annotator_habits(rated, categories)):
             continue
         people = [own.annotator for own in habits]
-        numbers = [f"Annotator {number}" for number in range(1, len(people) + 1)]
-        names = list(selected.data.annotators.loc[people, "name"]) if named else numbers
-        pairs = pair_agreement(rated, categories, people[:MOST_DRAWN])
+        if not selected.data.people_in_both_arms:  # Or else a person keeps their number.
+            numbers.clear()
+        names = [f"Annotator {numbers.setdefault(pk, len(numbers) + 1)}" for pk in people]
+        if named:
+            names = list(selected.data.annotators.loc[people, "name"])
+        pairs = pair_agreement(rated, categories, people[:MOST_PAIRED])
         alpha = selected.agreement.arms[arm].subsets["all"].coefficients["alpha_interval"]
         found.append(Group(arm, names, habits, pairs, alpha))
     return found
@@ -64,40 +73,46 @@ def groups(selected: Selected, *, named: bool = True) -> list[Group]:
 
 def summary(group: Group) -> str:
     start = f"{count(len(group.names), 'known annotator')} rated {IN_ARM[group.arm]}."
-    people = [
-        (own.severity.value, name, own.severity)
-        for name, own in zip(group.names, group.habits, strict=True)
-        if own.severity.value is not None
-    ]
     if not group.has_overlap:
         return f"{start} Severity and agreement are undefined, as nobody else rated their comments."
-    # Someone with a handful of ratings is extreme by chance, so the interval decides.
-    harsh = [(each.low, name, each) for _, name, each in people if (each.low or 0) > 0]
-    mild = [(each.high, name, each) for _, name, each in people if (each.high or 0) < 0]
-    sentences = [start]
-    for word, candidates, pick in (("harsher", harsh, max), ("milder", mild, min)):
-        if candidates:
-            _, name, severity = pick(candidates)
-            sentences.append(
-                f"{name} is most clearly {word} than the rest, with severity {stated(severity)}."
-            )
-    if not harsh and not mild:
-        sentences.append("Nobody is clearly harsher or milder than the rest.")
-    return " ".join(sentences)
+    everyone = dict(zip(group.names, group.habits, strict=True))
+    judged = {name: own for name, own in everyone.items() if own.severity.n >= ENOUGH_SHARED}
+    enough = f"{ENOUGH_SHARED} comments or more with others"
+    if not judged:
+        return f"{start} Nobody shares {enough}, so nobody can be called harsher or milder."
+    if len(judged) < len(everyone):
+        start += f" Only the {len(judged):,} who shared {enough} can be judged."
+    # Among many people some seem extreme by chance, so the test's level is shared out.
+    clear = {name: own for name, own in judged.items() if own.severity_p < 0.05 / len(judged)}
+    if not clear:
+        return f"{start} Nobody is harsher or milder than the rest by more than chance would give."
+    return " ".join([start, *_clearest(clear, "harsher", 1), *_clearest(clear, "milder", -1)])
+
+
+def _clearest(people: dict[str, Habits], word: str, sign: int) -> list[str]:
+    """A sentence on the person whose severity is most surely of this sign, if there is one."""
+    names = [name for name, own in people.items() if sign * (own.severity.value or 0) > 0]
+    if not names:
+        return []
+    name = min(names, key=lambda name: people[name].severity_p)
+    severity = stated(people[name].severity)
+    return [f"{name} is most clearly {word} than the rest, with severity {severity}."]
 
 
 def severity_figure(group: Group) -> Figure:
     severities = [own.severity for own in group.habits[:MOST_DRAWN]]
     figure = charts.severities(group.names[:MOST_DRAWN], severities, group.arm)
-    note = f"Right of the line is harsher than the others on the same comments.{_cut(group)}"
+    note = "Right of the line is harsher than the others on the same comments."
+    note += _cut(group, MOST_DRAWN)
     return Figure(f"Severity: {ARM_NAMES[group.arm].lower()}", figure, note)
 
 
 def pair_figure(group: Group) -> Figure:
-    figure = charts.pairs(group.names[:MOST_DRAWN], group.pairs, group.arm)
+    figure = charts.pairs(group.names[:MOST_PAIRED], group.pairs, group.arm)
     note = (
-        "The share of their shared comments on which two people gave the same code. Point at a "
-        f"cell for its n and interval; a blank one has no shared comment.{_cut(group)}"
+        "The share of their shared comments on which two people gave the same code. Columns are "
+        "numbered as the rows are. Point at a cell for its n and interval; a blank one has no "
+        f"shared comment.{_cut(group, MOST_PAIRED)}"
     )
     return Figure(f"Agreement of pairs: {ARM_NAMES[group.arm].lower()}", figure, note)
 
@@ -119,5 +134,5 @@ def table(group: Group) -> Table:
     return Table(f"Annotators: {ARM_NAMES[group.arm].lower()}", pd.DataFrame(rows), note)
 
 
-def _cut(group: Group) -> str:
-    return f" Only the {MOST_DRAWN} most active are drawn." * (len(group.names) > MOST_DRAWN)
+def _cut(group: Group, most: int) -> str:
+    return f" Only the {most} most active are drawn." if len(group.names) > most else ""

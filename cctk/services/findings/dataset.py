@@ -4,12 +4,21 @@ import numpy as np
 import pandas as pd
 
 from cctk.charts import dataset as charts
-from cctk.scheme import ARM_NAMES, MEANINGS, NO_CONTEXT, Arm
+from cctk.scheme import ARM_NAMES, CONTEXT, MEANINGS, NO_CONTEXT, Arm
 from cctk.services.dataset import Dataset
 from cctk.services.document import Block, Figure, Table
-from cctk.services.findings.wording import IN_ARM, count
+from cctk.services.findings.wording import IN_ARM, count, percent
 
 NO_COMMENTS = "This study has no comments yet."
+
+
+def subject(data: Dataset) -> str:
+    """What kind of study this is, in a sentence."""
+    seen = {NO_CONTEXT: "alone", CONTEXT: "with the conversation"}
+    ways = ", and ".join(seen[arm] for arm in data.described_arms)
+    if not data.labelled_arms:
+        return f"Comments to be judged for toxicity {ways}."
+    return f"Comments judged for toxicity {ways}."
 
 
 def summary(data: Dataset) -> str:
@@ -27,7 +36,7 @@ def summary(data: Dataset) -> str:
         elif not labels.any():
             sentences.append(f"{start}, none of the {len(labels):,} labelled is toxic.")
         else:
-            toxic = f"{labels.sum():,.0f} of {len(labels):,} ({labels.mean():.1%})"
+            toxic = f"{labels.sum():,.0f} of {len(labels):,} ({percent(labels.mean(), 1)})"
             sentences.append(f"{start}, {toxic} {'is' if labels.sum() == 1 else 'are'} toxic.")
     return " ".join(sentences)
 
@@ -36,29 +45,32 @@ def completeness(data: Dataset) -> str:
     """How many comments have their full number of ratings."""
     target = data.study.target
     complete = [
-        f"{(data.counts[arm].sum(axis=1) >= target).sum():,} {IN_ARM[arm]}" for arm in data.arms
+        f"{(data.counts[arm].sum(axis=1) >= target).sum():,} {IN_ARM[arm]}"
+        for arm in data.described_arms
     ]
     return (
-        f"Of {count(len(data.comments), 'comment')}, {' and '.join(complete)} have the full "
-        f"{count(target, 'rating')}."
+        f"Of {count(len(data.comments), 'comment')}, {' and '.join(complete)} reached the target "
+        f"of {count(target, 'rating')}."
     )
 
 
 def table(data: Dataset) -> Table:
     columns = {ARM_NAMES[arm]: _tally(data, arm) for arm in data.arms}
-    note = "A tie is counted as non-toxic."
+    note = "" if data.all_ratings.empty else "A tie is counted as non-toxic."
     return Table("Counts", pd.DataFrame(columns).rename_axis("Count").reset_index(), note)
 
 
 def figures(data: Dataset) -> list[list[Block]]:
     """The thesis's figures in rows, each replaced by a reason where the study lacks its data."""
-    labels = {arm: data.labels[f"label_{arm}"] for arm in data.arms}
-    labelled = {arm: of for arm, of in labels.items() if of.notna().any()}
+    labelled = {arm: data.labels[f"label_{arm}"] for arm in data.labelled_arms}
     if not labelled:
         return [[_lengths(data)], ["Classes cannot be drawn, because no comment has a label."]]
     classes = charts.classes({arm: _classes(of) for arm, of in labelled.items()})
     return [
-        [Figure("Classes in each arm", classes), _lengths(data)],
+        [
+            Figure("Classes in each arm" if len(labelled) > 1 else "Classes", classes),
+            _lengths(data),
+        ],
         [_rating_counts(data)],
         *([_of_parents(data, labelled)] if NO_CONTEXT in data.arms else []),
     ]
@@ -94,14 +106,16 @@ def _classes(labels: pd.Series) -> tuple[int, int]:
     return int((labels == 0).sum()), int((labels == 1).sum())
 
 
-def _lengths(data: Dataset) -> Figure:
+def _lengths(data: Dataset) -> Block:
     parts = {"Comments": data.texts["text"], "Parents": data.texts["parent"]}
     lengths = {name: texts.str.len().to_numpy() for name, texts in parts.items()}
     present = {name: of[of > 0] for name, of in lengths.items() if of.any()}
     note = (
         "Boxes hold the middle half. Whiskers reach 1.5 boxes further; longer texts are not drawn."
     )
-    return Figure("Lengths of comments and parents", charts.lengths(present), note)
+    if not present:
+        return "Lengths cannot be drawn, because the comments' texts are withheld."
+    return Figure(f"Lengths of {' and '.join(present).lower()}", charts.lengths(present), note)
 
 
 def _of_parents(data: Dataset, labelled: dict[Arm, pd.Series]) -> list[Block]:
@@ -133,4 +147,9 @@ def _rating_counts(data: Dataset) -> Block:
     }
     if not any(tallies.values()):
         return "Comments cannot be drawn by their ratings, because their labels came without any."
-    return Figure("Comments by their number of each rating", charts.rating_counts(tallies))
+    note = ""
+    if any(len(of) > charts.MOST_SINGLE_BARS for arms in tallies.values() for of in arms.values()):
+        note = (
+            "Some comments have many ratings, so the larger numbers share bars that double in span."
+        )
+    return Figure("Comments by their number of each rating", charts.rating_counts(tallies), note)

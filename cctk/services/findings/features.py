@@ -7,7 +7,7 @@ import pandas as pd
 from cctk.charts import features as charts
 from cctk.scheme import Arm, Scheme
 from cctk.services.document import Block, Figure, Table
-from cctk.services.findings.wording import IN_ARM, count, stated
+from cctk.services.findings.wording import IN_ARM, count, percent, stated
 from cctk.services.selection import Selected
 from cctk.stats.coefficients import COEFFICIENT_NAMES, Agreement
 from cctk.stats.features import QuestionReport
@@ -18,8 +18,8 @@ METHOD = (
     "Agreement on toxic-or-not, on the level and on each feature is computed from the original "
     "ratings, never from adjudicated ones; for a question with two answers, α is the same at every "
     "level of measurement. A comment's final level and features are the adjudicated ones, or else "
-    "the imported ones, or else its median code and the features that more than half of its "
-    "annotators marked. Shares of comments have Wilson's 95% intervals."
+    "its median code and the features that more than half of its annotators marked. Imported ones "
+    "stand until it has its target of ratings. Shares of comments have Wilson's 95% intervals."
 )
 
 _COEFFICIENTS = ("pairwise", "alpha_nominal", "alpha_ordinal", "gwet_ac1")
@@ -51,10 +51,12 @@ class Findings:
             | {COEFFICIENT_NAMES[key]: found.coefficients[key].text() for key in _COEFFICIENTS}
             for name, found in questions
         ]
-        note = (
-            "With 95% intervals. People agree on a rare feature mostly by leaving it unmarked, so "
-            "its α can be low while agreement is high."
-        )
+        note = "With 95% intervals."
+        if self._feature_agreement():
+            note += (
+                " People agree on a rare feature mostly by leaving it unmarked, so its α can be "
+                "low while agreement is high."
+            )
         title = f"Agreement on each question ({IN_ARM[self.arm]})"
         return [
             Figure(title, charts.agreement(questions, self.arm), note),
@@ -114,9 +116,9 @@ class Findings:
         if not self.report.level.n:
             return ""
         return (
-            f"{IN_ARM[self.arm].capitalize()}, {binary['pairwise'].value:.0%} of pairs of ratings "
-            f"agree on toxic or not, with α {stated(binary['alpha_nominal'])}, and "
-            f"{level['pairwise'].value:.0%} on the level, with ordinal α "
+            f"{IN_ARM[self.arm].capitalize()}, {percent(binary['pairwise'].value or 0)} of pairs "
+            f"of ratings agree on toxic or not, with α {stated(binary['alpha_nominal'])}, and "
+            f"{percent(level['pairwise'].value or 0)} on the level, with ordinal α "
             f"{stated(level['alpha_ordinal'])}."
         )
 

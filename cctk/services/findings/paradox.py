@@ -3,7 +3,7 @@
 import numpy as np
 
 from cctk.charts.paradox import Mark
-from cctk.services.findings.wording import IN_ARM, stated
+from cctk.services.findings.wording import IN_ARM, percent, stated
 from cctk.services.selection import Selected
 from cctk.stats.categories import Categories
 from cctk.stats.coefficients import agreement
@@ -23,10 +23,11 @@ def summary(found: list[Mark]) -> str:
     if not found:
         return "The open study is not marked, because none of its comments has two ratings."
     arms = [
-        f"{IN_ARM[mark.arm].capitalize()}, {mark.prevalence:.1%} of comments are toxic and α is "
-        f"{stated(mark.coefficients['alpha_nominal'])}."
+        f"{IN_ARM[mark.arm].capitalize()}, {percent(mark.prevalence, 1)} of the comments rated "
+        f"twice or more are toxic, and α is {stated(mark.coefficients['alpha_nominal'])}."
         if mark.prevalence
-        else f"{IN_ARM[mark.arm].capitalize()}, no comment is toxic, so it is at the right edge."
+        else f"{IN_ARM[mark.arm].capitalize()}, no comment is toxic among those rated twice, so "
+        "its mark is at the right edge."
         for mark in found
     ]
     return " ".join(["The marks are the open study, with each rating read as toxic or not.", *arms])

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from cctk.services.findings.toy_steps import steps
 from cctk.services.findings.wording import figure
 from cctk.stats import paradox
 from cctk.stats.coefficients import COEFFICIENT_NAMES
@@ -99,30 +100,12 @@ def _results(working: Working) -> None:
 
 
 def _steps(working: Working, side: str) -> None:
-    found, alpha = working.agreement, working.agreement.coefficients["alpha_nominal"].value
-    if not found.n:
+    if not working.agreement.n:
         return
-    observed, expected = found.coincidences, working.by_chance
-    do, de = working.observed_disagreement, working.expected_disagreement
-    zeros, ones = observed.sum(axis=1)
-    pairs = [rf"\tfrac{{{a} \cdot {b}}}{{{a + b - 1}}}" for a, b in working.counts if a and b]
-    st.markdown(
-        "**1. Pair each 0 with each 1 of its comment,** over the comment's ratings less one."
-    )
-    st.latex(rf"o_{{01}} = {' + '.join(pairs) + ' = ' if pairs else ''}{observed[0, 1]:.3g}")
-    st.markdown("**2. Do the same as if all ratings were of one comment:** that is chance.")
-    chance = rf"\tfrac{{{zeros:.0f} \cdot {ones:.0f}}}{{{zeros + ones - 1:.0f}}}"
-    st.latex(rf"e_{{01}} = {chance} = {expected[0, 1]:.3g}")
-    st.markdown("**3. Fill in the coincidence matrices.** Disagreement is off the diagonal.")
-    st.latex(rf"o = {_matrix(observed)} \quad e = {_matrix(expected)}")
-    st.markdown("**4. Compare the two disagreements.**")
-    result = r"\text{undefined}" if alpha is None else f"{alpha:z.3f}"
-    st.latex(rf"\alpha = 1 - \frac{{D_o}}{{D_e}} = 1 - \frac{{{do:.3g}}}{{{de:.3g}}} = {result}")
+    for explanation, formula in steps(working):
+        st.markdown(explanation)
+        st.latex(formula)
     with st.expander("Every coefficient"):
-        rows = [(COEFFICIENT_NAMES[k], e.text(), e.n) for k, e in found.coefficients.items()]
+        found = working.agreement.coefficients
+        rows = [(COEFFICIENT_NAMES[key], each.text(), each.n) for key, each in found.items()]
         show_table(pd.DataFrame(rows, columns=["Statistic", "Value", "n"]), f"toy study {side}")
-
-
-def _matrix(cells: Floats) -> str:
-    (a, b), (c, d) = [[f"{abs(cell):.4g}" for cell in row] for row in cells.round(2)]
-    return rf"\begin{{pmatrix}} {a} & \mathbf{{{b}}} \\ \mathbf{{{c}}} & {d} \end{{pmatrix}}"
