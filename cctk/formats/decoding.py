@@ -21,6 +21,10 @@ _NAMES = {
 }
 
 
+class EncodingError(InputError):
+    """A file's bytes are not text in the encoding that it was read in."""
+
+
 def encoding_of(path: Path) -> str:
     """One of the encodings that spreadsheets save in. Short files cannot tell more apart."""
     with path.open("rb") as file:
@@ -31,7 +35,7 @@ def encoding_of(path: Path) -> str:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
+def open_text(path: Path, encoding: str, name: str = "") -> Iterator[TextIO]:
     """The file's text, without a byte-order mark and with its line ends as they are."""
     try:
         codec = codecs.lookup(encoding).name
@@ -42,7 +46,7 @@ def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
         with file:
             yield file
     except UnicodeError:
-        raise InputError(
-            f"{path.name} is not {encoding} text. Check that it is the kind of file that its name "
-            "says, and save it again as UTF-8."
+        raise EncodingError(
+            f"{name or path.name} is not {encoding} text. Check that it is the kind of file that "
+            "its name says, and save it again as UTF-8."
         ) from None

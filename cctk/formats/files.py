@@ -1,22 +1,27 @@
 """Reading and writing a table in whichever format a file's name says."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 import pandas as pd
 
 from cctk.errors import InputError
-from cctk.formats import delimited, excel, label_studio, limits, mturk, parquet, records
-from cctk.formats.decoding import WINDOWS, encoding_of
-from cctk.formats.sheet import HeaderScore, Sheet
+from cctk.formats import limits, shapes, tools
+from cctk.formats.decoding import WINDOWS, EncodingError
+from cctk.formats.filetypes import delimited, excel, packed, parquet, records
+from cctk.formats.sheet import HeaderScore, Sheet, TableFile
+from cctk.formats.tools import convokit, doccano, release_bundle
 
-_DELIMITED = (".csv", ".tsv", ".tab", ".txt")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-_JSON = (".json", ".jsonl", ".ndjson")
-READABLE = (*_DELIMITED, *_WORKBOOKS, *_JSON, ".parquet")
+FILE_TYPES = (delimited, excel, records, parquet)
+"""Each has its `ENDINGS` and a `read` that makes a `Sheet` of a `TableFile`."""
+
+_READERS = {ending: kind.read for kind in FILE_TYPES for ending in kind.ENDINGS}
+READABLE = (*_READERS, ".zst")
+"""The endings of a file of one table. Reddit's dumps may also have no ending."""
 
 Writer = Callable[[pd.DataFrame, BinaryIO], None]
 WRITERS: dict[str, Writer] = {
@@ -29,32 +34,34 @@ WRITERS: dict[str, Writer] = {
 
 
 def read(path: Path, score: HeaderScore, encoding: str | None = None) -> Sheet:
-    if not path.is_file():
-        problem = "is a folder. Name the files in it" if path.is_dir() else "does not exist"
-        raise InputError(f"{path} {problem}.")
-    size, suffix = path.stat().st_size, path.suffix.lower()
-    limits.check(path.name, size, limits.MAX_FILE_BYTES, "bytes")
-    if not size:
-        raise InputError(f"{path.name} is empty. Save or export it again.")
-    if suffix in (*_DELIMITED, ".jsonl", ".ndjson"):
-        _check_lines(path, cells_span_lines=suffix in _DELIMITED)
-    if suffix in _WORKBOOKS:
-        sheet = excel.read(path, score)
-    elif suffix == ".parquet":
-        sheet = parquet.read(path)
-    elif suffix in _JSON:
-        sheet = _read_json(path, encoding or encoding_of(path))
-    elif suffix in _DELIMITED:
-        sheet = delimited.read(path, score, encoding or encoding_of(path))
-    else:
+    """The table of one file."""
+    return _read(TableFile(path, path.name, score, encoding))
+
+
+def read_all(
+    path: Path,
+    score: HeaderScore,
+    encoding: str | None = None,
+    no_header: bool = False,
+    mapping: Sequence[tuple[str, str]] = (),
+) -> list[Sheet]:
+    """What an import reads of a path, which may be a ZIP file or a folder of several tables.
+
+    `mapping` holds the `(role, column)` pairs that the user gave.
+    """
+    file = TableFile(path, path.name, score, encoding, no_header, tuple(mapping))
+    try:
+        if path.is_dir():
+            return _read_folder(file)
+        if path.suffix.lower() == ".zip":
+            return _read_zip(file)
+        return [] if convokit.is_side_file(path) else [_read(file)]
+    except EncodingError as error:
+        if encoding:
+            raise
         raise InputError(
-            f"{path.name} is not a kind of file that can be imported. Its name must end in one "
-            f"of {', '.join(READABLE)}."
-        )
-    if mturk.is_batch(sheet):
-        mturk.prepare(sheet)
-    sheet.warnings += _doubts(sheet, guessed_encoding=not encoding)
-    return sheet
+            f"{error} Or name its encoding, such as mac_roman or cp1251 (--encoding NAME)."
+        ) from None
 
 
 def writer(suffix: str) -> Writer:
@@ -65,37 +72,93 @@ def writer(suffix: str) -> Writer:
     return WRITERS[suffix.lower()]
 
 
-def _check_lines(path: Path, cells_span_lines: bool) -> None:
-    """Lines are far quicker to count than rows, and are the same until a quote is met."""
-    lines = 0
-    with path.open("rb") as file:
-        while (block := file.read(1024**2)) and not (cells_span_lines and b'"' in block):
-            lines += block.count(b"\n")
-            limits.check(path.name, lines - 1, limits.MAX_ROWS, "rows")
+def _read(file: TableFile) -> Sheet:
+    sheet = _table(file)
+    nests = sheet.format in ("JSON", "Parquet")
+    if nests:
+        shapes.open_objects(sheet)
+    tools.prepare(sheet, file)
+    if nests and not sheet.roles:
+        shapes.open_lists(sheet)
+    sheet.warnings += _doubts(sheet, file)
+    return sheet
 
 
-def _doubts(sheet: Sheet, guessed_encoding: bool) -> Iterator[str]:
-    if sheet.encoding == WINDOWS and guessed_encoding:
+def _table(file: TableFile) -> Sheet:
+    _check_size(file)
+    ending = file.path.suffix.lower()
+    if ending in _READERS:
+        return _READERS[ending](file)
+    if ending == ".zst" and not file.path.stem.lower().endswith(".zst"):
+        with TemporaryDirectory() as folder:
+            unpacked = packed.unpack_zstd(file.path, file.name, Path(folder))
+            return _table(replace(file, path=unpacked))
+    if records.starts_like_json(file.path):
+        return records.read(file)
+    raise InputError(
+        f"{file.name} is not a kind of file that can be imported. Its name must end in one "
+        f"of {', '.join(READABLE)}."
+    )
+
+
+def _check_size(file: TableFile) -> None:
+    if not file.path.is_file():
+        problem = "is a folder. Name the files in it" if file.path.is_dir() else "does not exist"
+        raise InputError(f"{file.path} {problem}.")
+    size = file.path.stat().st_size
+    limits.check(file.name, size, limits.MAX_FILE_BYTES, "bytes")
+    if not size:
+        raise InputError(f"{file.name} is empty. Save or export it again.")
+
+
+def _read_folder(folder: TableFile) -> list[Sheet]:
+    """A release bundle or a ConvoKit corpus. In any other folder, the user names the files."""
+    if release_bundle.is_bundle(folder.path):
+        tables = release_bundle.tables(folder.path)
+        sheets = [_read(_inside(folder, path)) for path in tables]
+        release_bundle.prepare(sheets, folder)
+        return sheets
+    if utterances := convokit.utterances(folder.path):
+        return [_read(_inside(folder, utterances))]
+    raise InputError(f"{folder.path} is a folder. Name the files in it.")
+
+
+def _read_zip(file: TableFile) -> list[Sheet]:
+    _check_size(file)
+    with TemporaryDirectory() as unpacked:
+        paths = packed.unpack_zip(file.path, Path(unpacked))
+        for folder in sorted({path.parent for path in paths}):
+            if release_bundle.is_bundle(folder) or convokit.utterances(folder):
+                return _read_folder(replace(file, path=folder))
+        # A .txt file among others is as likely to be a licence as a table.
+        tables = [path for path in paths if path.suffix.lower() in _READERS.keys() - {".txt"}]
+        if not tables or tables != paths or len({path.parent for path in paths}) > 1:
+            raise InputError(
+                f"{file.name} is not a study's archive, a release bundle or one folder of tables. "
+                "Unpack it and import the files inside; or if it is a backup of a workspace, "
+                "restore it (cctk restore FILE)."
+            )
+        sheets = [_read(_inside(file, path)) for path in tables]
+    doccano.name_members(sheets)
+    return sheets
+
+
+def _inside(container: TableFile, path: Path) -> TableFile:
+    return replace(container, path=path, name=f"{container.name}/{path.name}")
+
+
+def _doubts(sheet: Sheet, file: TableFile) -> Iterator[str]:
+    if sheet.encoding == WINDOWS and not file.encoding:
         yield (
             f"{sheet.name} is not Unicode, and was read as {WINDOWS}. If its language is not "
-            "Western European, save it as UTF-8 or name its encoding with --encoding."
+            "Western European, save it as UTF-8 or name its encoding (--encoding NAME)."
         )
     if sheet.short_row:
+        widest = "the widest row" if file.no_header else "the header"
         yield (
-            f"{sheet.place(sheet.short_row)} has fewer cells than the header, and the rest were "
-            "read as empty. A text with a line break in it needs double quotes around it."
+            f"{sheet.place(sheet.short_row)} has fewer cells than {widest}, and the rest were "
+            "read as empty. A text with a line break or the separator in it needs double quotes "
+            "around it."
         )
     if not sheet.cells.empty and sheet.cells.iat[-1, 0].strip() == "```":
         yield f"{sheet.place(sheet.cells.index[-1])} ends a block of Markdown. Delete it."
-
-
-def _read_json(path: Path, encoding: str) -> Sheet:
-    rest = records.read(path, encoding)
-    first = list(islice(rest, 1))
-    if first and label_studio.is_task(first[0]):
-        return label_studio.to_sheet(path.name, chain(first, rest), encoding)
-    cells = records.to_cells(path.name, records.numbered_rows(chain(first, rest)))
-    sheet = Sheet(path.name, cells, "JSON", encoding, unit="record")
-    if not cells.index.is_unique:
-        sheet.cells, sheet.numbers = cells.reset_index(drop=True), cells.index.tolist()
-    return sheet

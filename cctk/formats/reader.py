@@ -69,10 +69,11 @@ class Reader:
     def read(self, path: Path) -> None:
         score = role_rules.header_score(column for _, column in self._map)
         try:
-            sheet = files.read(path, score, self._encoding)
+            sheets = files.read_all(path, score, self._encoding, mapping=self._map)
         except InputError as error:
             self.faults.add(str(error))
-        else:
+            return
+        for sheet in sheets:
             totals.skip(sheet)
             self.take(sheet)
 

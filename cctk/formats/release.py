@@ -14,7 +14,7 @@ import jinja2
 import pandas as pd
 
 import cctk
-from cctk.formats import parquet
+from cctk.formats.filetypes import parquet
 from cctk.scheme import Scheme
 
 VERSION = 1

@@ -110,6 +110,8 @@ def parse_role(text: str) -> str:
 def find_column(sheet: Sheet, name: str) -> str | None:
     if name.strip() in sheet.cells:
         return name.strip()
+    if name.strip() in sheet.aliases:
+        return sheet.aliases[name.strip()]
     alike = (column for column in sheet.cells.columns if plain_name(column) == plain_name(name))
     return next(alike, None) if plain_name(name) else None
 

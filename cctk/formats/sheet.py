@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import islice
 from operator import and_
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +23,33 @@ HEAD_ROWS = 30
 _CHUNK_ROWS = 2_000
 
 HeaderScore = Callable[[Sequence[str]], float]
-"""How many columns a row names. A row of one cell adds a fraction: how surely it heads texts."""
+"""How many of a row's cells are headers that we know.
+
+A row of one cell adds a fraction, which is larger the likelier that cell is the header of a column
+of comments rather than a title above it.
+"""
+
+
+class ShapeError(InputError):
+    """A row is wider than the header, or the header has a name twice."""
+
+
+class NoHeaderError(InputError):
+    """The rows do not fit under the first one, which looks like data."""
+
+
+@dataclass(frozen=True)
+class TableFile:
+    """A file that holds a table, and how to read it."""
+
+    path: Path
+    name: str
+    """For messages. A file that was unpacked is not called by its path."""
+    score: HeaderScore
+    encoding: str | None = None
+    no_header: bool = False
+    mapping: tuple[tuple[str, str], ...] = ()
+    """The `(role, column)` pairs that the user gave."""
 
 
 @dataclass
@@ -34,12 +62,20 @@ class Sheet:
     unit: str = "row"
     roles: dict[str, str] = field(default_factory=dict)
     """Roles that the file's layout settles, by column."""
+    questions: list[str] = field(default_factory=list)
+    """The columns of answers, where a tool's export has several and so none is the code."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """For a header of the file that is no longer a column, the column that has its cells."""
+    scheme: dict[str, Any] | None = None
+    """The scheme that a release bundle comes with, as JSON."""
     skipped: dict[str, int] = field(default_factory=dict)
     """Numbers of rows that were left out, by reason."""
     warnings: list[str] = field(default_factory=list)
 
     short_row: int | None = None
     """The first row that has fewer cells than the header."""
+    blank_rows: list[int] = field(default_factory=list)
+    """The rows that were left out for being blank."""
     numbers: Sequence[int] | None = None
     """By row, the number of its `unit`, where several rows come from one."""
 
@@ -52,29 +88,55 @@ class Sheet:
 
     def skip(self, unwanted: pd.Series, reason: str) -> None:
         if unwanted.any():
-            self.skipped[reason] = int(unwanted.sum())
+            self.count_skipped(reason, int(unwanted.sum()))
             self.cells = self.cells[~unwanted]
 
+    def count_skipped(self, reason: str, count: int) -> None:
+        if count:
+            self.skipped[reason] = self.skipped.get(reason, 0) + count
+
+    def take(self, cells: pd.DataFrame, header: Sequence[str]) -> None:
+        """Keep the cells under these names, and note which rows were blank."""
+        self.cells = named(self.name, cells, header)
+        if len(self.cells) < len(cells):
+            self.blank_rows = cells.index.difference(self.cells.index).tolist()
+
     def fill(self, rows: Iterable[Sequence[str]], header_at: int) -> None:
-        """Take the rows under a header, a part at a time, since Python's strings are large."""
-        rows, first_row = iter(rows), header_at + 2
-        if above := sum(bool(_reach(row)) for row in islice(rows, header_at)):
-            self.skipped["rows above the header"] = above
+        """Take the rows under a header."""
+        rows = iter(rows)
+        above = sum(bool(reach(row)) for row in islice(rows, header_at))
+        self.count_skipped("rows above the header", above)
         header = next(rows, ())
-        width, count = len(header), 0
+        self.take(self._table(rows, len(header), first_row=header_at + 2), header)
+        self._skip_repeated_headers()
+
+    def fill_without_header(self, rows: Iterable[Sequence[str]], width: int) -> None:
+        """Take every row, with the columns named 1, 2 and so on."""
+        header = [str(number) for number in range(1, width + 1)]
+        self.take(self._table(iter(rows), width, first_row=1), header)
+
+    def _table(self, rows: Iterator[Sequence[str]], width: int, first_row: int) -> pd.DataFrame:
+        """A part at a time, since Python's strings are large."""
         limits.check_shape(self.name, 0, width)
-        parts: list[list[pa.Array]] = [[] for _ in header]
+        count, length = 0, 0
+        parts: list[list[pa.Array]] = [[] for _ in range(width)]
         while chunk := list(islice(rows, _CHUNK_ROWS)):
             limits.check_shape(self.name, count + len(chunk), width)
+            if any(chunk):  # Lines with no cell at all are not rows if they end the file.
+                length = count + next(n for n in range(len(chunk), 0, -1) if chunk[n - 1])
             if set(map(len, chunk)) != {width}:
                 numbered = enumerate(chunk, start=first_row + count)
                 chunk = [self._fitted(row, width, number) for number, row in numbered]
             count += len(chunk)
             for arrays, column in zip(parts, zip(*chunk, strict=True), strict=True):
                 arrays.append(pa.array(column, pa.large_string()))
-        columns = [pd.array(pa.chunked_array(arrays, pa.large_string()), "str") for arrays in parts]
-        cells = pd.DataFrame(dict(enumerate(columns)), index=range(first_row, first_row + count))
-        self.cells = named(self.name, cells, header)
+        columns = [pa.chunked_array(arrays, pa.large_string())[:length] for arrays in parts]
+        return pd.DataFrame(
+            {at: pd.array(column, "str") for at, column in enumerate(columns)},
+            index=range(first_row, first_row + length),
+        )
+
+    def _skip_repeated_headers(self) -> None:
         if len(names := self.cells.columns) > 1:  # Files that were joined end to end.
             # The first name may have a byte-order mark before it, or be an index column's.
             again = [self.cells[name] == name for name in names[1:]]
@@ -84,7 +146,7 @@ class Sheet:
 
     def _fitted(self, row: Sequence[str], width: int, number: int) -> Sequence[str]:
         if any(cell.strip() for cell in row[width:]):
-            raise InputError(
+            raise ShapeError(
                 f"{self.place(number)}, column {width + 1}: the row has {len(row)} cells and the "
                 f"header {width}. Put double quotes around any text that holds the separator."
             )
@@ -100,8 +162,9 @@ def plain_name(name: str) -> str:
 
 def find_header(head: Sequence[Sequence[str]], score: HeaderScore) -> tuple[tuple[int, ...], int]:
     """How good the likeliest header among these rows is, and its position."""
+    head = [row[: limits.MAX_COLUMNS] for row in head]
     scores = [score(row) for row in head]
-    ranks = [(int(scores[at]), _reach(row)) for at, row in enumerate(head)] or [(0, 0)]
+    ranks = [(int(scores[at]), reach(row)) for at, row in enumerate(head)] or [(0, 0)]
     position = ranks.index(max(ranks))
     for at in range(position + 1, len(head)):  # A title may read like a header of one column.
         if _filled(head[position]) > 1:
@@ -113,8 +176,8 @@ def find_header(head: Sequence[Sequence[str]], score: HeaderScore) -> tuple[tupl
     return (*ranks[position], len(head[position]) if head else 0), position
 
 
-def _reach(row: Sequence[str]) -> int:
-    """Up to its last filled cell, since the header of an index column is empty."""
+def reach(row: Sequence[str]) -> int:
+    """A row's number of cells up to the last filled one. An index column's header is empty."""
     return max((at for at, cell in enumerate(row, start=1) if cell.strip()), default=0)
 
 
@@ -129,7 +192,7 @@ def named(name: str, cells: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame
     for position, (key, title) in enumerate(zip(cells.columns, header, strict=True), start=1):
         title = title.replace("\0", "").strip()
         if title in names:
-            raise InputError(f'{name} has two columns named "{title}". Rename one of them.')
+            raise ShapeError(f'{name} has two columns named "{title}". Rename one of them.')
         if title or filled[key].any():
             names[title or f"column {position}"] = key
     kept = cells[list(names.values())].set_axis(list(names), axis=1)

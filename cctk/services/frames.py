@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from cctk.errors import InputError
-from cctk.formats import parquet, roles
+from cctk.formats import roles
+from cctk.formats.filetypes import parquet
 from cctk.formats.options import ReadOptions
 from cctk.formats.reader import Reader
 from cctk.formats.sheet import Sheet

@@ -1,9 +1,11 @@
-"""JSON and JSON Lines: objects become rows, and nested keys columns such as `meta.score`."""
+"""JSON and JSON Lines: objects become rows, and nested keys columns such as `meta.score`.
+
+A list stays in its cell as JSON, for `shapes` or a tool's module to open.
+"""
 
 import json
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,14 +14,21 @@ import pandas as pd
 
 from cctk.errors import InputError
 from cctk.formats import limits
-from cctk.formats.decoding import open_text
+from cctk.formats.decoding import encoding_of, open_text
+from cctk.formats.filetypes import lines
 from cctk.formats.roles import guess
-from cctk.formats.sheet import named
+from cctk.formats.sheet import Sheet, TableFile
+
+ENDINGS = (".json", ".jsonl", ".ndjson")
+RATINGS = ("ratings", "annotations", "codes", "labels", "judgments", "judgements")
+"""Keys that say that they hold a record's ratings."""
+BY_NAME = (*RATINGS, "annotators", "raters", "workers", "votes", "responses", "answers")
+"""Keys whose object may have a key for each annotator. It stays in one cell, like a list."""
 
 Record = dict[str, Any]
 
 _CHUNK_RECORDS = 20_000
-_RATINGS = ("ratings", "annotations", "codes", "labels", "judgments", "judgements")
+_BY_IMAGE = "media_metadata"  # Reddit's, with a key for each image that was ever posted.
 _SPACE = re.compile(r"\s*")
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 # Numbers stay as they were written: an id may have 19 digits, or look like a decimal.
@@ -28,45 +37,44 @@ _DECODER = json.JSONDecoder(
 )
 
 
-def read(path: Path, encoding: str) -> Iterator[Record]:
-    """The objects of one JSON document, or of one after another, whatever the file's ending."""
-    with open_text(path, encoding) as file:
-        values = _values(path.name, file.read())
-    first = list(islice(values, 2))
-    records = _unwrapped(first[0]) if len(first) == 1 else chain(first, values)
-    for number, record in enumerate(records, start=1):
-        if not isinstance(record, dict):
-            raise InputError(
-                f"{path.name}, record {number}: this is not a JSON object. Write each record as "
-                '{"text": "..."}.'
-            )
-        yield record
+def read(file: TableFile) -> Sheet:
+    if file.path.suffix.lower() != ".json":
+        lines.check_records(file)
+    encoding = file.encoding or encoding_of(file.path)
+    with open_text(file.path, encoding, file.name) as text:
+        cells = to_cells(file.name, _records(file.name, text.read()))
+    sheet = Sheet(file.name, pd.DataFrame(), "JSON", encoding, unit="record")
+    sheet.take(cells.set_axis(range(1, len(cells) + 1)), list(cells.columns))
+    return sheet
 
 
-def numbered_rows(records: Iterable[Record]) -> Iterator[tuple[int, Record]]:
-    """A record that lists its ratings as objects gives a row for each, under its own number."""
-    for number, record in enumerate(records, start=1):
-        listed = {k.lower(): k for k, v in record.items() if v == [] or _is_table(v)}
-        key = next((listed[k] for k in _RATINGS if k in listed), "")
-        if not key or not (ratings := record.pop(key)):
-            yield number, record
-            continue
-        for rating in ratings:
-            own = {f"{key}.{k}" if _is_about_comment(k) else k: v for k, v in rating.items()}
-            yield number, {f"record.{k}" if k in own else k: v for k, v in record.items()} | own
+def starts_like_json(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b'{"'
 
 
-def to_cells(name: str, numbered: Iterable[tuple[int, Record]]) -> pd.DataFrame:
-    numbered, count, parts = iter(numbered), 0, []
+def to_cells(name: str, records: Iterable[Record]) -> pd.DataFrame:
+    """A row for each record, and a column for each key that any of them has."""
+    records, count, parts = iter(records), 0, []
     keys: dict[str, None] = {}
-    while chunk := list(islice(numbered, _CHUNK_RECORDS)):
-        rows = [_flat(name, record) for _, record in chunk]
+    while rows := [_flat(name, record) for record in islice(records, _CHUNK_RECORDS)]:
         keys |= dict.fromkeys(chain.from_iterable(rows))
-        count += len(chunk)
+        count += len(rows)
         limits.check_shape(name, count, len(keys))
-        parts.append(pd.DataFrame(rows, index=[number for number, _ in chunk], dtype="str"))
-    cells = _respelt(name, pd.concat(parts)).fillna("").astype("str") if parts else pd.DataFrame()
-    return named(name, cells, list(cells.columns))
+        parts.append(pd.DataFrame(rows, index=range(count - len(rows), count), dtype="str"))
+    return _respelt(name, pd.concat(parts)).fillna("").astype("str") if parts else pd.DataFrame()
+
+
+def parse(text: str) -> Any:
+    """The value of a cell that holds JSON, or None if it does not."""
+    try:
+        return _DECODER.decode(text) if text.startswith(("[", "{")) else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def is_table(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(v, dict) for v in value)
 
 
 def write(table: pd.DataFrame, file: BinaryIO) -> None:
@@ -91,10 +99,24 @@ def _respelt(name: str, cells: pd.DataFrame) -> pd.DataFrame:
             del cells[key]
         elif (cells[first].isna() & (other != "")).any():
             raise InputError(
-                f'{name}, record {clashes.idxmax()}: it has both "{first}" and "{key}", and other '
-                "records have only one. Spell the key one way, or rename one of the two."
+                f'{name}, record {clashes.idxmax() + 1}: it has both "{first}" and "{key}", and '
+                "other records have only one. Spell the key one way, or rename one of the two."
             )
     return cells
+
+
+def _records(name: str, text: str) -> Iterator[Record]:
+    """The objects of one JSON document, or of one after another, whatever the file's ending."""
+    values = _values(name, text)
+    first = list(islice(values, 2))
+    records = _unwrapped(first[0]) if len(first) == 1 else chain(first, values)
+    for number, record in enumerate(records, start=1):
+        if not isinstance(record, dict):
+            raise InputError(
+                f"{name}, record {number}: this is not a JSON object. Write each record as "
+                '{"text": "..."}.'
+            )
+        yield record
 
 
 def _values(name: str, text: str) -> Iterator[Any]:
@@ -118,8 +140,8 @@ def _unwrapped(document: Any) -> Iterable[Any]:
         return document if isinstance(document, list) else [document]
     values = list(document.values())
     texts = [document[key] for key, role in guess(list(document)).items() if role == "text"]
-    tables = [value for value in values if _is_table(value)]
-    if len(tables) == 1 and "annotations" not in document and all(map(_is_table, texts)):
+    tables = [value for value in values if is_table(value)]
+    if len(tables) == 1 and "annotations" not in document and all(map(is_table, texts)):
         return tables[0]
     if texts and all(isinstance(v, list) and len(v) == len(texts[0]) for v in [*texts, *values]):
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
@@ -130,33 +152,30 @@ def _unwrapped(document: Any) -> Iterable[Any]:
     return [document]
 
 
-@lru_cache(maxsize=256)
-def _is_about_comment(key: str) -> bool:
-    """A rating's own `id` or `comment` must not be taken for the comment's."""
-    return guess([key]).get(key) in ("comment_id", "text", "parent", "parent_id", "title")
-
-
-def _is_table(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(isinstance(v, dict) for v in value)
-
-
 def _flat(name: str, record: Record, prefix: str = "", depth: int = 1) -> dict[str, str]:
     if depth > limits.MAX_JSON_DEPTH:
         raise _too_deep(name)
     row = {}
     for key, value in record.items():
         if isinstance(value, str):
-            row[_whole(prefix + key)] = _whole(value)
-        elif isinstance(value, dict):
+            row[whole(prefix + key)] = whole(value)
+        elif isinstance(value, dict) and (prefix or not _has_data_for_keys(key, value)):
             row |= _flat(name, value, f"{prefix}{key}.", depth + 1)
         else:
             _check_depth(name, value, depth)
             text = "" if value is None else json.dumps(value, ensure_ascii=False)
-            row[_whole(prefix + key)] = _whole(text)
+            row[whole(prefix + key)] = whole(text)
     return row
 
 
-def _whole(text: str) -> str:
+def _has_data_for_keys(key: str, value: Record) -> bool:
+    """Such an object would make a column for each annotator or image: thousands, mostly empty."""
+    if key.lower() in BY_NAME:
+        return bool(value) and not any(isinstance(v, dict | list) for v in value.values())
+    return key == _BY_IMAGE
+
+
+def whole(text: str) -> str:
     """A text cut in the middle of an emoji keeps half of it, which no encoding can store."""
     return text if text.isascii() else _HALF_A_PAIR.sub("\ufffd", text)
 

@@ -1,0 +1,1 @@
+"""From bytes to a table: a module for each type of file. `formats/files.py` lists them."""
