@@ -254,8 +254,10 @@ CREATE TABLE enrolments (
     qualified BOOLEAN,
     outcome TEXT,
     last_number INTEGER NOT NULL,
+    rated_at_outcome INTEGER,
+    arm_was_drawn BOOLEAN,
     CONSTRAINT pk_enrolments PRIMARY KEY (annotator_pk),
-    CONSTRAINT ck_enrolments_outcome CHECK (outcome IN ('finished', 'screened_out', 'no_work', 'stopped')),
+    CONSTRAINT ck_enrolments_outcome CHECK (outcome IN ('finished', 'screened_out', 'no_work', 'stopped', 'waiting', 'interrupted', 'no_consent')),
     CONSTRAINT fk_enrolments_annotator_pk FOREIGN KEY(annotator_pk) REFERENCES annotators (pk) ON DELETE CASCADE
 );
 

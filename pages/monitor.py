@@ -12,9 +12,9 @@ progress.live(study)
 show_method(
     "A comment is complete in an arm once it has the target of ratings there, imported ones "
     f"included. Pace is over the last {monitor.PACE_MINUTES} minutes, and the time left "
-    "assumes that it holds. Someone is working while they hold comments. The people needed "
-    "are a minimum: it assumes that everyone goes on to their cap or to the end. Gold "
-    "accuracy has a 95% Wilson interval."
+    "assumes that it holds. Someone is working while they hold comments and are not idle. "
+    "The people needed are a minimum: it assumes that everyone goes on to their cap or to "
+    "the end. Gold accuracy has a 95% Wilson interval."
 )
 
 st.subheader("Annotators", anchor=False)

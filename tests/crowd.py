@@ -37,7 +37,11 @@ class Person:
 
     @property
     def way(self):
+        """Their way to end, `waiting`, or None."""
         return self.reply.get("ending", {}).get("way")
+
+    def decline(self):
+        self.reply = joining.decline(self.workspace, self.arrival) | {"items": []}
 
     @property
     def arm(self):

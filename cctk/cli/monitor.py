@@ -1,11 +1,14 @@
 """`cctk monitor`, `cctk annotator` and `cctk prolific`: a running study and its people."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cctk.cli.arguments import AsJson, StudyName, Yes, open_study
 from cctk.cli.output import print_json, print_records, print_table, print_text, records, tell
+
+if TYPE_CHECKING:
+    from cctk.services.studies import Study
 
 app = typer.Typer()
 annotator = typer.Typer(no_args_is_help=True, help="Exclude, include or erase an annotator.")
@@ -21,6 +24,12 @@ def monitor(
     surplus: Annotated[
         bool, typer.Option("--surplus", help="List the ratings past the target instead.")
     ] = False,
+    set_aside: Annotated[
+        bool, typer.Option("--set-aside", help="List the comments that too many skipped instead.")
+    ] = False,
+    doubts: Annotated[
+        bool, typer.Option("--doubtful", help="List statuses that may be wrong instead.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Print completion by arm, pace, the annotators still needed, and each person's work."""
@@ -28,14 +37,22 @@ def monitor(
 
     import pandas as pd
 
-    from cctk.services.annotation import monitor, people
+    from cctk.services import withheld
+    from cctk.services.annotation import doubtful, monitor, people
 
     opened = open_study(study)
     if skips:
         return print_records("skips", people.skips(opened), as_json)
     if surplus:
         return print_records("surplus", monitor.surplus(opened), as_json)
-    progress, table = monitor.measure(opened), people.table(opened)
+    if set_aside:
+        return print_records("set_aside", monitor.set_aside(opened), as_json)
+    if doubts:
+        return print_records("doubtful", doubtful.table(opened), as_json)
+    table, progress = people.table(opened), monitor.measure(opened)
+    if note := withheld.note(opened, "Rating"):
+        tell(note)
+    _warn_of_doubts(opened)
     if as_json:
         return print_json(asdict(progress) | {"annotators": records(table)})
     print_text(f"{progress.finding}\n")
@@ -62,19 +79,18 @@ def include(study: StudyName, name: Name) -> None:
     from cctk.services.annotation import people
 
     people.set_excluded(open_study(study), name, False)
-    tell("Their ratings count again.")
+    tell("Their ratings count again, and they can go on from where they were.")
 
 
 @annotator.command()
 def erase(study: StudyName, name: Name, yes: Yes = False) -> None:
     """Delete someone who withdrew consent, with all that they did."""
-    from cctk.services.annotation import people
+    from cctk.services.annotation import erasure
 
     opened = open_study(study)
     if not yes:
-        typer.confirm("Erase them and their ratings for good?", abort=True, err=True)
-    people.erase(opened, name)
-    tell("They are erased. Backups and exports that were made before still hold their ratings.")
+        typer.confirm(f'Erase "{name}" and their ratings for good?', abort=True, err=True)
+    tell(erasure.erase(opened, name))
 
 
 @app.command()
@@ -88,8 +104,20 @@ def prolific(
     from cctk.formats.table_text import to_csv
     from cctk.services.annotation import people
 
+    opened = open_study(study)
+    table = people.prolific_mapping(opened)
     if mapping:
-        print(to_csv(people.prolific_mapping(open_study(study))), end="")
+        print(to_csv(table), end="")
     else:
-        for pid in people.to_approve(open_study(study)):
+        for pid in people.to_approve(opened):
             print_text(pid)
+        if note := people.unpaid_note(table):
+            tell(f"{note} (cctk prolific STUDY --mapping)")
+    _warn_of_doubts(opened)
+
+
+def _warn_of_doubts(study: "Study") -> None:
+    from cctk.services.annotation import doubtful
+
+    if warning := doubtful.warning(doubtful.table(study)):
+        tell(f"{warning} (cctk monitor STUDY --doubtful)")

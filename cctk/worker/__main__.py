@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import cast
 
 from cctk.errors import UnavailableError
-from cctk.services import jobs, transfers
+from cctk.services import jobs, studies, transfers
 from cctk.services.workspace import open_workspace
 from cctk.worker.runner import execute
 
@@ -34,6 +34,7 @@ class Worker:
                 if "short" in self.claims and time.monotonic() > sweep_at:
                     sweep_at = time.monotonic() + SWEEP_SECONDS
                     transfers.sweep(self.workspace)
+                    studies.sweep(self.workspace)
             except (UnavailableError, OSError) as error:
                 log.warning("%s", error)
             time.sleep(POLL_SECONDS)

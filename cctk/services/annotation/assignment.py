@@ -5,7 +5,9 @@ person draws at random from the front of it, so no two see the same sequence.
 """
 
 import hashlib
+import math
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from cctk.scheme import NO_CONTEXT, Arm
 from cctk.services.annotation.desk import Desk, chance
@@ -18,44 +20,96 @@ DRAW = 5
 """A hand is topped up once it lacks this many."""
 FRONT = 40
 """How many of the first free comments a draw is made from."""
+LAST_STRETCH = 2000
+"""The most missing ratings at which an arm turns to the comments that lack most."""
+
+Reach = Literal["free", "idle", "any"]
+"""Which places to count: those that nobody holds, those of idle people too, or all that lack."""
 
 
-def arms_with_work(desk: Desk) -> list[Arm]:
-    return [arm for arm in desk.setup.arms if needs.free(desk.tx, desk.study.pk, arm, desk.now, 1)]
+def arms_with_work(desk: Desk, among: Iterable[Arm], reach: Reach = "any") -> list[Arm]:
+    return [arm for arm in among if needs.find(desk.tx, _search(desk, arm, 0, reach), 1)]
 
 
 def draw_arm(desk: Desk) -> Arm:
     """Of the arms that have work, the one with fewer people. A tie is broken at random."""
     sizes = annotators.arm_sizes(desk.tx, desk.study.pk)
-    arms = arms_with_work(desk) or desk.setup.arms
-    return min(arms, key=lambda arm: (sizes.get(arm, 0), chance.random()))
+    arms = desk.setup.arms
+    best = arms_with_work(desk, arms, "idle") or arms_with_work(desk, arms) or arms
+    return min(best, key=lambda arm: (sizes.get(arm, 0), chance.random()))
+
+
+def change_arm(desk: Desk, annotator: Row) -> Arm | None:
+    """Move someone to an arm that has work, if theirs was drawn and they have seen nothing yet."""
+    if annotator["last_number"] or not annotator["arm_was_drawn"]:
+        return None
+    others = arms_with_work(desk, (arm for arm in desk.setup.arms if arm != annotator["arm"]))
+    if not others:
+        return None
+    annotators.set_arm(desk.tx, annotator["pk"], others[0])
+    return others[0]
+
+
+def has_work_left(desk: Desk, annotator: Row) -> bool:
+    """Whether a comment that they could rate lacks ratings, whoever holds it."""
+    return bool(_draw_comments(desk, annotator, _Screen(desk, annotator), 1, "any"))
+
+
+def all_is_held(desk: Desk, annotator: Row) -> bool:
+    """No place is free, and none could be taken over."""
+    return not needs.find(desk.tx, _search(desk, annotator["arm"], annotator["pk"], "idle"), 1)
 
 
 def deal_qualification(desk: Desk, annotator: Row) -> list[Row]:
     """Lease what is left of the qualification round, and return the annotator's hand."""
+    hand = _renew(desk, annotator)
     due = checks.due(desk.tx, annotator, "qualification", desk.now)
     _lease(desk, annotator, [("qualification", c) for c in texts.by_pk(desk.tx, due).values()])
-    return leases.held(desk.tx, annotator["pk"], desk.now)
+    return leases.held(desk.tx, annotator["pk"], desk.now) if due else hand
 
 
-def deal(desk: Desk, annotator: Row, rated: int, gold_answered: int) -> list[Row]:
+def deal(desk: Desk, annotator: Row, rated: int) -> list[Row]:
     """Top up the annotator's hand, within their cap, and return it."""
-    hand = leases.held(desk.tx, annotator["pk"], desk.now)
+    hand = _renew(desk, annotator)
     size = min(HAND, max(desk.setup.cap - rated, 0)) if desk.setup.cap else HAND
     for beyond_cap in hand[size:] if size < HAND else ():
         leases.change(desk.tx, annotator["pk"], beyond_cap["number"], expires_at=0)
     room = size - len(hand)
     if room < (DRAW if size == HAND else 1):
         return hand[:size] if size < HAND else hand
-    # A random remainder, so that counting comments does not reveal where the checks fall.
-    gold_due = int((rated + size) / desk.setup.gold_every + chance.random())
-    gold_had = gold_answered + sum(lease["purpose"] == "gold" for lease in hand)
     screen = _Screen(desk, annotator)
-    gold = _draw_gold(desk, annotator, screen, min(gold_due - gold_had, room - 1))
-    drawn = _draw_comments(desk, annotator, screen, room - len(gold))
+    gold = _draw_gold(desk, annotator, screen, rated + size, room - 1)
+    if _is_last_stretch(desk, annotator, rated):
+        drawn = _draw_most_wanted(desk, annotator, screen, room - len(gold))
+    else:
+        drawn = _draw_comments(desk, annotator, screen, room - len(gold), "free")
+    if not drawn and not hand:
+        gold, drawn = [], _take_over(desk, annotator, min(room, DRAW))
     gold = gold[: len(drawn)]  # When the work runs out, so do the checks.
     _lease(desk, annotator, [("gold", c) for c in gold] + [("study", c) for c in drawn])
     return leases.held(desk.tx, annotator["pk"], desk.now) if drawn else hand
+
+
+def _renew(desk: Desk, annotator: Row) -> list[Row]:
+    """Their hand, with its leases made to last from now."""
+    hand = leases.held(desk.tx, annotator["pk"], desk.now)
+    _, latest = desk.in_use
+    if any(not desk.lease_end <= lease["expires_at"] <= latest for lease in hand):
+        leases.extend(desk.tx, annotator["pk"], desk.now, desk.lease_end + leases.SPARE_SECONDS)
+    return hand
+
+
+def _take_over(desk: Desk, annotator: Row, count: int) -> list[Row]:
+    """Comments that idle people hold. If one of them answers after all, that is kept too."""
+    drawn = _draw_comments(desk, annotator, _Screen(desk, annotator), count, "idle")
+    for comment in drawn:
+        leases.end_idlest(desk.tx, comment["comment_pk"], annotator["arm"], desk.now, desk.in_use)
+    return drawn
+
+
+def _search(desk: Desk, arm: str, annotator_pk: int, reach: Reach) -> needs.Search:
+    held = {"free": (desk.now, math.inf), "idle": desk.in_use, "any": (math.inf, math.inf)}
+    return needs.Search(desk.study.pk, arm, annotator_pk, desk.now, desk.skip_limit, *held[reach])
 
 
 class _Screen:
@@ -93,21 +147,51 @@ class _Screen:
                 yield comment
 
 
-def _draw_gold(desk: Desk, annotator: Row, screen: _Screen, count: int) -> list[Row]:
-    return screen.take(checks.due(desk.tx, annotator, "gold", desk.now), count) if count > 0 else []
+def _draw_gold(desk: Desk, annotator: Row, screen: _Screen, comments: int, most: int) -> list[Row]:
+    """The checks that they lack to have had their share of that many comments."""
+    unmet = checks.due(desk.tx, annotator, "gold", desk.now) if most else []
+    if not unmet:
+        return []
+    # A random remainder, so that counting comments does not reveal where the checks fall.
+    share = int(comments / desk.setup.gold_every + chance.random())
+    return screen.take(
+        unmet, min(share - leases.gold_met(desk.tx, annotator["pk"], desk.now), most)
+    )
 
 
-def _draw_comments(desk: Desk, annotator: Row, screen: _Screen, count: int) -> list[Row]:
+def _draw_comments(
+    desk: Desk, annotator: Row, screen: _Screen, count: int, reach: Reach
+) -> list[Row]:
+    search = _search(desk, annotator["arm"], annotator["pk"], reach)
     drawn: list[Row] = []
     after = -1
     while len(drawn) < count:
-        turns = needs.free(
-            desk.tx, desk.study.pk, annotator["arm"], desk.now, FRONT, annotator["pk"], after
-        )
+        turns = needs.find(desk.tx, search, FRONT, after)
         drawn += screen.take(list(turns), count - len(drawn))
         if len(turns) < FRONT:
             break
         after = max(turns.values())
+    return drawn
+
+
+def _is_last_stretch(desk: Desk, annotator: Row, rated: int) -> bool:
+    """Whether so few people could do the rest that some comment needs nearly all of them.
+
+    Going on in order would then leave the last people a few comments that each needs many.
+    """
+    if not desk.setup.cap:
+        return False
+    few = min(desk.study.target * desk.setup.cap, LAST_STRETCH)
+    comments, missing = needs.lacking(desk.tx, desk.study.pk, annotator["arm"], few + 1)
+    return missing <= few and comments > desk.setup.cap - rated
+
+
+def _draw_most_wanted(desk: Desk, annotator: Row, screen: _Screen, count: int) -> list[Row]:
+    search = _search(desk, annotator["arm"], annotator["pk"], "free")
+    places = needs.places(desk.tx, search, LAST_STRETCH)
+    drawn: list[Row] = []
+    for most in sorted(set(places.values()), reverse=True):
+        drawn += screen.take([pk for pk in places if places[pk] == most], count - len(drawn))
     return drawn
 
 

@@ -4,7 +4,7 @@ import random
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cctk.errors import NotFoundError
 from cctk.services.annotation import setup
@@ -12,11 +12,16 @@ from cctk.services.annotation.setup import Setup
 from cctk.services.studies import Study
 from cctk.services.workspace import Workspace
 from cctk.store import studies
-from cctk.store.annotation import needs
+from cctk.store.annotation import leases, needs
 from cctk.store.database import Transaction
 
 chance = random.Random()
 """Draws arms, orders and gold checks. Tests seed it."""
+
+IDLE_SECONDS = 60
+IDLE_COMMENTS = 6
+"""Someone is idle after the longer of those seconds and the expected time of this many comments."""
+MIN_SKIP_LIMIT = 5
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,20 @@ class Desk:
     def lease_end(self) -> float:
         return self.now + 60 * self.setup.lease_minutes
 
+    @property
+    def in_use(self) -> tuple[float, float]:
+        """The earliest and latest expiry of a lease whose holder is not idle.
+
+        One that expires later than any made now was made while the clock was ahead.
+        """
+        idle = max(IDLE_SECONDS, IDLE_COMMENTS * self.setup.seconds_per_comment)
+        return max(self.lease_end - idle, self.now), self.lease_end + 2 * leases.SPARE_SECONDS
+
+    @property
+    def skip_limit(self) -> int:
+        """A comment is set aside in an arm once this many people have skipped it there."""
+        return max(self.study.target, MIN_SKIP_LIMIT)
+
 
 @contextmanager
 def open_desk(workspace: Workspace, study_pk: int) -> Iterator[Desk]:
@@ -42,3 +61,12 @@ def open_desk(workspace: Workspace, study_pk: int) -> Iterator[Desk]:
         chosen = setup.of(study)
         needs.refresh(tx, study.pk, study.target, chosen.arms, chosen.rate_parents)
         yield Desk(tx, study, chosen, time.time())
+
+
+@contextmanager
+def read_desk(study: Study) -> Iterator[Desk]:
+    """A desk that only reads, and holds no lock meanwhile."""
+    with open_desk(study.workspace, study.pk) as desk:
+        pass  # That brought the needs up to date.
+    with study.db.read() as tx:
+        yield replace(desk, tx=tx)

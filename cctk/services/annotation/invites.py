@@ -12,6 +12,7 @@ from cctk.services.studies import Study
 from cctk.services.tokens import hash_token, new_token
 from cctk.store.annotation import annotators, leases
 from cctk.store.annotation import invites as store
+from cctk.store.database import Row, Transaction
 
 MAX_COUNT = 1000
 
@@ -36,6 +37,16 @@ def personal(study: Study, count: int = 1, arm: Arm | None = None) -> list[Invit
 def open_link(study: Study) -> Invite:
     """The link for anyone. It replaces the one before."""
     return _make(study, 1, None, is_open=True)[0]
+
+
+def way_back(tx: Transaction, annotator: Row) -> str:
+    """The path of a new personal link for someone who has joined already."""
+    token, owners = (
+        new_token(),
+        {"study_pk": annotator["study_pk"], "annotator_pk": annotator["pk"]},
+    )
+    store.add(tx, [hash_token(token)], **owners, is_open=False)
+    return _path(token)
 
 
 def table(study: Study) -> pd.DataFrame:
@@ -75,7 +86,11 @@ def _make(study: Study, count: int, arm: Arm | None, *, is_open: bool) -> list[I
             store.revoke_open(tx, study.pk)
         hashes = [hash_token(token) for token in tokens]
         ids = store.add(tx, hashes, study_pk=study.pk, arm=arm, is_open=is_open)
-    return [Invite(pk, f"/join/{token}", arm) for pk, token in zip(ids, tokens, strict=True)]
+    return [Invite(pk, _path(token), arm) for pk, token in zip(ids, tokens, strict=True)]
+
+
+def _path(token: str) -> str:
+    return f"/join/{token}"
 
 
 def _status(revoked: bool, in_use: object) -> str:

@@ -7,15 +7,20 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cctk.errors import ConflictError, ForbiddenError, InputError, NotFoundError
-from cctk.services.annotation import assignment, documents, shown, work
+from cctk.scheme import Arm, parse_arm
+from cctk.services.annotation import assignment, documents, endings, shown, standing, work
+from cctk.services.annotation import invites as links
 from cctk.services.annotation.desk import Desk, open_desk
 from cctk.services.annotation.shown import Json
+from cctk.services.annotation.status import Status
+from cctk.services.annotation.turns import take_turn
 from cctk.services.tokens import hash_token
 from cctk.services.workspace import Workspace
 from cctk.store.annotation import annotators, invites, leases, needs
 from cctk.store.annotation import documents as consents
 from cctk.store.database import Row, Transaction
 
+_NO_LIMIT = 2**31 - 1
 _PROLIFIC_COLUMNS = {
     "PROLIFIC_PID": "prolific_pid",
     "STUDY_ID": "prolific_study_id",
@@ -64,46 +69,86 @@ def check_link(workspace: Workspace, arrival: Arrival) -> None:
 
 def welcome(workspace: Workspace, arrival: Arrival) -> Json:
     """The study's terms, and the `step` to take: `consent`, `resume`, `work` or `end`."""
-    with open_desk(workspace, _study_pk(workspace, arrival)) as desk:
-        found = _recognise(desk.tx, arrival)
-        annotator = found.annotator
-        way = None if annotator else _why_nobody_joins(desk)
-        step = "end" if way else _step(desk, found)
+    desk, found, way, step = take_turn(
+        workspace, _study_pk(workspace, arrival), lambda desk: _receive(desk, arrival)
+    )
+    annotator = found.annotator
     with workspace.db.read() as tx:  # Counting a large study must not hold the lock.
         comments = _workload(tx, desk, annotator)
         terms = shown.terms(desk.study, documents.in_use(tx, desk.study), comments)
-    from_prolific = bool(arrival.prolific or (annotator and annotator["prolific_pid"]))
     return {
         "step": step,
         "annotator": annotator["name"] if annotator and annotator == found.signed_in else None,
         "terms": terms,
-        "ending": shown.ending(desk.study, way or "no_consent", from_prolific),
+        "ending": endings.ending(desk.study, way, _is_from_prolific(arrival, annotator)),
     }
 
 
 def join(workspace: Workspace, arrival: Arrival, versions: Any) -> str:
     """Record consent to these versions, sign the browser in, and return the pseudonym."""
+    return take_turn(
+        workspace, _study_pk(workspace, arrival), lambda desk: _join(desk, arrival, versions)
+    )
+
+
+def decline(workspace: Workspace, arrival: Arrival) -> Json:
+    """The `ending` of someone who does not agree to the terms. Of a newcomer nothing is stored."""
     with open_desk(workspace, _study_pk(workspace, arrival)) as desk:
-        found = _recognise(desk.tx, arrival)
-        annotator = found.annotator or _enrol(desk, found)
-        documents.record_consent(desk.tx, desk.study, annotator["pk"], versions)
-        if arrival.prolific:
-            annotators.change_enrolment(desk.tx, annotator["pk"], **arrival.prolific)
-        if annotator != found.signed_in:
-            if found.signed_in:
-                annotators.sign_out(desk.tx, found.signed_in["pk"], hash_token(arrival.browser))
-            annotators.sign_in(desk.tx, hash_token(arrival.browser), annotator["pk"])
-        return annotator["name"]
+        annotator = _recognise(desk.tx, arrival).annotator
+        way = standing.advance(desk, annotator, "decline").screen if annotator else "no_consent"
+    return {"ending": endings.ending(desk.study, way, _is_from_prolific(arrival, annotator))}
 
 
-def sign_out(workspace: Workspace, browser: str) -> None:
-    """Out of every study that this browser takes part in. Their comments go to others."""
+def sign_out(workspace: Workspace, browser: str) -> list[str]:
+    """Out of every study that this browser takes part in, as if they had pressed Stop.
+
+    Returns the path of a new personal link for each of them that has no other way back.
+    """
     with workspace.db.read() as tx:
         signed_in = annotators.in_browser(tx, hash_token(browser))
-    for annotator in signed_in:
-        with workspace.db.locked(annotator["study_pk"]) as tx:
-            annotators.sign_out(tx, annotator["pk"], hash_token(browser))
-            leases.give_back(tx, annotator["pk"])
+    paths = []
+    for known in signed_in:
+        with open_desk(workspace, known["study_pk"]) as desk:
+            annotator = annotators.enrolled(desk.tx, known["pk"])
+            if annotator is None:
+                continue
+            annotators.sign_out(desk.tx, annotator["pk"], hash_token(browser))
+            if annotator["outcome"] in (None, Status.WAITING):
+                standing.advance(desk, annotator, "stop")
+            leases.give_back(desk.tx, annotator["pk"])
+            if not (annotator["prolific_pid"] or invites.has_personal(desk.tx, annotator["pk"])):
+                paths.append(links.way_back(desk.tx, annotator))
+    return paths
+
+
+def _receive(desk: Desk, arrival: Arrival) -> tuple[Desk, _Recognised, str, str]:
+    """Who has arrived, their way to end if they do not go on, and their step."""
+    found = _recognise(desk.tx, arrival)
+    if found.annotator:
+        has_finished = found.annotator["outcome"] == Status.FINISHED
+        way = "finished" if has_finished and not found.annotator["excluded"] else "no_consent"
+    elif refusal := _why_they_cannot_join(desk, found):
+        return desk, found, refusal, "end"
+    else:
+        way = "no_consent"
+    return desk, found, way, _step(desk, found)
+
+
+def _join(desk: Desk, arrival: Arrival, versions: Any) -> str:
+    found = _recognise(desk.tx, arrival)
+    annotator = found.annotator or _enrol(desk, found)
+    documents.record_consent(desk.tx, desk.study, annotator["pk"], versions)
+    if arrival.prolific:
+        annotators.change_enrolment(desk.tx, annotator["pk"], **arrival.prolific)
+    if annotator != found.signed_in:
+        if found.signed_in:
+            annotators.sign_out(desk.tx, found.signed_in["pk"], hash_token(arrival.browser))
+        annotators.sign_in(desk.tx, hash_token(arrival.browser), annotator["pk"])
+    return str(annotator["name"])
+
+
+def _is_from_prolific(arrival: Arrival, annotator: Row | None) -> bool:
+    return bool(arrival.prolific or (annotator and annotator["prolific_pid"]))
 
 
 def _study_pk(workspace: Workspace, arrival: Arrival) -> int:
@@ -150,16 +195,27 @@ def _step(desk: Desk, found: _Recognised) -> str:
 
 
 def _workload(tx: Transaction, desk: Desk, annotator: Row | None) -> int:
+    most = desk.setup.cap or _NO_LIMIT
     if not annotator:
-        return max(needs.count_open(tx, desk.study.pk, arm) for arm in desk.setup.arms)
-    left = needs.count_open(tx, desk.study.pk, annotator["arm"], annotator["pk"])
-    return left + work.rated(leases.tally(tx, annotator["pk"]))
+        return max(needs.count_open(tx, desk.study.pk, arm, 0, most) for arm in desk.setup.arms)
+    left = needs.count_open(tx, desk.study.pk, annotator["arm"], annotator["pk"], most)
+    return left + leases.rated(tx, annotator["pk"])
 
 
-def _why_nobody_joins(desk: Desk) -> str | None:
+def _why_they_cannot_join(desk: Desk, found: _Recognised) -> str | None:
+    """Work that others hold is no reason: it may come back."""
     if desk.study.state == "paused":
         return "paused"
-    return None if desk.study.state == "open" and assignment.arms_with_work(desk) else "no_work"
+    arm = _fixed_arm(desk, found)
+    has_work = assignment.arms_with_work(desk, [arm] if arm else desk.setup.arms)
+    return None if desk.study.state == "open" and has_work else "no_work"
+
+
+def _fixed_arm(desk: Desk, found: _Recognised) -> Arm | None:
+    """The arm that a newcomer's link names, or else the one they had in another study."""
+    if found.invite and found.invite["arm"]:
+        return parse_arm(found.invite["arm"])
+    return next((arm for arm in desk.setup.arms if arm == found.earlier_arm), None)
 
 
 def _require_free_browser(found: _Recognised) -> None:
@@ -177,9 +233,9 @@ def _enrol(desk: Desk, found: _Recognised) -> Row:
         raise ConflictError(f"The study has just been {desk.study.state}. Reload the page.")
     invite = found.invite
     assert invite  # Whoever has no link is an annotator already.
-    kept = found.earlier_arm if found.earlier_arm in desk.setup.arms else None
-    arm = invite["arm"] or kept or assignment.draw_arm(desk)
-    annotator_pk = annotators.enrol(desk.tx, desk.study.pk, f"a-{secrets.token_hex(5)}", arm)
+    fixed, name = _fixed_arm(desk, found), f"a-{secrets.token_hex(5)}"
+    arm = fixed or assignment.draw_arm(desk)
+    annotator_pk = annotators.enrol(desk.tx, desk.study.pk, name, arm, arm_was_drawn=not fixed)
     if not invite["is_open"]:
         invites.change(desk.tx, invite["pk"], annotator_pk=annotator_pk)
     annotator = annotators.enrolled(desk.tx, annotator_pk)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from cctk.scheme import NO_CONTEXT, Arm
-from cctk.services.annotation.desk import Desk, open_desk
+from cctk.services.annotation.desk import Desk, read_desk
+from cctk.services.annotation.status import Status
 from cctk.services.studies import Study
 from cctk.store.annotation import checks, progress
-from cctk.store.database import Transaction
 
 PACE_MINUTES = 10
 
@@ -25,12 +25,18 @@ class ArmProgress:
     annotators: int
     """Who joined by a link, and are not excluded."""
     working: int
-    """Who hold comments now."""
+    """Who hold comments now, and are not idle."""
     ratings_per_minute: float
     seconds_left: float | None
     """At that pace. None where there is no pace, or nobody is working."""
     more_annotators: int
     """At least this many, even if everyone who is working goes on to the end."""
+    enough_annotators: int
+    """About this many more are enough in any order of work, if nobody leaves or skips."""
+    waiting: int
+    """Who have nothing to rate until others leave."""
+    set_aside: int
+    """Comments that too many people skipped. Their ratings are missing, and nobody is asked."""
 
 
 @dataclass(frozen=True)
@@ -39,72 +45,108 @@ class Progress:
     complete: int
     """In every arm that the study uses."""
     arms: dict[Arm, ArmProgress]
+    set_aside: int
+    """In any arm."""
+    skip_limit: int
 
     @property
     def finding(self) -> str:
         where = " in both arms" if len(self.arms) > 1 else ""
         done = f"Complete{where}: {self.complete:,} of {self.comments:,} comments."
-        if more := sum(arm.more_annotators for arm in self.arms.values()):
-            return (
-                f"{done} It will take at least {more:,} more {'people' if more > 1 else 'person'}."
-            )
-        if any(arm.missing for arm in self.arms.values()):
-            return f"{done} The people who are working now may be enough to finish it."
-        return done
+        return " ".join(filter(None, [done, self._people_needed(), self._set_aside()]))
+
+    def _people_needed(self) -> str:
+        more = sum(arm.more_annotators for arm in self.arms.values())
+        enough = sum(arm.enough_annotators for arm in self.arms.values())
+        if more:
+            least = f"It will take at least {more:,} more {'people' if more > 1 else 'person'}"
+            if enough == more:
+                return f"{least}."
+            return f"{least}, and up to about {enough:,}, since nobody rates a comment twice."
+        if any(arm.comments > arm.complete + arm.set_aside for arm in self.arms.values()):
+            return "The people who are working now may be enough to finish it."
+        return ""
+
+    def _set_aside(self) -> str:
+        if not self.set_aside:
+            return ""
+        some = f"{self.set_aside:,} comments are" if self.set_aside > 1 else "1 comment is"
+        which = "each" if self.set_aside > 1 else "it"
+        return f"{some} set aside, after {self.skip_limit} or more people skipped {which}."
 
 
 def measure(study: Study) -> Progress:
-    with open_desk(study.workspace, study.pk) as desk:
-        pass  # That brought the needs up to date. The counting must not hold the lock.
-    with study.db.read() as tx:
-        people = progress.people(tx, study.pk, desk.now)
+    with read_desk(study) as desk:
+        people = progress.people(desk.tx, study.pk, desk.in_use)
         people = people[(people["source"] == "browser") & ~people["excluded"]]
-        arms = {
-            arm: _of_arm(tx, desk, arm, people[people["arm"] == arm]) for arm in desk.setup.arms
-        }
-        return Progress(**progress.complete_everywhere(tx, study.pk), arms=arms)
+        arms = {arm: _of_arm(desk, arm, people[people["arm"] == arm]) for arm in desk.setup.arms}
+        return Progress(
+            **progress.complete_everywhere(desk.tx, study.pk),
+            arms=arms,
+            set_aside=progress.set_aside(desk.tx, study.pk, desk.skip_limit)[
+                "comment_id"
+            ].nunique(),
+            skip_limit=desk.skip_limit,
+        )
 
 
 def surplus(study: Study) -> pd.DataFrame:
     """`annotator, arm, comment_id, text, code` of the ratings that are kept but do not count."""
-    with open_desk(study.workspace, study.pk):
-        pass
-    with study.db.read() as tx:
-        return progress.surplus(tx, study.pk)
+    with read_desk(study) as desk:
+        return progress.surplus(desk.tx, study.pk)
 
 
-def _of_arm(tx: Transaction, desk: Desk, arm: Arm, people: pd.DataFrame) -> ArmProgress:
-    counts = progress.of_arm(tx, desk.study.pk, arm)
-    missing, working = counts["missing"], people[people["working"]]
-    pace = _pace(tx, people.index.tolist(), desk.now)
-    for_one_comment = progress.most_wanted(tx, desk.study.pk, arm, working.index.tolist())
-    if arm == NO_CONTEXT and not desk.setup.allow_comment_and_parent:
-        for_a_pair = progress.most_wanted_with_parent(tx, desk.study.pk, arm) - len(working)
-        for_one_comment = max(for_one_comment, for_a_pair)
+def set_aside(study: Study) -> pd.DataFrame:
+    """`arm, comment_id, text, skips, missing` of the comments that are no longer handed out."""
+    with read_desk(study) as desk:
+        return progress.set_aside(desk.tx, study.pk, desk.skip_limit)
+
+
+def _of_arm(desk: Desk, arm: Arm, people: pd.DataFrame) -> ArmProgress:
+    counts = progress.of_arm(desk.tx, desk.study.pk, arm)
+    comments, wanted, most = progress.wanted(desk.tx, desk.study.pk, arm, desk.skip_limit)
+    working = people[people["working"]]
+    pace = _pace(desk, people.index.tolist())
+    within_cap = _needed_within_cap(desk, arm, wanted, working)
+    more = max(_needed_for_one_comment(desk, arm, working), within_cap)
+    # Whoever ends below the cap has rated every comment that is left, so fewer than `most` do.
+    is_cap_binding = 0 < desk.setup.cap < comments
+    enough = max(more, within_cap + most - 1) if more and is_cap_binding else more
     return ArmProgress(
         **counts,
-        ratings=counts["comments"] * desk.study.target - missing,
+        ratings=counts["comments"] * desk.study.target - counts["missing"],
         annotators=len(people),
         working=len(working),
         ratings_per_minute=pace,
-        seconds_left=60 * missing / pace if pace and len(working) else None if missing else 0.0,
-        more_annotators=max(for_one_comment, _needed_within_cap(tx, desk, arm, missing, working)),
+        seconds_left=60 * wanted / pace if pace and len(working) else None if wanted else 0.0,
+        more_annotators=more,
+        enough_annotators=enough,
+        waiting=int((people["outcome"] == Status.WAITING).sum()),
+        set_aside=counts["comments"] - counts["complete"] - comments,
     )
 
 
-def _pace(tx: Transaction, annotator_pks: list[int], now: float) -> float:
+def _pace(desk: Desk, annotator_pks: list[int]) -> float:
     """Over the last minutes, or since the first rating within them, but never under one minute."""
-    count, first = progress.rated_since(tx, annotator_pks, now - 60 * PACE_MINUTES)
-    return count / max((now - first) / 60, 1)
+    since = desk.now - 60 * PACE_MINUTES
+    count, first = progress.rated_since(desk.tx, annotator_pks, since, desk.now)
+    return count / max((desk.now - first) / 60, 1)
 
 
-def _needed_within_cap(
-    tx: Transaction, desk: Desk, arm: Arm, missing: int, working: pd.DataFrame
-) -> int:
+def _needed_for_one_comment(desk: Desk, arm: Arm, working: pd.DataFrame) -> int:
+    """Or for a comment and its parent, where nobody may rate both."""
+    where = (desk.tx, desk.study.pk, arm, desk.skip_limit)
+    needed = progress.most_wanted(*where, working.index.tolist())
+    if arm == NO_CONTEXT and not desk.setup.allow_comment_and_parent:
+        return max(needed, progress.most_wanted_with_parent(*where) - len(working))
+    return needed
+
+
+def _needed_within_cap(desk: Desk, arm: Arm, missing: int, working: pd.DataFrame) -> int:
     cap = desk.setup.cap
     if not cap:
         return 0
-    stored = checks.of_study(tx, desk.study.pk)
+    stored = checks.of_study(desk.tx, desk.study.pk)
     gold = sum((row["arm"], row["purpose"]) == (arm, "gold") for row in stored)
     each = cap - min(gold, cap // desk.setup.gold_every)
     still_to_come = (cap - working["ratings"]).clip(lower=0).sum() / cap

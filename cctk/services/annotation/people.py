@@ -1,22 +1,20 @@
-"""A study's annotators: their work, excluding and erasing them, and their Prolific ids."""
-
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""A study's annotators: their work, excluding them, and their Prolific ids."""
 
 import pandas as pd
 
 from cctk.errors import NotFoundError
+from cctk.services.annotation import standing
+from cctk.services.annotation.desk import read_desk
 from cctk.services.studies import Study
+from cctk.services.versions import require_unchanged
 from cctk.stats.proportion import wilson
 from cctk.store.annotation import annotators, checks, leases, needs, progress
-from cctk.store.database import Transaction
 
 
 def table(study: Study) -> pd.DataFrame:
     """A row for each annotator, by pseudonym. `ratings` includes gold checks, as the cap does."""
+    rows = _people(study)
     with study.db.read() as tx:
-        rows = progress.people(tx, study.pk, time.time())
         medians = progress.median_seconds(tx, study.pk)
         gold = checks.answers(tx, study.pk, "gold")
     right = pd.Series([a["code"] in a["right_codes"] for a in gold], dtype="int64")
@@ -54,8 +52,7 @@ def skips(study: Study) -> pd.DataFrame:
 
 def prolific_mapping(study: Study) -> pd.DataFrame:
     """The only place where a pseudonym meets a Prolific id. `approve` is whether to pay."""
-    with study.db.read() as tx:
-        rows = progress.people(tx, study.pk, time.time())
+    rows = _people(study)
     status = _status(rows)
     rows = rows.assign(annotator=rows["name"], status=status, approve=status == "finished")
     ids = ["prolific_pid", "prolific_study_id", "prolific_session_id"]
@@ -69,30 +66,41 @@ def to_approve(study: Study) -> list[str]:
     return list(mapping.loc[mapping["approve"], "prolific_pid"])
 
 
-def set_excluded(study: Study, name: str, excluded: bool) -> None:
-    """An excluded annotator's ratings count nowhere, and their comments go to others."""
-    with _changing(study, name) as (tx, annotator_pk):
-        annotators.set_excluded(tx, annotator_pk, excluded)
-        if excluded:
-            leases.give_back(tx, annotator_pk)
+def unpaid_note(mapping: pd.DataFrame) -> str | None:
+    """About those in a `prolific_mapping` who made ratings and are not listed for approval."""
+    unpaid = mapping[~mapping["approve"] & (mapping["ratings"] > 0)]
+    if unpaid.empty:
+        return None
+    counts = unpaid["status"].str.replace("_", " ").value_counts(sort=False)
+    listed = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+    return (
+        f"Not listed for approval, though they made ratings: {listed}. "
+        "The pseudonym mapping has each one's number of ratings, for a partial payment."
+    )
 
 
-def erase(study: Study, name: str) -> None:
-    """Delete a person with their ratings, notes, consent, link and Prolific ids, for good."""
-    with _changing(study, name) as (tx, annotator_pk):
-        annotators.remove(tx, annotator_pk)
+def set_excluded(study: Study, name: str, excluded: bool, *, seen: bool | None = None) -> None:
+    """An excluded annotator's ratings count nowhere, and their comments go to others.
 
-
-@contextmanager
-def _changing(study: Study, name: str) -> Iterator[tuple[Transaction, int]]:
-    """Their ratings leave the needs before the change, and those that still count come back."""
+    `seen` is whether a page showed them as excluded.
+    """
     with study.db.locked(study.pk) as tx:
         annotator = annotators.named(tx, study.pk, name)
         if annotator is None:
             raise NotFoundError(f'This study has no annotator "{name}". The monitor lists them.')
-        needs.fill_from(tx, study.pk, annotator["pk"], annotator["arm"], by=-1)
-        yield tx, annotator["pk"]
-        needs.fill_from(tx, study.pk, annotator["pk"], annotator["arm"], by=1)
+        require_unchanged(f'Whether "{name}" is excluded', seen, annotator["excluded"])
+        # Their ratings leave the needs before the change, and those that then count come back.
+        needs.fill_from(tx, study.pk, annotator["pk"], by=-1)
+        annotators.set_excluded(tx, annotator["pk"], excluded)
+        needs.fill_from(tx, study.pk, annotator["pk"], by=1)
+        if excluded:
+            leases.give_back(tx, annotator["pk"])
+
+
+def _people(study: Study) -> pd.DataFrame:
+    standing.settle(study)
+    with read_desk(study) as desk:
+        return progress.people(desk.tx, study.pk, desk.in_use)
 
 
 def _status(rows: pd.DataFrame) -> pd.Series:

@@ -1,4 +1,4 @@
-"""Group commit: the exchanges that queued during one write to disk share the next.
+"""Group commit: the joins and exchanges that queued during one write to disk share the next.
 
 A busy server then waits for the disk once a group, and not once a rating.
 """
@@ -8,13 +8,14 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from cctk.errors import UnavailableError
 from cctk.services.annotation.desk import Desk, open_desk
-from cctk.services.annotation.shown import Json
 from cctk.services.workspace import Workspace
 
-_Turn = tuple[Callable[[Desk], Json], Future[Json]]
+_Result = TypeVar("_Result")
+_Turn = tuple[Callable[[Desk], Any], Future[Any]]
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,10 @@ class _Line:
 _lines: dict[tuple[Workspace, int], _Line] = {}
 
 
-def take_turn(workspace: Workspace, study_pk: int, task: Callable[[Desk], Json]) -> Json:
+def take_turn(workspace: Workspace, study_pk: int, task: Callable[[Desk], _Result]) -> _Result:
     """Run the task at the study's desk, and return its result once that is committed."""
     line = _lines.setdefault((workspace, study_pk), _Line())
-    outcome: Future[Json] = Future()
+    outcome: Future[_Result] = Future()
     line.waiting.append((task, outcome))
     with line.serving:
         if not outcome.done():

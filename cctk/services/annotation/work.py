@@ -1,25 +1,29 @@
 """One exchange with a card: store its answers, then say what it is to show."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from cctk.errors import ForbiddenError, InputError
-from cctk.services.annotation import answers, assignment, shown
+from cctk.services.annotation import answers, endings, shown, standing
 from cctk.services.annotation.answers import Answer
 from cctk.services.annotation.desk import Desk
 from cctk.services.annotation.shown import Json
+from cctk.services.annotation.status import Wish
 from cctk.services.annotation.turns import take_turn
 from cctk.services.tokens import hash_token
 from cctk.services.workspace import Workspace
-from cctk.store.annotation import annotators, checks, documents, leases, texts
+from cctk.store.annotation import annotators, checks, leases
 from cctk.store.database import Row, Transaction
 
 MAX_ANSWERS = 100
 RECENT = 10
 
 _SIGNED_OUT = "This browser is not taking part in a study. Open the link that you were sent."
+_SHUT_OUT = (
+    "This browser no longer takes part in the study. If you did not sign out, the researcher may "
+    "have withdrawn your link or erased your work: ask the person who invited you."
+)
 
 
 @dataclass(frozen=True)
@@ -50,12 +54,7 @@ def signed_in(tx: Transaction, browser: str, name: str) -> Row:
     for annotator in annotators.in_browser(tx, hash_token(browser)):
         if name in ("", annotator["name"]):
             return annotator
-    raise ForbiddenError(_SIGNED_OUT)
-
-
-def rated(tally: Counter[tuple[str, str]]) -> int:
-    """Gold checks count, or the progress bar would give them away."""
-    return tally["rated", "study"] + tally["rated", "gold"]
+    raise ForbiddenError(_SHUT_OUT if name else _SIGNED_OUT)
 
 
 def exchange(workspace: Workspace, browser: str, batch: Batch) -> Json:
@@ -68,65 +67,31 @@ def exchange(workspace: Workspace, browser: str, batch: Batch) -> Json:
 def _reply(desk: Desk, annotator_pk: int, batch: Batch) -> Json:
     annotator = annotators.enrolled(desk.tx, annotator_pk)
     if annotator is None:
-        raise ForbiddenError(_SIGNED_OUT)
+        raise ForbiddenError(_SHUT_OUT)
     reply: Json = {"results": answers.store(desk, annotator, batch.answers)}
     if annotator["qualified"] is not True:
         reply["feedback"] = _feedback(desk, annotator, batch)
     if batch.wants_recent:
         recent = leases.last_answered(desk.tx, annotator["pk"], RECENT)
-        reply["recent"] = _items(desk, annotator, recent, has=())
+        reply["recent"] = shown.items(desk, annotator, recent, has=())
     return reply | _next(desk, annotator, batch)
 
 
 def _next(desk: Desk, annotator: Row, batch: Batch) -> Json:
-    tally = leases.tally(desk.tx, annotator["pk"])
-    reply: Json = {"rated": rated(tally), "items": []}
-    is_working = not (batch.stops or annotator["excluded"] or desk.study.state != "open")
-    if is_working and not documents.has_consented(desk.tx, desk.study.pk, annotator["pk"]):
-        return reply | {"terms_changed": True}
-    hand, qualified = [], annotator["qualified"]
-    if is_working:
-        leases.extend(desk.tx, annotator["pk"], desk.now, desk.lease_end)
-        if qualified is None and not (hand := assignment.deal_qualification(desk, annotator)):
-            qualified = _judge(desk, annotator)
-        if qualified:
-            gold_answered = tally["rated", "gold"] + tally["skipped", "gold"]
-            hand = assignment.deal(desk, annotator, rated(tally), gold_answered)
-    if hand:
-        _set_outcome(desk, annotator, None)
-        return reply | {"items": _items(desk, annotator, hand, batch.has)}
-    leases.give_back(desk.tx, annotator["pk"])
-    way = _way_to_end(desk, annotator, batch, qualified, rated(tally))
-    if way != "paused":
-        _set_outcome(desk, annotator, way)
-    return reply | {"ending": shown.ending(desk.study, way, bool(annotator["prolific_pid"]))}
-
-
-def _way_to_end(desk: Desk, annotator: Row, batch: Batch, qualified: bool | None, done: int) -> str:
-    if qualified is False:
-        return "screened_out"
-    if 0 < desk.setup.cap <= done or (batch.stops and annotator["outcome"] == "finished"):
-        return "finished"
-    if batch.stops:
-        return "stopped"
-    if desk.study.state == "paused":
-        return "paused"
-    return "finished" if done else "no_work"
-
-
-def _set_outcome(desk: Desk, annotator: Row, outcome: str | None) -> None:
-    """Whoever has finished is owed their pay, even if they come back for more and leave."""
-    if annotator["outcome"] not in ("finished", outcome):
-        annotators.change_enrolment(desk.tx, annotator["pk"], outcome=outcome)
-
-
-def _judge(desk: Desk, annotator: Row) -> bool:
-    """End the qualification round. Where there was none, everybody passes."""
-    given = checks.answers(desk.tx, desk.study.pk, "qualification", annotator["pk"])
-    right = sum(answer["code"] in answer["right_codes"] for answer in given)
-    qualified = 100 * right >= desk.setup.pass_percent * len(given)
-    annotators.change_enrolment(desk.tx, annotator["pk"], qualified=qualified)
-    return qualified
+    wish: Wish = "stop" if batch.stops else "go_on"
+    now = standing.advance(desk, annotator, wish, has_answered=bool(batch.answers))
+    reply: Json = {"rated": now.rated, "cap": desk.setup.cap, "items": []}
+    match now.screen:
+        case "comments":
+            return reply | {"items": shown.items(desk, now.annotator, now.hand, batch.has)}
+        case "waiting":
+            # A card of release 0.1.0 that is still open knows only of endings.
+            return reply | {"waiting": endings.WAITING, "ending": endings.WAITING}
+        case "terms":
+            return reply | {"terms_changed": True}
+        case way:
+            from_prolific = bool(annotator["prolific_pid"])
+            return reply | {"ending": endings.ending(desk.study, way, from_prolific, now.can_go_on)}
 
 
 def _feedback(desk: Desk, annotator: Row, batch: Batch) -> list[Json]:
@@ -139,19 +104,3 @@ def _feedback(desk: Desk, annotator: Row, batch: Batch) -> list[Json]:
         for row in given
         if (number := numbers.get(row["comment_pk"])) in sent
     ]
-
-
-def _items(desk: Desk, annotator: Row, hand: list[Row], has: Collection[Any]) -> list[Json]:
-    new = [lease["comment_pk"] for lease in hand if lease["number"] not in has]
-    found = shown.blocks(desk.tx, desk.study, annotator["arm"], texts.by_pk(desk.tx, new))
-    items = []
-    for lease in hand:
-        item = {"id": lease["number"], "revision": lease["revision"], "state": lease["state"]}
-        if blocks := found.get(lease["comment_pk"]):
-            item |= {"blocks": blocks} | {
-                key: lease.get(key) for key in ("code", "features", "note")
-            }
-        if lease["purpose"] == "qualification":
-            item["qualifying"] = True
-        items.append(item)
-    return items

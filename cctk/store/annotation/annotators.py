@@ -4,9 +4,10 @@ from typing import Any
 
 from sqlalchemy import bindparam, delete, func, insert, select, update
 
+from cctk.store.annotation.leases import IS_RATED
 from cctk.store.counted import committed
 from cctk.store.database import Row, Transaction
-from cctk.store.tables.annotation import browsers, enrolments
+from cctk.store.tables.annotation import browsers, enrolments, leases
 from cctk.store.tables.ratings import annotators
 
 _ENROLLED = select(annotators, enrolments).join_from(annotators, enrolments)
@@ -16,12 +17,29 @@ _IN_BROWSER = (
     .where(browsers.c.token_hash == bindparam("browser"))
     .order_by(browsers.c.created_at.desc())
 )
+_WITH_PID = _ENROLLED.where(enrolments.c.prolific_pid == bindparam("pid")).order_by(
+    annotators.c.pk.desc()
+)
+_ARM_SIZES = (
+    select(annotators.c.arm, func.count())
+    .join_from(annotators, enrolments)
+    .where(
+        annotators.c.study_pk == bindparam("study"),
+        ~annotators.c.excluded,
+        func.coalesce(enrolments.c.qualified, True),
+    )
+    .group_by(annotators.c.arm)
+)
+_ADD = insert(annotators).returning(annotators.c.pk)
+_ENROL = insert(enrolments)
+_CHANGE = update(enrolments).where(enrolments.c.annotator_pk == bindparam("annotator"))
+_SIGN_IN = insert(browsers)
 
 
-def enrol(tx: Transaction, study_pk: int, name: str, arm: str) -> int:
-    added = insert(annotators).values(study_pk=study_pk, name=name, arm=arm, source="browser")
-    annotator_pk = tx.execute(added.returning(annotators.c.pk)).scalar_one()
-    tx.execute(insert(enrolments).values(annotator_pk=annotator_pk))
+def enrol(tx: Transaction, study_pk: int, name: str, arm: str, **enrolment: Any) -> int:
+    values = {"study_pk": study_pk, "name": name, "arm": arm, "source": "browser"}
+    annotator_pk = tx.execute(_ADD, values).scalar_one()
+    tx.execute(_ENROL, {"annotator_pk": annotator_pk, **enrolment})
     return annotator_pk
 
 
@@ -36,7 +54,16 @@ def in_browser(tx: Transaction, token_hash: str) -> list[Row]:
 
 def with_prolific_pid(tx: Transaction, pid: str) -> list[Row]:
     """This person in every study of the workspace, the latest first."""
-    query = _ENROLLED.where(enrolments.c.prolific_pid == pid).order_by(annotators.c.pk.desc())
+    return list(tx.execute(_WITH_PID, {"pid": pid}).mappings())
+
+
+def waiting_or_at_cap(tx: Transaction, study_pk: int, cap: int) -> list[Row]:
+    """Those who are waiting, and those still at work with `cap` ratings. Zero is no cap."""
+    chosen = enrolments.c.outcome == "waiting"
+    if cap:
+        rated = select(func.count()).where(leases.c.annotator_pk == annotators.c.pk, IS_RATED)
+        chosen |= enrolments.c.outcome.is_(None) & (rated.scalar_subquery() >= cap)
+    query = _ENROLLED.where(annotators.c.study_pk == study_pk, ~annotators.c.excluded, chosen)
     return list(tx.execute(query).mappings())
 
 
@@ -47,17 +74,17 @@ def named(tx: Transaction, study_pk: int, name: str) -> Row | None:
 
 def arm_sizes(tx: Transaction, study_pk: int) -> dict[str, int]:
     """How many people have joined each arm, less those who were excluded or screened out."""
-    query = select(annotators.c.arm, func.count()).join_from(annotators, enrolments)
-    query = query.where(
-        annotators.c.study_pk == study_pk,
-        ~annotators.c.excluded,
-        func.coalesce(enrolments.c.qualified, True),
-    )
-    return dict(tx.execute(query.group_by(annotators.c.arm)).all())
+    return dict(tx.execute(_ARM_SIZES, {"study": study_pk}).all())
 
 
 def change_enrolment(tx: Transaction, annotator_pk: int, **columns: Any) -> None:
-    tx.execute(update(enrolments).where(enrolments.c.annotator_pk == annotator_pk), columns)
+    tx.execute(_CHANGE, {"annotator": annotator_pk, **columns})
+
+
+def set_arm(tx: Transaction, annotator_pk: int, arm: str) -> None:
+    """Each arm has its own qualification round."""
+    tx.execute(update(annotators).where(annotators.c.pk == annotator_pk).values(arm=arm))
+    change_enrolment(tx, annotator_pk, qualified=None)
 
 
 def skip_lease_numbers(tx: Transaction, count: int) -> None:
@@ -69,13 +96,8 @@ def set_excluded(tx: Transaction, annotator_pk: int, excluded: bool) -> None:
     tx.execute(update(annotators).where(annotators.c.pk == annotator_pk).values(excluded=excluded))
 
 
-def remove(tx: Transaction, annotator_pk: int) -> None:
-    """Delete the annotator and, by cascade, all that they did."""
-    tx.execute(delete(annotators).where(annotators.c.pk == annotator_pk))
-
-
 def sign_in(tx: Transaction, token_hash: str, annotator_pk: int) -> None:
-    tx.execute(insert(browsers).values(token_hash=token_hash, annotator_pk=annotator_pk))
+    tx.execute(_SIGN_IN, {"token_hash": token_hash, "annotator_pk": annotator_pk})
 
 
 def sign_out(tx: Transaction, annotator_pk: int, token_hash: str | None = None) -> None:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import bindparam, exists, insert, select, update
 
 from cctk.store.database import Row, Transaction
 from cctk.store.tables.annotation import invites
 from cctk.store.tables.ratings import annotators
+
+_WITH_TOKEN = select(invites).where(invites.c.token_hash == bindparam("token"))
 
 
 def add(tx: Transaction, token_hashes: Sequence[str], **columns: Any) -> list[int]:
@@ -17,7 +19,11 @@ def add(tx: Transaction, token_hashes: Sequence[str], **columns: Any) -> list[in
 
 
 def with_token(tx: Transaction, token_hash: str) -> Row | None:
-    return tx.execute(select(invites).where(invites.c.token_hash == token_hash)).mappings().first()
+    return tx.execute(_WITH_TOKEN, {"token": token_hash}).mappings().first()
+
+
+def has_personal(tx: Transaction, annotator_pk: int) -> bool:
+    return bool(tx.scalar(select(exists().where(invites.c.annotator_pk == annotator_pk))))
 
 
 def of_study(tx: Transaction, study_pk: int) -> list[Row]:

@@ -10,7 +10,11 @@ from cctk.store.database import Row, Transaction
 from cctk.store.tables.annotation import leases
 from cctk.store.tables.ratings import ratings
 
-_SPARE_SECONDS = 30
+SPARE_SECONDS = 30
+"""A lease is renewed for this much longer than asked, so that few renewals have to write."""
+
+IS_RATED = (leases.c.state == "rated") & (leases.c.purpose != "qualification")
+"""Gold checks count as rated, or the progress bar would give them away."""
 
 _THEIRS = leases.c.annotator_pk == bindparam("annotator")
 _LIVE = leases.c.expires_at > bindparam("now")
@@ -22,10 +26,16 @@ _WITH_CODE = select(leases, *ratings.c["code", "features", "note"]).outerjoin(
 )
 _GET = _WITH_CODE.where(_THEIRS, _NUMBERED)
 _CHANGE = update(leases).where(_THEIRS, _NUMBERED)
-_HELD = select(*leases.c["number", "comment_pk", "purpose", "state", "revision"]).where(
-    _THEIRS, _LIVE
+_HELD = select(
+    *leases.c["number", "comment_pk", "purpose", "state", "revision", "expires_at", "text_hash"]
+).where(_THEIRS, _LIVE)
+_EXTEND = update(leases).where(_THEIRS, _LIVE)
+_ADD = insert(leases)
+_GIVE_BACK = update(leases).where(_THEIRS, leases.c.expires_at > 0).values(expires_at=0)
+_GOLD_MET = select(func.count()).where(
+    _THEIRS, leases.c.purpose == "gold", (leases.c.state != "unanswered") | _LIVE
 )
-_EXTEND = update(leases).where(_THEIRS, _LIVE, leases.c.expires_at < bindparam("until"))
+_RATED = select(func.count()).where(_THEIRS, IS_RATED)
 _TALLY = (
     select(leases.c.state, leases.c.purpose, func.count())
     .where(_THEIRS)
@@ -60,6 +70,16 @@ def last_answered(tx: Transaction, annotator_pk: int, limit: int) -> list[Row]:
     return list(reversed(tx.execute(query, {"annotator": annotator_pk}).mappings().all()))
 
 
+def rated(tx: Transaction, annotator_pk: int) -> int:
+    """What counts towards their cap."""
+    return tx.execute(_RATED, {"annotator": annotator_pk}).scalar_one()
+
+
+def gold_met(tx: Transaction, annotator_pk: int, now: float) -> int:
+    """How many gold checks they hold or have answered."""
+    return tx.execute(_GOLD_MET, {"annotator": annotator_pk, "now": now}).scalar_one()
+
+
 def tally(tx: Transaction, annotator_pk: int) -> Counter[tuple[str, str]]:
     """How many leases they have of each state and purpose."""
     rows = tx.execute(_TALLY, {"annotator": annotator_pk})
@@ -79,7 +99,7 @@ def met(tx: Transaction, annotator_pk: int, column: str, hashes: Collection[int]
 
 def add(tx: Transaction, rows: Sequence[Row]) -> None:
     if rows:
-        tx.execute(insert(leases), rows)
+        tx.execute(_ADD, rows)
 
 
 def change(tx: Transaction, annotator_pk: int, number: int, **columns: Any) -> None:
@@ -87,11 +107,23 @@ def change(tx: Transaction, annotator_pk: int, number: int, **columns: Any) -> N
 
 
 def extend(tx: Transaction, annotator_pk: int, now: float, until: float) -> None:
-    """Make the live leases last until then, and a little more, so that few calls write."""
-    which = {"annotator": annotator_pk, "now": now, "until": until}
-    tx.execute(_EXTEND, which | {"expires_at": until + _SPARE_SECONDS})
+    """Make the live leases last until then."""
+    tx.execute(_EXTEND, {"annotator": annotator_pk, "now": now, "expires_at": until})
 
 
 def give_back(tx: Transaction, annotator_pk: int) -> None:
-    theirs = (leases.c.annotator_pk == annotator_pk) & (leases.c.expires_at > 0)
-    tx.execute(update(leases).where(theirs).values(expires_at=0))
+    tx.execute(_GIVE_BACK, {"annotator": annotator_pk})
+
+
+def end_idlest(
+    tx: Transaction, comment_pk: int, arm: str, now: float, in_use: tuple[float, float]
+) -> None:
+    """End one live lease of this comment that is not in use: the one renewed longest ago."""
+    idle = select(leases.c.annotator_pk, leases.c.number).where(
+        leases.c.comment_pk == comment_pk,
+        leases.c.arm == arm,
+        leases.c.expires_at > now,
+        ~leases.c.expires_at.between(*in_use),
+    )
+    if found := tx.execute(idle.order_by(leases.c.expires_at).limit(1)).first():
+        change(tx, found.annotator_pk, found.number, expires_at=0)

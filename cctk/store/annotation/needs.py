@@ -1,6 +1,8 @@
 """Which comments still lack ratings, in the order that they are handed out."""
 
+import math
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from sqlalchemy import (
     BigInteger,
@@ -14,6 +16,7 @@ from sqlalchemy import (
     literal_column,
     or_,
     select,
+    tuple_,
     update,
 )
 
@@ -21,7 +24,7 @@ from cctk.scheme import NO_CONTEXT
 from cctk.store.counted import eligible, target_comments
 from cctk.store.database import Transaction
 from cctk.store.tables.annotation import leases, needs, needs_bases
-from cctk.store.tables.ratings import ratings
+from cctk.store.tables.ratings import annotators, ratings
 from cctk.store.tables.studies import comments, imports
 
 # Fibonacci hashing: any stretch of the order of work is spread evenly over the imported file.
@@ -32,7 +35,18 @@ _IS_OPEN = needs.c.missing > literal_column("0")
 _IN_ARM = (needs.c.study_pk == bindparam("study")) & (needs.c.arm == bindparam("arm"))
 _LIVE = leases.c.expires_at > bindparam("now")
 _OF_COMMENT = leases.c.comment_pk == needs.c.comment_pk
-_HOLDERS = select(func.count()).where(_OF_COMMENT, leases.c.arm == needs.c.arm, _LIVE)
+_OF_NEED = _OF_COMMENT & (leases.c.arm == needs.c.arm)
+_HOLDERS = select(func.count()).where(
+    _OF_NEED, leases.c.expires_at.between(bindparam("held_from"), bindparam("held_until"))
+)
+SKIPS = (
+    select(func.count())
+    .join_from(leases, annotators)
+    .where(_OF_NEED, leases.c.state == "skipped", ~annotators.c.excluded)
+    .correlate(needs)
+    .scalar_subquery()
+)
+"""How many people, excluded ones aside, have skipped a need's comment in its arm."""
 _THEIRS = exists().where(
     leases.c.annotator_pk == bindparam("annotator"),
     _OF_COMMENT,
@@ -41,10 +55,15 @@ _THEIRS = exists().where(
 _FREE = (
     select(needs.c.comment_pk, needs.c.turn)
     .where(_IN_ARM, _IS_OPEN, needs.c.turn > bindparam("after"), ~_THEIRS)
-    .where(needs.c.missing > _HOLDERS.scalar_subquery())
+    .where(needs.c.missing > _HOLDERS.scalar_subquery(), bindparam("skip_limit") > SKIPS)
     .order_by(needs.c.turn)
     .limit(bindparam("limit"))
 )
+_PLACES = _FREE.with_only_columns(needs.c.comment_pk, needs.c.missing - _HOLDERS.scalar_subquery())
+_FIRST_OPEN = select(needs.c.missing).where(_IN_ARM, _IS_OPEN).limit(bindparam("limit")).subquery()
+_LACKING = select(func.count(), func.coalesce(func.sum(_FIRST_OPEN.c.missing), 0))
+_SOME_OPEN = select(needs.c.turn).where(_IN_ARM, _IS_OPEN, ~_THEIRS).limit(bindparam("limit"))
+_COUNT_OPEN = select(func.count()).select_from(_SOME_OPEN.subquery())
 _BASIS = select(
     select(needs_bases.c.basis).where(needs_bases.c.study_pk == bindparam("study")).label("basis"),
     func.count(),
@@ -55,6 +74,22 @@ _FILL = (
     .where(needs.c.comment_pk == bindparam("comment"), needs.c.arm == bindparam("in_arm"))
     .values(missing=needs.c.missing - bindparam("by"))
 )
+
+
+@dataclass(frozen=True)
+class Search:
+    """Which comments to look for: those with a place left, that the annotator could be handed."""
+
+    study: int
+    arm: str
+    annotator: int
+    """What they hold or have answered is left out. Zero is a newcomer."""
+    now: float
+    skip_limit: int
+    """A comment that this many people have skipped is left out."""
+    held_from: float
+    held_until: float
+    """A lease takes up a place if it expires between those two times."""
 
 
 def refresh(
@@ -77,37 +112,35 @@ def fill(tx: Transaction, comment_pk: int, arm: str, by: int) -> None:
     tx.execute(_FILL, {"comment": comment_pk, "in_arm": arm, "by": by})
 
 
-def fill_from(tx: Transaction, study_pk: int, annotator_pk: int, arm: str, by: int) -> None:
+def fill_from(tx: Transaction, study_pk: int, annotator_pk: int, by: int) -> None:
     """The same for each rating of this annotator's that fills a place at this moment."""
-    theirs = select(ratings.c.comment_pk).where(
+    theirs = select(ratings.c.comment_pk, ratings.c.arm).where(
         ratings.c.annotator_pk == annotator_pk, eligible(ratings, study_pk)
     )
-    filled = update(needs).where(needs.c.comment_pk.in_(theirs), needs.c.arm == arm)
+    filled = update(needs).where(tuple_(needs.c.comment_pk, needs.c.arm).in_(theirs))
     tx.execute(filled.values(missing=needs.c.missing - by))
 
 
-def free(
-    tx: Transaction,
-    study_pk: int,
-    arm: str,
-    now: float,
-    limit: int,
-    annotator_pk: int = 0,
-    after: int = -1,
-) -> dict[int, int]:
-    """The next comments with a place that nobody holds, and the turn of each.
-
-    Those that the annotator holds or has answered are left out.
-    """
-    values = {"study": study_pk, "arm": arm, "now": now, "annotator": annotator_pk}
-    found = tx.execute(_FREE, values | {"limit": limit, "after": after})
-    return dict(found.all())
+def find(tx: Transaction, search: Search, limit: int, after: int = -1) -> dict[int, int]:
+    """The next comments after that turn, and the turn of each."""
+    return dict(tx.execute(_FREE, vars(search) | {"limit": limit, "after": after}).all())
 
 
-def count_open(tx: Transaction, study_pk: int, arm: str, annotator_pk: int = 0) -> int:
-    """How many comments lack ratings, less those that the annotator has answered."""
-    values = {"study": study_pk, "arm": arm, "now": float("inf"), "annotator": annotator_pk}
-    return tx.execute(select(func.count()).where(_IN_ARM, _IS_OPEN, ~_THEIRS), values).scalar_one()
+def places(tx: Transaction, search: Search, limit: int) -> dict[int, int]:
+    """The first comments, and how many places each has left."""
+    return dict(tx.execute(_PLACES, vars(search) | {"limit": limit, "after": -1}).all())
+
+
+def lacking(tx: Transaction, study_pk: int, arm: str, limit: int) -> tuple[int, int]:
+    """How many comments lack ratings, up to `limit`, and how many ratings those lack."""
+    count, missing = tx.execute(_LACKING, {"study": study_pk, "arm": arm, "limit": limit}).one()
+    return count, missing
+
+
+def count_open(tx: Transaction, study_pk: int, arm: str, annotator_pk: int, limit: int) -> int:
+    """How many comments lack ratings, less those that the annotator has answered, up to `limit`."""
+    values = {"study": study_pk, "arm": arm, "now": math.inf, "annotator": annotator_pk}
+    return tx.execute(_COUNT_OPEN, values | {"limit": limit}).scalar_one()
 
 
 def _derive(tx: Transaction, study_pk: int, target: int, arm: str, with_parents: bool) -> None:
@@ -115,6 +148,7 @@ def _derive(tx: Transaction, study_pk: int, target: int, arm: str, with_parents:
     if with_parents:
         parents = select(comments.c.parent_pk).where(wanted).correlate(None)
         wanted = (comments.c.study_pk == study_pk) & or_(wanted, comments.c.pk.in_(parents))
+    wanted &= comments.c.text != ""  # A text that was withheld cannot be rated.
     filled = select(func.count()).where(
         ratings.c.comment_pk == comments.c.pk, ratings.c.arm == arm, eligible(ratings, study_pk)
     )

@@ -1,15 +1,57 @@
 """Queries on how far a study has come, and on each annotator's work."""
 
 from collections.abc import Collection
+from typing import Any
 
 import pandas as pd
-from sqlalchemy import case, exists, func, select
+from sqlalchemy import ColumnElement, FromClause, Select, case, exists, func, select
 
-from cctk.store.counted import committed, counted_ratings, eligible
+from cctk.store.counted import committed, counted_ratings, eligible, in_both_arms
 from cctk.store.database import Row, Transaction, frame
 from cctk.store.tables.annotation import consents, enrolments, leases, needs
 from cctk.store.tables.ratings import annotators, ratings
 from cctk.store.tables.studies import comments
+
+
+def set_aside(tx: Transaction, study_pk: int, skip_limit: int) -> pd.DataFrame:
+    """The comments that lack ratings and that too many people have skipped, in each arm."""
+    skipped = _much_skipped(study_pk, skip_limit).add_columns(leases.c.arm, func.count().label("n"))
+    each = skipped.subquery()
+    query = (
+        select(
+            needs.c.arm,
+            *comments.c["comment_id", "text"],
+            each.c.n.label("skips"),
+            needs.c.missing,
+        )
+        .join_from(needs, comments)
+        .join(each, (each.c.comment_pk == needs.c.comment_pk) & (each.c.arm == needs.c.arm))
+    )
+    return frame(tx, query.where(needs.c.missing > 0).order_by(comments.c.pk, needs.c.arm))
+
+
+def _much_skipped(study_pk: int, skip_limit: int) -> Select[Any]:
+    query = select(leases.c.comment_pk).join_from(annotators, leases)
+    query = query.where(
+        annotators.c.study_pk == study_pk, ~annotators.c.excluded, leases.c.state == "skipped"
+    )
+    return query.group_by(leases.c.comment_pk, leases.c.arm).having(func.count() >= skip_limit)
+
+
+def _is_wanted(table: FromClause, study_pk: int, arm: str, skip_limit: int) -> ColumnElement[bool]:
+    """The needs of this arm that lack ratings and are not set aside."""
+    aside = _much_skipped(study_pk, skip_limit).where(leases.c.arm == arm).correlate(None)
+    is_open = (table.c.study_pk == study_pk) & (table.c.arm == arm) & (table.c.missing > 0)
+    return is_open & table.c.comment_pk.not_in(aside)
+
+
+def wanted(tx: Transaction, study_pk: int, arm: str, skip_limit: int) -> tuple[int, int, int]:
+    """How many comments are still handed out, the ratings they lack, and the most that one does."""
+    query = select(func.count(), func.sum(needs.c.missing), func.max(needs.c.missing))
+    count, missing, most = tx.execute(
+        query.where(_is_wanted(needs, study_pk, arm, skip_limit))
+    ).one()
+    return count, missing or 0, most or 0
 
 
 def of_arm(tx: Transaction, study_pk: int, arm: str) -> Row:
@@ -33,7 +75,9 @@ def complete_everywhere(tx: Transaction, study_pk: int) -> Row:
     return tx.execute(query.select_from(per_comment)).mappings().one()
 
 
-def most_wanted(tx: Transaction, study_pk: int, arm: str, annotator_pks: Collection[int]) -> int:
+def most_wanted(
+    tx: Transaction, study_pk: int, arm: str, skip_limit: int, annotator_pks: Collection[int]
+) -> int:
     """The most ratings that a comment would lack if these people rated all that they still can."""
     answered = select(func.count()).where(
         leases.c.comment_pk == needs.c.comment_pk,
@@ -42,24 +86,27 @@ def most_wanted(tx: Transaction, study_pk: int, arm: str, annotator_pks: Collect
         leases.c.state != "unanswered",
     )
     query = select(func.max(needs.c.missing + answered.scalar_subquery()))
-    query = query.where(needs.c.study_pk == study_pk, needs.c.arm == arm, needs.c.missing > 0)
+    query = query.where(_is_wanted(needs, study_pk, arm, skip_limit))
     return max((tx.scalar(query) or 0) - len(annotator_pks), 0)
 
 
-def most_wanted_with_parent(tx: Transaction, study_pk: int, arm: str) -> int:
+def most_wanted_with_parent(tx: Transaction, study_pk: int, arm: str, skip_limit: int) -> int:
     """The most ratings that a comment and its parent lack between them."""
     above = needs.alias("above")
     query = (
         select(func.max(needs.c.missing + above.c.missing))
         .join_from(needs, comments)
         .join(above, (above.c.comment_pk == comments.c.parent_pk) & (above.c.arm == arm))
-        .where(needs.c.study_pk == study_pk, needs.c.arm == arm)
     )
-    return tx.scalar(query.where(needs.c.missing > 0, above.c.missing > 0)) or 0
+    both = [_is_wanted(table, study_pk, arm, skip_limit) for table in (needs, above)]
+    return tx.scalar(query.where(*both)) or 0
 
 
-def people(tx: Transaction, study_pk: int, now: float) -> pd.DataFrame:
-    """Every annotator with their enrolment, if any, and counts. Indexed by `pk`."""
+def people(tx: Transaction, study_pk: int, in_use: tuple[float, float]) -> pd.DataFrame:
+    """Every annotator with their enrolment, if any, and counts. Indexed by `pk`.
+
+    They are `working` if they hold a lease that expires between the times of `in_use`.
+    """
     pk = annotators.c.pk
     rated = select(func.count()).where(
         ratings.c.annotator_pk == pk, ratings.c.purpose != "qualification", committed(ratings)
@@ -70,11 +117,14 @@ def people(tx: Transaction, study_pk: int, now: float) -> pd.DataFrame:
         for column in consents.c["consent_version", "guidelines_version", "created_at"]
     ]
     query = select(
-        *annotators.c["pk", "name", "arm", "source", "excluded"],
+        *annotators.c["pk", "name", "source", "excluded"],
+        case((in_both_arms(), "both"), else_=annotators.c.arm).label("arm"),
         *enrolments.c["outcome", "prolific_pid", "prolific_study_id", "prolific_session_id"],
         rated.label("ratings"),
         skips.label("skips"),
-        exists().where(leases.c.annotator_pk == pk, leases.c.expires_at > now).label("working"),
+        exists()
+        .where(leases.c.annotator_pk == pk, leases.c.expires_at.between(*in_use))
+        .label("working"),
         *agreed,
     ).outerjoin_from(annotators, enrolments)
     query = query.where(annotators.c.study_pk == study_pk, committed(annotators)).order_by(pk)
@@ -101,13 +151,15 @@ def median_seconds(tx: Transaction, study_pk: int) -> dict[int, float]:
     return dict(tx.execute(middle.where((2 * timed.rank - timed["size"]).between(0, 2))).all())
 
 
-def rated_since(tx: Transaction, annotator_pks: Collection[int], since: float) -> tuple[int, float]:
+def rated_since(
+    tx: Transaction, annotator_pks: Collection[int], since: float, now: float
+) -> tuple[int, float]:
     """How many study ratings these people have made since then, and the time of the first."""
     count, first = tx.execute(
         select(func.count(), func.min(ratings.c.created_at)).where(
             ratings.c.annotator_pk.in_(annotator_pks),
             ratings.c.purpose == "study",
-            ratings.c.created_at > since,
+            ratings.c.created_at.between(since, now),
         )
     ).one()
     return count, first or since

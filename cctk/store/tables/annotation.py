@@ -32,10 +32,26 @@ enrolments = Table(
     Column("prolific_session_id", Text, info={"secret": True}),
     # Null until the qualification round is over.
     Column("qualified", Boolean),
+    # Their status, or null while they are at work.
     Column("outcome", Text),
     # The number of their latest lease. None is used twice, even after a comment is removed.
     Column("last_number", Integer, nullable=False, default=0),
-    one_of("outcome", ["finished", "screened_out", "no_work", "stopped"]),
+    # Their number of ratings when the outcome was stored. Null where release 0.1.0 stored it.
+    Column("rated_at_outcome", Integer),
+    # True unless their link, or their part in another study, fixed their arm.
+    Column("arm_was_drawn", Boolean),
+    one_of(
+        "outcome",
+        [
+            "finished",
+            "screened_out",
+            "no_work",
+            "stopped",
+            "waiting",
+            "interrupted",
+            "no_consent",
+        ],
+    ),
 )
 
 # The annotators that a cookie stands for: at most one in each study.

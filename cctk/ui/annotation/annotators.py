@@ -1,13 +1,15 @@
 """Each person's work, and what a researcher can do about it, on the Monitor page."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
-from cctk.formats.table_text import to_csv
+from cctk.formats.table_text import to_csv_file
 from cctk.scheme import ARM_NAMES
-from cctk.services.annotation import monitor, people
+from cctk.services.annotation import doubtful, erasure, monitor, people
 from cctk.services.studies import Study
-from cctk.ui.annotation.forms import changing, say_what_was_done
+from cctk.ui import actions, choices
 from cctk.ui.annotation.progress import REFRESH_SECONDS
 from cctk.ui.session import link_to
 from cctk.ui.text import plain
@@ -15,14 +17,25 @@ from cctk.ui.widgets import file_stem, offer_file, show_table
 
 
 def section(study: Study) -> None:
-    say_what_was_done()
+    erased: list[str] = st.session_state.setdefault(f"erased {study.pk}", [])
     table = people.table(study)
-    _live_table(study, len(table))
+    doubts = doubtful.table(study)
+    if warning := doubtful.warning(doubts):
+        st.warning(warning)
+        with st.expander(f"Statuses to check ({len(doubts):,})"):
+            show_table(doubts.rename(columns=_heading), "doubtful statuses", download=doubts)
+    _live_table(study, _exclusions(table))
     if len(table):
-        _actions(study, table.set_index("annotator")["status"])
+        _actions(study, _exclusions(table), erased)
+    for what_remains in dict.fromkeys(erased):
+        st.info(plain(what_remains))
     if len(skips := people.skips(study)):
         with st.expander(f"Skipped comments and notes ({len(skips):,})"):
             show_table(skips, "skips")
+    if len(aside := monitor.set_aside(study)):
+        with st.expander(f"Comments set aside ({aside['comment_id'].nunique():,})"):
+            st.caption("Nobody is asked to rate these any more. The skips' notes may say why.")
+            show_table(aside, "set aside")
     if len(surplus := monitor.surplus(study)):
         with st.expander(f"Surplus ratings ({len(surplus):,})"):
             st.caption("They arrived when their comment was full. They are kept, and do not count.")
@@ -30,11 +43,20 @@ def section(study: Study) -> None:
     _prolific(study)
 
 
+def _heading(column: str) -> str:
+    return column.replace("_", " ").capitalize()
+
+
+def _exclusions(table: pd.DataFrame) -> dict[str, bool]:
+    """Whether each annotator is excluded."""
+    return dict(zip(table["annotator"], (table["status"] == "excluded").tolist(), strict=True))
+
+
 @st.fragment(run_every=REFRESH_SECONDS)
-def _live_table(study: Study, listed: int) -> None:
+def _live_table(study: Study, listed: dict[str, bool]) -> None:
     table = people.table(study)
-    if len(table) != listed:
-        st.rerun()  # The rest of the section must offer the newcomers too.
+    if _exclusions(table) != listed:
+        st.rerun()  # The actions below must be those for the people in the table.
     if not listed:
         st.info("Nobody has joined yet.")
         link_to("invite", "Go to Invite")
@@ -47,7 +69,7 @@ def _live_table(study: Study, listed: int) -> None:
     ]
     shown = {
         "Annotator": table["annotator"],
-        "Arm": table["arm"].map(ARM_NAMES),
+        "Arm": table["arm"].map({**ARM_NAMES, "both": "Both"}),
         "Status": table["status"].str.replace("_", " "),
         "Ratings": table["ratings"],
         "Median seconds": table["median_seconds"].round(1),
@@ -59,35 +81,46 @@ def _live_table(study: Study, listed: int) -> None:
     show_table(pd.DataFrame(shown), "annotators", download=table)
 
 
-def _actions(study: Study, statuses: pd.Series) -> None:
+def _actions(study: Study, exclusions: dict[str, bool], erased: list[str]) -> None:
+    """`erased` gets what an erasure says, which may name copies that still hold the person."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox(
-            "Exclude or erase an annotator", statuses.index, None, key=f"who {study.pk}", width=320
+        label = "Exclude or erase an annotator"
+        name = choices.kept(
+            st.selectbox, label, list(exclusions), key="who", default=None, private=True, width=320
         )
-        if name is None:
+        if name not in exclusions:
             return
-        is_excluded = statuses[name] == "excluded"
-        if st.button("Include again" if is_excluded else "Exclude"):
-            with changing("Their ratings count again." if is_excluded else "Excluded."):
-                people.set_excluded(study, name, not is_excluded)
-        with st.popover("Erase"):
-            st.write(f"For someone who withdraws consent. All of {plain(name)}’s work is deleted.")
-            if st.button("Erase for good", type="primary"):
-                with changing("Erased."):
-                    people.erase(study, name)
+        is_excluded = exclusions[name]
+        actions.button(
+            "Include again" if is_excluded else "Exclude",
+            partial(people.set_excluded, study, name, not is_excluded, seen=is_excluded),
+            about=(study.pk, name),
+            done=f"{name} is {'included again' if is_excluded else 'excluded'}.",
+        )
+        actions.button(
+            "Erase",
+            lambda: erased.append(erasure.erase(study, name)),
+            about=(study.pk, name),
+            confirm=f"For someone who withdraws consent. All the ratings, notes, consent and "
+            f"Prolific ids of {name} go for good, from the workspace's own backups too. "
+            "If you owe them pay, note their Prolific id first.",
+        )
 
 
 def _prolific(study: Study) -> None:
-    if not len(people.prolific_mapping(study)):
+    mapping = people.prolific_mapping(study)
+    if mapping.empty:
         return
     st.subheader("Prolific", anchor=False)
     st.caption(
         "The first file lists who finished and is not excluded, for Prolific's bulk approval. "
         "The second ties pseudonyms to Prolific ids, which no export holds: keep it apart."
     )
+    if note := people.unpaid_note(mapping):
+        st.caption(note)
     files = {
         "Ids to approve": ("approve.txt", lambda: "\n".join(people.to_approve(study))),
-        "Pseudonym mapping": ("mapping.csv", lambda: to_csv(people.prolific_mapping(study))),
+        "Pseudonym mapping": ("mapping.csv", lambda: to_csv_file(people.prolific_mapping(study))),
     }
     with st.container(horizontal=True):
         for label, (ending, write) in files.items():

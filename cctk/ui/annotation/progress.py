@@ -4,6 +4,7 @@ import streamlit as st
 
 from cctk.charts.theme import ARM_COLOURS, REFERENCE, translucent
 from cctk.scheme import ARM_NAMES, Arm
+from cctk.services import studies, withheld
 from cctk.services.annotation import monitor
 from cctk.services.annotation.monitor import ArmProgress
 from cctk.services.studies import Study
@@ -15,8 +16,10 @@ REFRESH_SECONDS = 5
 @st.fragment(run_every=REFRESH_SECONDS)
 def live(study: Study) -> None:
     progress = monitor.measure(study)
-    state = "" if study.state == "open" else f" The study is {study.state}."
-    show_finding(progress.finding + state)
+    state = studies.get_by_pk(study.workspace, study.pk).state
+    show_finding(progress.finding + ("" if state == "open" else f" The study is {state}."))
+    if note := withheld.note(study, "Rating"):
+        st.caption(note)
     columns = st.columns(len(progress.arms), border=True)
     for column, (arm, figures) in zip(columns, progress.arms.items(), strict=True):
         with column:
@@ -32,7 +35,7 @@ def _arm(arm: Arm, figures: ArmProgress) -> None:
         f'background: {translucent(REFERENCE)}"><div style="height: 0.7rem; width: {percent}%; '
         f'background: {ARM_COLOURS[arm]}"></div></div>'
     )
-    if not figures.missing:
+    if figures.seconds_left == 0:
         left = "Done"
     else:
         left = duration(figures.seconds_left) if figures.seconds_left else "No pace"
@@ -47,3 +50,5 @@ def _arm(arm: Arm, figures: ArmProgress) -> None:
     columns = st.container(key=f"progress-{arm}").columns(3, wrap=False)
     for column, (label, value) in zip(2 * columns, metrics.items(), strict=True):
         column.metric(label, value)
+    if figures.waiting:
+        st.caption(f"Waiting for comments that others hold: {figures.waiting:,}")

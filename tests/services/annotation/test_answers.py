@@ -55,7 +55,7 @@ def test_an_undo_removes_the_rating_and_keeps_the_place(new_study, join):
     person.send(answer(item, 2), answer(item, state="unanswered", later=1))
     assert (codes(study), history(study)) == ([], [2])
     assert [each["id"] for each in person.hand] == [item["id"]]
-    assert join(study).way == "no_work"
+    assert join(study).way == "waiting"
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_nobody_answers_under_anothers_name(new_study, join):
     assert stored(study) == []
 
 
-@pytest.mark.parametrize(("state", "way"), [("paused", "paused"), ("closed", "finished")])
+@pytest.mark.parametrize(("state", "way"), [("paused", "paused"), ("closed", "interrupted")])
 def test_ratings_on_their_way_survive_a_pause_or_close(new_study, join, state, way):
     person = join(study := new_study())
     item = person.hand[0]

@@ -145,7 +145,7 @@ def test_a_half_done_study_has_comments_complete_in_both_arms(new_study, join):
 def test_an_expired_lease_goes_to_another_and_its_late_rating_is_surplus(new_study, join, clock):
     study = new_study(1, target=1)
     slow, other = join(study), join(study)
-    assert other.way == "no_work"
+    assert other.way == "waiting"
     clock.now += 601
     assert other.finish(code=2) == ["comment 0"]
     assert slow.rate_hand(code=0) == ["saved"]
@@ -161,7 +161,7 @@ def test_work_keeps_a_lease_alive(new_study, join, clock):
     clock.now += 400
     busy.send(answer(busy.hand[0], 0))
     clock.now += 400
-    assert join(study).way == "no_work"
+    assert len(live_leases(study, clock.now)) == 2
 
 
 def test_a_skipped_comment_goes_to_another_at_once(new_study, join):

@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from cctk.errors import ConflictError, ForbiddenError, InputError, NotFoundError
 from cctk.services import studies
-from cctk.services.annotation import copying, documents, invites, joining, people
+from cctk.services.annotation import copying, documents, erasure, invites, joining, people
 from cctk.store.tables import whole_schema
 from tests.crowd import Person, answer, stored
 
@@ -161,6 +161,6 @@ def test_erasing_leaves_nothing_of_a_person(workspace, new_study, join):
     person.send(answer(first, 1), answer(first, 2, later=1), skip)
     traces = (person.name, "their-pid", "their note")
     assert all(trace in everything_stored(workspace) for trace in traces)
-    people.erase(study, person.name)
+    erasure.erase(study, person.name)
     assert not any(trace in everything_stored(workspace) for trace in traces)
     assert len(join(study).finish()) == 2

@@ -2,7 +2,7 @@ import pytest
 
 from cctk.errors import ConflictError, InputError
 from cctk.services import access, dataset, studies
-from cctk.services.annotation import checks, copying, documents, monitor, people, setup
+from cctk.services.annotation import checks, copying, documents, erasure, monitor, people, setup
 from cctk.services.annotation.copying import Sample
 from cctk.services.imports import ImportOptions, import_files
 from tests.crowd import answer
@@ -61,7 +61,7 @@ def test_cached_figures_go_when_an_erased_persons_ratings_are_replaced(new_study
     study = new_study(3)
     (tester := join(study)).finish(0)
     before = dataset.version(study)
-    people.erase(study, tester.name)
+    erasure.erase(study, tester.name)
     join(study).finish(3)
     assert dataset.version(study) != before
 
