@@ -1,14 +1,16 @@
 """Download a study's tables, its archive or its release bundle."""
 
-from pathlib import Path
+from functools import partial
 
 import streamlit as st
 
-from cctk.services import exports, transfers
-from cctk.ui.following import follow_job
+from cctk.services import exports, prepared
+from cctk.ui import actions
+from cctk.ui.choices import kept
+from cctk.ui.following import follow
 from cctk.ui.session import require_study, start_page
 from cctk.ui.text import show_finding
-from cctk.ui.widgets import file_stem, offer_file
+from cctk.ui.widgets import file_stem, offer_file, rerun_on_change
 
 KINDS = {
     "labels": "One row a comment: its score, label and distribution in each arm, and its switch.",
@@ -25,27 +27,50 @@ FORMATS = {".csv": "CSV", ".xlsx": "Excel", ".jsonl": "JSON Lines", ".parquet": 
 start_page("export_data")
 study = require_study()
 
-kind = st.radio(
-    "What to export", list(KINDS), format_func=str.capitalize, captions=list(KINDS.values())
+kind = kept(
+    st.radio,
+    "What to export",
+    list(KINDS),
+    key="export",
+    default="labels",
+    format_func=str.capitalize,
+    captions=list(KINDS.values()),
 )
 suffix = ".zip"
 if kind in exports.TABLES:
-    suffix = st.radio("Format", list(FORMATS), format_func=FORMATS.__getitem__, horizontal=True)
+    suffix = kept(
+        st.radio,
+        "Format",
+        list(FORMATS),
+        key="format",
+        default=".csv",
+        format_func=FORMATS.__getitem__,
+        horizontal=True,
+    )
 if suffix == ".csv":
     st.caption(
         "Text that a spreadsheet would run as a formula gets an apostrophe in front, which "
         "importing takes off again. JSON Lines and Parquet change nothing."
     )
 
-key = f"export {study.pk} {kind} {suffix}"
-if st.button("Prepare the file", type="secondary" if key in st.session_state else "primary"):
-    st.session_state[key] = transfers.queue_export(
-        study, kind, f"{file_stem(study.name)}-{kind}{suffix}"
-    )
-    st.rerun()
-
-job = follow_job(key)
-if job and job.status == "done" and (path := Path(job.result["path"])).exists():
-    rows = "" if job.result["rows"] is None else f"{job.result['rows']:,} rows, "
-    show_finding(f"{path.name} is ready: {rows}{max(path.stat().st_size / 1e6, 0.1):,.1f} MB.")
-    offer_file("Download", path.read_bytes, path.name, primary=True)
+name = f"{file_stem(study.name)}-{kind}{suffix}"
+job, state = prepared.latest(study, kind, name)
+actions.button(
+    "Prepare the file",
+    partial(prepared.queue, study, kind, name),
+    about=(study.pk, name),
+    disabled=bool(job and not job.is_over),
+    type="secondary" if state in ("current", "overtaken") else "primary",
+)
+if state == "outdated":
+    st.info("The study has changed since this file was last prepared. Prepare it again.")
+elif state == "gone":
+    st.info("The file that was prepared is no longer kept. Prepare it again.")
+elif done := follow(job, f"The {kind} of “{study.name}”"):
+    path, rows = prepared.path_of(done), done.result["rows"]
+    size = f"{max(path.stat().st_size / 1e6, 0.1):,.1f} MB"
+    show_finding(f"{name} is ready: {size if rows is None else f'{rows:,} rows, {size}'}.")
+    if state == "overtaken":
+        st.warning("People are rating. The file lacks all that has changed since it was made.")
+    offer_file("Download", path.read_bytes, name, primary=True)
+    rerun_on_change(lambda: prepared.latest(study, kind, name), (job, state))

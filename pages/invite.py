@@ -1,7 +1,7 @@
 import streamlit as st
 
 from cctk.scheme import ARM_NAMES
-from cctk.services.annotation import preview, setup
+from cctk.services.annotation import invites, preview, setup
 from cctk.ui.annotation import links
 from cctk.ui.server import prefix
 from cctk.ui.session import require_study, start_page
@@ -11,13 +11,14 @@ viewer = start_page("invite")
 study = require_study()
 show_finding("Send one open link to a crowd, or a personal link to each annotator.")
 links.warnings(study)
+table = invites.table(study)
 
 personal, anyone = st.columns(2, border=True)
 with personal:
     links.make_personal(study)
 with anyone:
-    links.make_open(study)
-links.just_made(study)
+    links.make_open(study, table)
+links.just_made(study, viewer, table)
 
 st.subheader("Try the card", anchor=False)
 st.caption(
@@ -29,4 +30,4 @@ with st.container(horizontal=True):
         address = prefix() + preview.path(study, arm)
         st.link_button(f"Preview: {ARM_NAMES[arm]}", address, icon=":material/visibility:")
 
-links.made_before(study, viewer)
+links.made_before(study, viewer, table)

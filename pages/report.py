@@ -8,6 +8,7 @@ from cctk.services.findings.dataset import NO_COMMENTS
 from cctk.services.selection import Selection
 from cctk.ui.analysis.blocks import show
 from cctk.ui.analysis.live import live
+from cctk.ui.choices import kept
 from cctk.ui.session import require_study, start_page, stop_empty
 from cctk.ui.text import show_finding
 from cctk.ui.widgets import file_stem, offer_file
@@ -24,7 +25,9 @@ show_finding(
 )
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     button = st.container(width="content")
-    named = viewer.sees_annotators and st.checkbox("Name annotators instead of numbering them")
+    named = viewer.sees_annotators and kept(
+        st.checkbox, "Name annotators instead of numbering them", key="named", default=False
+    )
     with button:
         name = f"{file_stem(study.name)}-report.html"
         offer_file(

@@ -1,5 +1,4 @@
-import streamlit as st
-
+from cctk.ui import choices
 from cctk.ui.annotation import checks, copying, setup
 from cctk.ui.session import require_study, start_page
 
@@ -16,6 +15,6 @@ SECTIONS = {
     "Copy": copying.copy,
     "Delete": copying.delete,
 }
-for tab, draw in zip(st.tabs(list(SECTIONS)), SECTIONS.values(), strict=True):
+for tab, draw in zip(choices.tabs(list(SECTIONS), key="setup_tab"), SECTIONS.values(), strict=True):
     with tab:
         draw(study)

@@ -1,18 +1,31 @@
 """Signing researchers in and out. Routes do it, since Streamlit's pages cannot set a cookie."""
 
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 
 from cctk.api.http import Call, Endpoint, status_of
 from cctk.api.rate import Rate
 from cctk.errors import ForbiddenError, ThrottledError
-from cctk.services import accounts
-from cctk.services.access import RESEARCHER_COOKIE
+from cctk.services import access, accounts
+from cctk.services.access import RESEARCHER_COOKIE, Role
+
+_WHY_CUT_OFF: dict[str, str] = {
+    Role.RESEARCHER: "You are no longer signed in: your session has run out or been revoked. "
+    "Nothing that you pressed after that was done.",
+    Role.VISITOR: "The study that you were reading is no longer open to visitors.",
+}
 
 
 def sign_in_form(call: Call) -> Response:
     if not accounts.names(call.workspace):
         return call.redirect("/")
-    return call.page("sign_in.html", name="", error="")
+    why = _WHY_CUT_OFF.get(call.request.query_params.get("was", ""), "")
+    return call.page("sign_in.html", name="", error=why)
+
+
+def role(call: Call) -> Response:
+    """For a page that has lost its connection, and must say why."""
+    identity = access.identify(call.workspace, call.request.cookies, is_local=call.is_local)
+    return JSONResponse({"role": identity.role}, headers={"Cache-Control": "no-store"})
 
 
 def sign_in(call: Call) -> Response:
@@ -29,5 +42,6 @@ def sign_in(call: Call) -> Response:
 
 ROUTES = [
     Endpoint("GET", "/sign-in", sign_in_form, public=True),
+    Endpoint("GET", "/sign-in/role", role, public=True),
     Endpoint("POST", "/sign-in", sign_in, public=True, rate=Rate(per_second=1, burst=30)),
 ]

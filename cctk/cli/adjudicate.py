@@ -24,7 +24,8 @@ def adjudicate(
         str | None,
         typer.Option(
             metavar="NAME,NAME",
-            help="Its final features; '' is none. Left out, the majority's stand.",
+            help="Its final features; '' is none. Left out, those recorded before stand, or "
+            "else the majority's.",
         ),
     ] = None,
     reopen: Annotated[bool, typer.Option("--reopen", help="Take the final word back.")] = False,
@@ -43,8 +44,7 @@ def adjudicate(
         tell("The comment's ratings decide again.")
     elif comment_id is not None and level is not None and not reopen:
         names = None if features is None else filter(str.strip, features.split(","))
-        adjudication.settle(data.study, comment_id, chosen, level, names)
-        tell(f"The comment's level is {level}, {data.study.scheme.code(level).name}.")
+        tell(adjudication.settle(data.study, comment_id, chosen, level, names))
     else:
         raise InputError("Name a comment, and give either --level or --reopen.")
 
@@ -65,8 +65,6 @@ def _arm(data: "Dataset", named: str | None) -> "Arm":
 
 
 def _list(data: "Dataset", arm: "Arm", as_json: bool) -> None:
-    from dataclasses import asdict
-
     from cctk.services import adjudication
 
     listed = adjudication.docket(data, arm)
@@ -74,12 +72,20 @@ def _list(data: "Dataset", arm: "Arm", as_json: bool) -> None:
     order = waiting.sort_values(["article", "thread"], kind="stable").index
     cases = adjudication.cases(data, arm, order)
     if as_json:
-        print_json({"arm": arm, "open": list(map(asdict, cases))})
+        print_json(
+            {
+                "arm": arm,
+                "open": [vars(case) | {"ratings": list(map(vars, case.ratings))} for case in cases],
+            }
+        )
         return
     print_text(adjudication.summary(listed, arm))
+    lines = []
     for case in cases:
-        print_text(f"\n{case.comment_id} ({case.article}): {' '.join(case.text.split())[:200]}")
+        lines.append(f"\n{case.comment_id} ({case.article}): {' '.join(case.text.split())[:200]}")
         for rating in case.ratings:
             note = f'"{" ".join(rating.note.split())}"' if rating.note else ""
             parts = (rating.annotator, str(rating.code), ", ".join(rating.features or ()), note)
-            print_text(f"  {'  '.join(filter(None, parts))}")
+            lines.append(f"  {'  '.join(filter(None, parts))}")
+    if lines:
+        print_text("\n".join(lines))

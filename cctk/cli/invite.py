@@ -40,6 +40,7 @@ def invite(
         return print_json({"invites": [asdict(each) for each in made]})
     for each in made:
         print_text((settings.public_url() or "") + each.path)
+    tell(f"To revoke by, in this order, the ids are: {', '.join(str(each.id) for each in made)}.")
     if not settings.public_url():
         tell("Put the server's address in front, such as http://localhost:8501.")
     return None

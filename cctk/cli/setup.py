@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from cctk.cli.arguments import AsJson, StudyName, open_study, pairs
-from cctk.cli.output import print_json, print_records, print_text
+from cctk.cli.output import print_json, print_records, print_text, tell
 
 app = typer.Typer()
 
@@ -42,7 +42,8 @@ def set_up(
     completion_code: Annotated[
         list[str] | None,
         _option(
-            "Prolific's code for finished, screened_out, no_consent, no_work or stopped. Repeats.",
+            "Prolific's code for finished, screened_out, no_consent, no_work, stopped or "
+            "interrupted. Repeats.",
             metavar="WAY=CODE",
         ),
     ] = None,
@@ -75,7 +76,7 @@ def set_up(
         "break_minutes": break_minutes,
     }
     if codes := dict(pairs("--completion-code", "WAY=CODE", completion_code)):
-        given["completion_codes"] = {**setup.of(opened).completion_codes, **codes}
+        given["completion_codes"] = codes
     if changes := {name: value for name, value in given.items() if value is not None}:
         opened = setup.change(opened, **changes)
     documents.save(opened, texts)
@@ -106,7 +107,8 @@ def list_checks(
     opened = open_study(study)
     added = reading.read_checks(opened, add) if add else []
     checks.remove(opened, remove or ())
-    checks.add(opened, added)
+    if added:
+        tell(checks.add(opened, added))
     table = checks.table(opened)
     if not as_json:
         table = table.filter(regex="^(id|purpose|answer)").assign(text=table["text"].str[:60])

@@ -6,7 +6,9 @@ from enum import StrEnum
 
 from cctk.services import accounts, studies
 from cctk.services.studies import Study
+from cctk.services.versions import require_unchanged
 from cctk.services.workspace import Workspace
+from cctk.store import studies as store
 
 RESEARCHER_COOKIE = "cctk_researcher"
 ANNOTATOR_COOKIE = "cctk_annotator"
@@ -54,5 +56,9 @@ def is_open_to_visitors(study: Study) -> bool:
     return bool(study.settings.get("visitors", {}).get("open"))
 
 
-def set_open_to_visitors(study: Study, is_open: bool) -> Study:
-    return studies.save_settings(study, "visitors", {"open": is_open})
+def set_open_to_visitors(study: Study, is_open: bool, *, seen: bool | None = None) -> Study:
+    with study.db.locked(study.pk) as tx:
+        study = studies.as_stored(tx, study)
+        require_unchanged("Whether visitors may read this study", seen, is_open_to_visitors(study))
+        store.change(tx, study.pk, settings={**study.settings, "visitors": {"open": is_open}})
+    return studies.get_by_pk(study.workspace, study.pk)

@@ -48,7 +48,7 @@ def add(workspace: Workspace, name: str, password: str) -> None:
         if store.named(tx, name):
             raise ConflictError(
                 f'There is already a researcher named "{name}". Choose another name, or set a '
-                "new password with: cctk account reset NAME"
+                "new password on the server (cctk account reset NAME)."
             )
         store.add(tx, name, password_hash)
 
@@ -123,7 +123,7 @@ def _count_attempt(tx: Transaction, name_hash: str, address: str) -> None:
     ):
         raise ThrottledError(
             f"Too many failed attempts. Wait {THROTTLE_SECONDS // 60} minutes, or set a new "
-            "password on the server with: cctk account reset NAME"
+            "password on the server (cctk account reset NAME)."
         )
     store.add_attempt(tx, name_hash, address)
 
@@ -131,7 +131,9 @@ def _count_attempt(tx: Transaction, name_hash: str, address: str) -> None:
 def _researcher(tx: Transaction, name: str) -> Row:
     if researcher := store.named(tx, _folded(name)):
         return researcher
-    raise NotFoundError(f'There is no researcher named "{name}". See: cctk account list')
+    raise NotFoundError(
+        f'There is no researcher named "{name}". Check the name (cctk account list).'
+    )
 
 
 def _folded(name: str) -> str:

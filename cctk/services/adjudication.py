@@ -14,9 +14,11 @@ from cctk.services import studies
 from cctk.services.dataset import Dataset
 from cctk.services.findings.wording import IN_ARM, count
 from cctk.services.studies import Study
+from cctk.services.versions import fingerprint, require_unchanged
 from cctk.store import adjudications as store
+from cctk.store.database import Row, Transaction
 
-_COMMENTS_A_QUERY = 1_000
+LABEL_NAMES = ("non-toxic", "toxic")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,9 @@ class Case:
     level: int
     features: list[str]
     adjudicated: bool
+    label: int
+    version: str
+    """Of its ratings and its final word."""
 
 
 def rated_arms(data: Dataset) -> list[Arm]:
@@ -80,13 +85,10 @@ def summary(listed: pd.DataFrame, arm: Arm) -> str:
 
 
 def cases(data: Dataset, arm: Arm, comment_pks: pd.Index) -> list[Case]:
-    said = defaultdict(list)
     with data.study.db.read() as tx:
-        for start in range(0, len(comment_pks), _COMMENTS_A_QUERY):
-            part = comment_pks[start : start + _COMMENTS_A_QUERY].tolist()
-            for row in store.ratings_of(tx, data.study.pk, arm, part):
-                name, note = row["annotator"] or "", row["note"] or ""
-                said[row["comment_pk"]].append(Rating(name, row["code"], row["features"], note))
+        said = _ratings(tx, data.study, arm, comment_pks.tolist())
+    given = data.given[(data.given["source"] == "adjudication") & (data.given["arm"] == arm)]
+    recorded = given.set_index("comment_pk")[["level", "features"]].to_dict("index")
     has = data.features(arm).loc[comment_pks] == 1
     found = data.texts.loc[comment_pks].join(data.threads).join(data.labels).to_dict("index")
     return [
@@ -101,31 +103,67 @@ def cases(data: Dataset, arm: Arm, comment_pks: pd.Index) -> list[Case]:
             level=int(comment[f"level_{arm}"]),
             features=list(has.columns[marked]),
             adjudicated=comment[f"source_{arm}"] == "adjudication",
+            label=int(comment[f"label_{arm}"]),
+            version=_version(said[pk], recorded.get(pk)),
         )
         for (pk, comment), marked in zip(found.items(), has.to_numpy(bool), strict=True)
     ]
 
 
 def settle(
-    study: Study, comment_id: str, arm: Arm, level: int, features: Iterable[str] | None = None
-) -> None:
-    """Record the final level, and the final features unless they are left to the ratings."""
+    study: Study,
+    comment_id: str,
+    arm: Arm,
+    level: int,
+    features: Iterable[str] | None = None,
+    *,
+    seen: str | None = None,
+) -> str:
+    """Record the final level, and say what stands. Without `features`, they stay as they are."""
     scheme = study.scheme
     if level not in scheme.raw_codes:
         codes = ", ".join(f"{code.code} ({code.name})" for code in scheme.codes)
         raise InputError(f"{level} is not a code of this study. Use one of {codes}.")
     marked = None if features is None else _named(scheme, features)
     with study.db.locked(study.pk) as tx:
-        comment_pk = studies.comment(tx, study, comment_id)["comment_pk"]
+        comment_pk = _unchanged(tx, study, comment_id, arm, seen)
+        if marked is None and (before := store.recorded(tx, comment_pk, arm)):
+            marked = before["features"]
         store.remove(tx, comment_pk, arm)
         store.add(tx, comment_pk, arm, label=scheme.label_of(level), level=level, features=marked)
+    name, label = scheme.code(level).name, LABEL_NAMES[scheme.label_of(level)]
+    return f"The level of {comment_id} is {level}, {name}, so its label is {label}."
 
 
-def reopen(study: Study, comment_id: str, arm: Arm) -> None:
+def reopen(study: Study, comment_id: str, arm: Arm, *, seen: str | None = None) -> None:
     """Take the final word back, so that the ratings decide again."""
     with study.db.locked(study.pk) as tx:
-        if not store.remove(tx, studies.comment(tx, study, comment_id)["comment_pk"], arm):
+        if not store.remove(tx, _unchanged(tx, study, comment_id, arm, seen), arm):
             raise NotFoundError(f'The comment "{comment_id}" is not adjudicated {IN_ARM[arm]}.')
+
+
+def _unchanged(tx: Transaction, study: Study, comment_id: str, arm: Arm, seen: str | None) -> int:
+    """The comment's pk, provided that its case still has the version that was `seen`."""
+    pk: int = studies.comment(tx, study, comment_id)["comment_pk"]
+    version = _version(_ratings(tx, study, arm, [pk])[pk], store.recorded(tx, pk, arm))
+    require_unchanged(f'The ratings or the final word of "{comment_id}"', seen, version)
+    return pk
+
+
+def _ratings(
+    tx: Transaction, study: Study, arm: Arm, comment_pks: list[int]
+) -> dict[int, list[Rating]]:
+    said = defaultdict(list)
+    for comment_pk, annotator, code, features, note in store.ratings_of(
+        tx, study.pk, arm, comment_pks
+    ):
+        said[comment_pk].append(Rating(annotator or "", code, features, note or ""))
+    return said
+
+
+def _version(ratings: list[Rating], recorded: Row | None) -> str:
+    final = recorded and (int(recorded["level"]), recorded["features"])
+    return fingerprint([(rating.code, rating.features) for rating in ratings], final)
 
 
 def _named(scheme: Scheme, features: Iterable[str]) -> list[str]:

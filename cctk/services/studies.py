@@ -91,10 +91,12 @@ def get(workspace: Workspace, name: str) -> Study:
 
 def get_by_pk(workspace: Workspace, study_pk: int) -> Study:
     with workspace.db.read() as tx:
-        row = store.get(tx, study_pk)
-    if row is None or deletion.is_begun(row["name"]):
-        raise NotFoundError("This study has been deleted.")
-    return Study.from_row(workspace, row)
+        return _read(tx, workspace, study_pk)
+
+
+def as_stored(tx: Transaction, study: Study) -> Study:
+    """The study as this transaction finds it, for a write that builds on its settings."""
+    return _read(tx, study.workspace, study.pk)
 
 
 def comment(tx: Transaction, study: Study, comment_id: str) -> Row:
@@ -142,17 +144,13 @@ def set_state(study: Study, state: State, *, seen: State | None = None) -> Study
 
 
 def set_target(study: Study, target: int) -> Study:
+    return _change(study, target=checked_target(target))
+
+
+def checked_target(target: int) -> int:
     if not 1 <= target <= MAX_TARGET:
         raise InputError(f"The target is 1 to {MAX_TARGET} ratings a comment, not {target}.")
-    return _change(study, target=target)
-
-
-def save_settings(study: Study, section: str, values: Mapping[str, Any]) -> Study:
-    """Replace one section of the settings, and leave the others as they are stored."""
-    with study.db.locked(study.pk) as tx:
-        if row := store.get(tx, study.pk):
-            store.change(tx, study.pk, settings={**row["settings"], section: dict(values)})
-    return get_by_pk(study.workspace, study.pk)
+    return target
 
 
 def delete(study: Study) -> None:
@@ -180,3 +178,9 @@ def _change(study: Study, **columns: Any) -> Study:
     with study.db.locked(study.pk) as tx:
         store.change(tx, study.pk, **columns)
     return get_by_pk(study.workspace, study.pk)
+
+
+def _read(tx: Transaction, workspace: Workspace, study_pk: int) -> Study:
+    if (row := store.get(tx, study_pk)) is None:
+        raise NotFoundError("This study has been deleted.")
+    return Study.from_row(workspace, row)

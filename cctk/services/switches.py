@@ -37,6 +37,13 @@ def narrowed(
     return containing(switches, search)
 
 
+def tagged_as(switches: pd.DataFrame, tags: pd.DataFrame, tag: str | None) -> pd.DataFrame:
+    """Those that have this tag or, for None, those that have none."""
+    if tag is None:
+        return switches[~switches.index.isin(tags["comment_pk"])]
+    return switches[switches.index.isin(tags.loc[tags["tag"] == tag, "comment_pk"])]
+
+
 def with_tags(switches: pd.DataFrame, tags: pd.DataFrame) -> pd.DataFrame:
     joined = tags.groupby("comment_pk")["tag"].agg("; ".join)
     return switches.assign(tags=joined.reindex(switches.index, fill_value=""))

@@ -26,13 +26,22 @@ def version(study: Study) -> tuple[object, ...]:
         return store.version(tx, study.pk)
 
 
-def replace(study: Study, comment_id: str, tags: Iterable[str]) -> list[str]:
-    """Give the comment exactly these tags. Case and spacing do not make a new tag."""
-    cleaned = sorted({" ".join(tag.lower().split()) for tag in tags} - {""})
-    if len(cleaned) > MAX_TAGS:
-        raise InputError(f"A comment takes at most {MAX_TAGS} tags. Remove some.")
-    if any(len(tag) > MAX_LENGTH or not tag.isprintable() for tag in cleaned):
+def replace(
+    study: Study, comment_id: str, tags: Iterable[str], *, seen: Iterable[str] | None = None
+) -> list[str]:
+    """Give the comment these tags. Case and spacing do not make a new tag.
+
+    With the tags that were `seen`, only the difference is applied, so others' changes stay.
+    """
+    wanted = {" ".join(tag.lower().split()) for tag in tags} - {""}
+    if any(len(tag) > MAX_LENGTH or not tag.isprintable() for tag in wanted):
         raise InputError(f"A tag is at most {MAX_LENGTH} printable characters. Shorten it.")
     with study.db.locked(study.pk) as tx:
-        store.replace(tx, studies.comment(tx, study, comment_id)["comment_pk"], cleaned)
-    return cleaned
+        comment_pk = studies.comment(tx, study, comment_id)["comment_pk"]
+        if seen is not None:
+            before = set(seen)
+            wanted = (store.of_comment(tx, comment_pk) - (before - wanted)) | (wanted - before)
+        if len(wanted) > MAX_TAGS:
+            raise InputError(f"A comment takes at most {MAX_TAGS} tags. Remove some.")
+        store.replace(tx, comment_pk, sorted(wanted))
+    return sorted(wanted)

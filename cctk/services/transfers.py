@@ -1,4 +1,4 @@
-"""Files on their way between a page and a worker, and the jobs that import and export them."""
+"""Files on their way between a page and a worker, and the jobs that import them."""
 
 import json
 import shutil
@@ -11,11 +11,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
 from cctk.errors import InputError
-from cctk.services import exports, imports, jobs, studies
+from cctk.services import imports, jobs, studies
 from cctk.services.imports import ImportOptions, ImportReport
 from cctk.services.jobs import Claim, Job
 from cctk.services.studies import Study
-from cctk.services.workspace import Workspace
+from cctk.services.workspace import TRANSFERS_FOLDER, Workspace
 
 KEEP_SECONDS = 24 * 3600
 _MAX_STEM_BYTES = 150
@@ -26,7 +26,7 @@ def save_uploads(
     workspace: Workspace, uploads: Iterable[tuple[str, BinaryIO]], study: Study | None = None
 ) -> list[Path]:
     """All of the files or none, each under its own name. Those of a `study` are deleted with it."""
-    folder = _new_folder(workspace, study)
+    folder = new_folder(workspace, study)
     try:
         return [_save(folder, name, content) for name, content in uploads]
     except BaseException:
@@ -43,7 +43,7 @@ def discard(paths: Sequence[Path]) -> None:
 def sweep(workspace: Workspace) -> None:
     """Delete what is over a day old, and the files of studies that have been deleted."""
     # Folders are listed first, so that a study that is made meanwhile keeps its files.
-    folders = list(workspace.folder("transfers").iterdir())
+    folders = list(workspace.folder(TRANSFERS_FOLDER).iterdir())
     kept = tuple(f"{_OF_STUDY}{study.pk}-" for study in studies.all_studies(workspace))
     for folder in folders:
         is_orphan = folder.name.startswith(_OF_STUDY) and not folder.name.startswith(kept)
@@ -70,7 +70,7 @@ def run_import(claim: Claim) -> dict[str, Any]:
     if not options.dry_run and not report.refused:
         discard(paths)
     # A report quotes its files, and a job's row would keep that after the study has gone.
-    path = _new_folder(claim.workspace) / "report.json"
+    path = new_folder(claim.workspace) / "report.json"
     path.write_text(json.dumps(report.to_json()), encoding="utf-8")
     return {"report": str(path)}
 
@@ -83,20 +83,6 @@ def take_report(job: Job) -> ImportReport:
     report = ImportReport.from_json(json.loads(path.read_text(encoding="utf-8")))
     discard([path])
     return report
-
-
-def queue_export(study: Study, kind: str, file_name: str) -> int:
-    """The job's result has the file's `path`, and a table's number of `rows`."""
-    folder = _new_folder(study.workspace, study)
-    arguments = {"kind": kind, "path": str(folder / file_name)}
-    with study.db.write() as tx:
-        return jobs.add(tx, "export_study", arguments, lane="short", study_pk=study.pk)
-
-
-def run_export(claim: Claim) -> dict[str, Any]:
-    kind, path = claim.arguments["kind"], claim.arguments["path"]
-    claim.report(0.0, f"Writing the {kind}")
-    return {"path": path, "rows": exports.export(claim.study, kind, Path(path))}
 
 
 def _options(stored: Mapping[str, Any]) -> ImportOptions:
@@ -121,7 +107,7 @@ def _save(folder: Path, name: str, content: BinaryIO) -> Path:
     return path
 
 
-def _new_folder(workspace: Workspace, study: Study | None = None) -> Path:
+def new_folder(workspace: Workspace, study: Study | None = None) -> Path:
     sweep(workspace)
     prefix = f"{_OF_STUDY}{study.pk}-" if study else "files-"
-    return Path(tempfile.mkdtemp(prefix=prefix, dir=workspace.folder("transfers")))
+    return Path(tempfile.mkdtemp(prefix=prefix, dir=workspace.folder(TRANSFERS_FOLDER)))

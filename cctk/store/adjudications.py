@@ -1,27 +1,40 @@
 """Recording the final word on a comment, and reading the ratings that it is made from."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import ColumnElement, and_, delete, insert, select
 
 from cctk.store.counted import counted_ratings
 from cctk.store.database import Row, Transaction
 from cctk.store.tables.ratings import annotators, given_labels, ratings
 
+_MOST_NAMED = 100
 
-def ratings_of(tx: Transaction, study_pk: int, arm: str, comment_pks: Collection[int]) -> list[Row]:
-    """Those that count, in order of arrival, with the `annotator`'s name if it is known."""
+
+def ratings_of(
+    tx: Transaction, study_pk: int, arm: str, comment_pks: Collection[int]
+) -> Sequence[Any]:
+    """`comment_pk`, the annotator's name if known, `code`, `features` and `note`, as they arrived.
+
+    They are the ratings that count. For a long list of comments, those of the whole arm are given.
+    """
     query = (
-        select(
-            *ratings.c["comment_pk", "code", "features", "note"],
-            annotators.c.name.label("annotator"),
-        )
+        select(ratings.c.comment_pk, annotators.c.name, *ratings.c["code", "features", "note"])
         .outerjoin_from(ratings, annotators, ratings.c.annotator_pk == annotators.c.pk)
         .where(counted_ratings(study_pk), ratings.c.arm == arm)
-        .where(ratings.c.comment_pk.in_(comment_pks))
     )
-    return list(tx.execute(query.order_by(ratings.c.pk)).mappings())
+    if len(comment_pks) <= _MOST_NAMED:
+        # Asked by the ratings' own keys, or SQLite would go through the whole study to find them.
+        theirs = ratings.alias("theirs")
+        keys = select(theirs.c.pk).where(theirs.c.comment_pk.in_(comment_pks))
+        query = query.where(ratings.c.pk.in_(keys))
+    return tx.execute(query.order_by(ratings.c.pk)).all()
+
+
+def recorded(tx: Transaction, comment_pk: int, arm: str) -> Row | None:
+    query = select(*given_labels.c["level", "features"]).where(_final_word(comment_pk, arm))
+    return tx.execute(query).mappings().first()
 
 
 def add(tx: Transaction, comment_pk: int, arm: str, **columns: Any) -> None:
@@ -31,6 +44,9 @@ def add(tx: Transaction, comment_pk: int, arm: str, **columns: Any) -> None:
 
 def remove(tx: Transaction, comment_pk: int, arm: str) -> bool:
     """False if there was none."""
+    return bool(tx.execute(delete(given_labels).where(_final_word(comment_pk, arm))).rowcount)
+
+
+def _final_word(comment_pk: int, arm: str) -> ColumnElement[bool]:
     given = given_labels.c
-    which = (given.comment_pk == comment_pk, given.arm == arm, given.source == "adjudication")
-    return bool(tx.execute(delete(given_labels).where(*which)).rowcount)
+    return and_(given.comment_pk == comment_pk, given.arm == arm, given.source == "adjudication")

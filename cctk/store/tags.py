@@ -17,6 +17,10 @@ def of_study(tx: Transaction, study_pk: int) -> pd.DataFrame:
     return rows.sort_values(["comment_pk", "tag"], ignore_index=True)
 
 
+def of_comment(tx: Transaction, comment_pk: int) -> set[str]:
+    return set(tx.scalars(select(switch_tags.c.tag).where(switch_tags.c.comment_pk == comment_pk)))
+
+
 def version(tx: Transaction, study_pk: int) -> tuple[object, ...]:
     query = select(func.count(), func.max(switch_tags.c.created_at)).join(comments)
     return tuple(tx.execute(query.where(comments.c.study_pk == study_pk)).one())

@@ -1,36 +1,46 @@
-"""The parts of the Access page that manage researchers."""
+"""The parts of the Access page."""
 
-from datetime import UTC, datetime
+from functools import partial
 
 import streamlit as st
 
 from cctk.errors import InputError
-from cctk.services import accounts
+from cctk.services import access, accounts
+from cctk.services.studies import Study
 from cctk.services.workspace import Workspace
-from cctk.ui.server import prefix
-from cctk.ui.session import Viewer
-from cctk.ui.text import plain
-from cctk.ui.widgets import errors_shown
+from cctk.ui import actions
+from cctk.ui.session import Viewer, base_url
+from cctk.ui.text import moment, plain
 
 
-def sign_in_link() -> str:
-    return f'<a href="{prefix()}/sign-in" target="_self">Sign in</a>'
+def visitors(study: Study) -> None:
+    is_open = access.is_open_to_visitors(study)
+    actions.control(
+        st.toggle,
+        f"Open “{plain(study.name)}” to visitors",
+        stored=is_open,
+        do=lambda wanted, seen: access.set_open_to_visitors(study, wanted, seen=seen),
+        about=("visitors", study.pk),
+        done=f"“{study.name}” is {'closed' if is_open else 'open'} to visitors.",
+    )
+    st.caption(
+        f"Anyone who reaches {plain(base_url())} can then read its comments, analysis and results "
+        "and try its demo. They see no annotators and change nothing. They do see parents, so "
+        "keep it closed while people are rating without context."
+    )
 
 
-def add_account(workspace: Workspace) -> bool:
-    """The form, and whether it has just made an account."""
-    with st.form("add account", width=480):
-        name = st.text_input("Name", autocomplete="username")
-        password = st.text_input("Password", type="password", autocomplete="new-password")
-        again = st.text_input("Password again", type="password", autocomplete="new-password")
-        submitted = st.form_submit_button("Make the account", type="primary")
-    if submitted:
-        with errors_shown():
-            if password != again:
-                raise InputError("The two passwords differ. Type them again.")
-            accounts.add(workspace, name, password)
-            return True
-    return False
+def add_account(workspace: Workspace) -> None:
+    def add(typed: actions.Values, _seen: actions.Values) -> None:
+        if typed["password"] != typed["again"]:
+            raise InputError("The two passwords differ. Type them again.")
+        accounts.add(workspace, typed["name"], typed["password"])
+
+    with actions.form("account", border=True, width=480) as form:
+        form.ask("name", st.text_input, "Name", autocomplete="username")
+        for name, label in {"password": "Password", "again": "Password again"}.items():
+            form.ask(name, st.text_input, label, type="password", autocomplete="new-password")
+        form.submit("Make the account", add, done="The account is made.", type="primary")
 
 
 def researchers(workspace: Workspace, names: list[str], viewer: Viewer) -> None:
@@ -40,35 +50,28 @@ def researchers(workspace: Workspace, names: list[str], viewer: Viewer) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(f"**{plain(name)}**", width="stretch")
                 if not (viewer.session and viewer.session.name == name):
-                    _remove(workspace, name)
+                    actions.button(
+                        "Remove",
+                        partial(accounts.remove, workspace, name),
+                        about=("account", name),
+                        confirm=f"{name} is signed out everywhere, and can no longer sign in. "
+                        "No study is touched.",
+                        done=f"The account of {name} is removed.",
+                    )
             for session in (session for session in sessions if session.name == name):
                 _session(workspace, session, is_mine=session == viewer.session)
-    st.caption("To set a new password, run `cctk account reset NAME` on the server.")
-
-
-def _remove(workspace: Workspace, name: str) -> None:
-    with st.popover("Remove", key=f"remove {name}"):
-        st.write("They can no longer sign in. No study is touched.")
-        st.button(
-            "Remove the account",
-            key=f"confirm {name}",
-            on_click=accounts.remove,
-            args=(workspace, name),
-        )
+    st.caption("A forgotten password is set anew on the server, with `cctk account reset NAME`.")
 
 
 def _session(workspace: Workspace, session: accounts.Session, *, is_mine: bool) -> None:
-    since, until = (
-        f"{datetime.fromtimestamp(moment, UTC):%d %b %Y, %H:%M}"
-        for moment in (session.created_at, session.expires_at)
-    )
+    span = f"Signed in {moment(session.created_at)}, until {moment(session.expires_at)}"
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"Signed in {since} UTC, until {until}" + (" (this browser)" if is_mine else ""))
+        st.caption(f"{span} (this browser)" if is_mine else span)
         if not is_mine:
-            st.button(
+            actions.button(
                 "Revoke",
-                key=f"revoke {session.pk}",
+                partial(accounts.revoke, workspace, session.pk),
+                about=session,
+                done=f"{session.name} is signed out of that browser.",
                 type="tertiary",
-                on_click=accounts.revoke,
-                args=(workspace, session.pk),
             )

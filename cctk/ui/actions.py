@@ -16,7 +16,7 @@ from cctk.errors import CctkError, ConflictError, ForbiddenError, describe, for_
 from cctk.services.versions import fingerprint
 from cctk.ui import choices, notices
 from cctk.ui.session import viewer
-from cctk.ui.text import plain
+from cctk.ui.text import markup, plain
 
 Values = dict[str, Any]
 Done = str | Callable[[Any], str]
@@ -57,6 +57,31 @@ def button(
         action.perform(do)
 
 
+def control(
+    widget: Callable[..., Any],
+    *arguments: Any,
+    stored: Any,
+    do: Callable[[Any, Any], object],
+    about: object,
+    done: Done = "",
+    **options: Any,
+) -> None:
+    """A widget that shows a `stored` value, and calls `do(new, stored)` when it is moved."""
+    name, outcomes = fingerprint(about), notices.outcomes()
+    key = f"control {name} {fingerprint(stored)} {outcomes.times_done[f'{name} moved']}"
+    last = [stored]
+
+    def moved() -> None:
+        new = st.session_state[key]
+        if new != last[-1]:  # The browser sends a replaced widget's value again until it redraws.
+            last.append(new)
+            outcomes.times_done[f"{name} moved"] += 1  # Also if refused: show what is stored.
+            _Action(name, done).perform(lambda: do(new, stored))
+
+    options |= choices.starting_at(stored, widget, arguments)
+    widget(*arguments, key=key, on_change=moved, **options)
+
+
 @dataclass
 class _Draft:
     """What a form's fields were first drawn from."""
@@ -72,7 +97,7 @@ class Form:
     """Fields that are sent together. Get one from `form`."""
 
     def __init__(self, name: str, stored: Values, version: object) -> None:
-        self._name, self._keys = name, dict[str, str]()
+        self._name, self._stored, self._keys = name, stored, dict[str, str]()
         draft: _Draft = st.session_state.setdefault(f"draft {name}", _Draft())
         times_done = notices.outcomes().times_done[name]
         self.identity = fingerprint(name, version, times_done, draft.conflicts)
@@ -90,6 +115,9 @@ class Form:
             options |= choices.starting_at(values[name], widget, arguments)
         self._keys[name] = self._key(name)
         widget(*arguments, key=self._keys[name], **options)
+        if name in self._stored and self._stored[name] != values[name]:
+            stored = _in_words(self._stored[name], options.get("format_func", str))
+            st.html(markup(f"Stored now: {stored}", "cctk-stored"))
 
     def submit(
         self, label: str, do: Callable[[Values, Values], object], *, done: Done, **options: Any
@@ -101,6 +129,17 @@ class Form:
             plain(label), key=key, on_click=self._send, args=(action, do), **options
         )
 
+    def save(self, do: Callable[[Values, Values], object]) -> None:
+        """A Save button that gives `do` only the edited fields, so that others' edits stay."""
+
+        def save_edits(typed: Values, seen: Values) -> str:
+            if not (edited := _edits(typed, seen)):
+                return "No field was edited, so there was nothing to save."
+            do(edited, {name: seen[name] for name in edited})
+            return "Saved."
+
+        self.submit("Save", save_edits, done=str, type="primary")
+
     def _send(self, action: "_Action", do: Callable[[Values, Values], object]) -> None:
         start = self.seen | self.refused
         typed = {
@@ -110,11 +149,13 @@ class Form:
         def attempt() -> object:
             try:
                 result = do(typed, self.seen)
-            except ConflictError:
-                if self.seen:  # Redraw from what is stored now, with the edits laid over it.
-                    self._draft.refused = edits(typed, self.seen)
-                    self._draft.conflicts += 1
-                raise
+            except ConflictError as error:
+                if not self.seen:
+                    raise
+                # Redraw from what is stored now, with the edits laid over it.
+                self._draft.refused = _edits(typed, self.seen)
+                self._draft.conflicts += 1
+                raise ConflictError(f"{error} Your edits are still in the form.") from error
             self._draft.refused = {}
             return result
 
@@ -138,9 +179,17 @@ def form(
         yield fields
 
 
-def edits(typed: Values, seen: Values) -> Values:
+def _edits(typed: Values, seen: Values) -> Values:
     """The fields that the viewer has changed."""
     return {name: value for name, value in typed.items() if name not in seen or value != seen[name]}
+
+
+def _in_words(value: object, name_of: Callable[[Any], str]) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(name_of, value)) or "none"
+    if isinstance(value, bool) and name_of is str:
+        return "yes" if value else "no"
+    return "nothing" if value in (None, "") else name_of(value)
 
 
 class _Action:

@@ -8,6 +8,8 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from cctk.services.versions import fingerprint
+
 STUDY_KEY = "study"
 PRESENTING_KEY = "presenting"
 
@@ -29,6 +31,7 @@ def kept(
     key: str,
     default: Any,
     private: bool = False,
+    version: object = None,
     **options: Any,
 ) -> Any:
     """A widget that keeps its value, as in `kept(st.radio, "Arm", ARMS, key="arm", default=a)`.
@@ -36,14 +39,16 @@ def kept(
     Each study has its own values, and widgets on different pages share one if they share a `key`.
     Values are numbers, strings, booleans, None or lists of them. Give options as the argument
     after the label, and bounds as `min_value` and `max_value`. A `private` value stays out of the
-    address, so it outlasts a change of page but not a reload.
+    address, so it outlasts a change of page but not a reload. When `version` changes, a widget
+    that the viewer has not touched takes its new default.
     """
-    value = recall(key, default)
     if widget.__name__ in _TAKE_AN_INDEX + _TAKE_A_DEFAULT:
-        value = _among(list(arguments[1]), value, default)
-    elif not _fits(value, default, options):
+        value = recall_among(key, list(arguments[1]), default)
+    elif not _fits(value := recall(key, default), default, options):
         value = default
     state_key = f"{key} {study_name()}"
+    if version is not None:
+        state_key += f" {version}"
     return widget(
         *arguments,
         key=state_key,
@@ -57,24 +62,31 @@ def tabs(labels: Sequence[str], *, key: str) -> Sequence[DeltaGenerator]:
     state_key = f"{key} {study_name()}"
     return st.tabs(
         labels,
-        default=_among(list(labels), recall(key, None), labels[0]),
+        default=recall_among(key, list(labels), labels[0]),
         key=state_key,
         on_change=lambda: remember(key, st.session_state[state_key]),
     )
 
 
-def pager(pages: int, *, key: str, place: str = "") -> int:
-    """The number of the open page. Pagers in several `place`s move together."""
-    wanted = recall(key, 1)
-    page = min(max(wanted, 1), pages) if isinstance(wanted, int) else 1
+def pager(pages: int, *, key: str, of: object = None, place: str = "") -> int:
+    """The number of the open page, which is 1 again when the list is `of` something else.
+
+    Pagers with one key and different `place`s move together.
+    """
+    listing = fingerprint(of)[:6]
+    match recall(key, None):
+        case [int(wanted), str(same)] if same == listing:
+            page = max(min(wanted, pages), 1)
+        case _:
+            page = 1
+    state_key = f"{key} {study_name()} {listing} {place} {page}"
+
+    def turn() -> None:
+        if st.session_state[state_key] != page:
+            remember(key, [st.session_state[state_key], listing])
+
     if pages > 1:
-        state_key = f"{key} {study_name()} {place} {page}"
-        st.pagination(
-            pages,
-            default=page,
-            key=state_key,
-            on_change=lambda: remember(key, st.session_state[state_key]),
-        )
+        st.pagination(pages, default=page, key=state_key, on_change=turn)
     return page
 
 
@@ -85,6 +97,16 @@ def recall(key: str, default: Any) -> Any:
         return json.loads(memory.by_study[study_name()][key])
     except (KeyError, ValueError):
         return default
+
+
+def recall_among(key: str, offered: list[Any], default: Any) -> Any:
+    """One of the `offered` values or, where the default is a list, several."""
+    value = recall(key, default)
+    if not isinstance(default, list):
+        return offered[offered.index(value)] if value in offered else default
+    if not isinstance(value, list):
+        return default
+    return list(dict.fromkeys(offered[offered.index(each)] for each in value if each in offered))
 
 
 def remember(key: str, value: object, *, private: bool = False) -> None:
@@ -145,12 +167,6 @@ def _memory() -> _Memory:
         )
     memory: _Memory = st.session_state["choices"]
     return memory
-
-
-def _among(offered: list[Any], value: Any, default: Any) -> Any:
-    if isinstance(default, list):
-        return [each for each in value if each in offered] if isinstance(value, list) else default
-    return offered[offered.index(value)] if value in offered else default
 
 
 def _fits(value: Any, default: Any, options: dict[str, Any]) -> bool:

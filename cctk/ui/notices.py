@@ -16,6 +16,8 @@ class Outcomes:
     """By the action's name."""
     done: str = ""
     refusal: str = ""
+    news: str = ""
+    """What the viewer should know, though they did not cause it."""
     page: str = ""
 
 
@@ -33,6 +35,9 @@ def show(page: str) -> None:
         if last.refusal:
             st.error(plain(last.refusal), icon=":material/error:")
             st.button("Dismiss", on_click=setattr, args=(last, "refusal", ""), type="tertiary")
+    if last.news:
+        st.toast(plain(last.news), icon=":material/info:", duration="infinite")
+        last.news = ""
     if last.done:
         st.toast(plain(last.done), icon=":material/check:")
         last.done = ""

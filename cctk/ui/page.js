@@ -14,3 +14,16 @@ window.cctkIgnoreSecondClick ??= (event) => {
   }
 };
 document.addEventListener("click", window.cctkIgnoreSecondClick, true);
+
+// The server cuts off a viewer who has lost their role, which Streamlit takes for a network fault.
+window.cctkExplainCutOff ??= async () => {
+  const { role, prefix } = window.cctkPage;
+  const answer = await fetch(`${prefix}/sign-in/role`).then((sent) => sent.json(), () => null);
+  if (answer?.role && answer.role !== role && answer.role !== "researcher") {
+    location.assign(`${prefix}/sign-in?was=${role}`);
+  }
+};
+window.cctkConnection ??= new MutationObserver(window.cctkExplainCutOff);
+window.cctkConnection.observe(document.querySelector("[data-testid=stApp]"), {
+  attributeFilter: ["data-test-connection-state"],
+});

@@ -13,6 +13,7 @@ from cctk.services.studies import SAMPLE_NOTICE, Study
 from cctk.services.workspace import open_workspace
 from cctk.ui import choices, navigation, notices
 from cctk.ui.server import prefix
+from cctk.ui.text import plain
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,14 @@ def _handshake() -> tuple[Mapping[str, str], Mapping[str, str]]:
     return st.context.cookies, st.context.headers
 
 
+def sign_in_link() -> str:
+    return f'<a href="{prefix()}/sign-in" target="_self">Sign in</a>'
+
+
 def _refuse() -> NoReturn:
-    st.error("This page is for researchers. Reload it to sign in.")
+    if done := notices.outcomes().done:  # Signing out and making the first account both end here.
+        st.success(plain(done))
+    else:
+        st.error("This page is for researchers, and you are not signed in.")
+    st.html(f"{sign_in_link()} to go on.")
     st.stop()

@@ -1,20 +1,23 @@
 """The sidebar: the open study, the pages, the presentation switch, and signing in and out."""
 
+import json
+from functools import partial
+
 import streamlit as st
 
 from cctk.services import accounts
 from cctk.services.studies import Study
 from cctk.services.workspace import open_workspace
 from cctk.settings import PACKAGE
-from cctk.ui import choices, navigation, session
-from cctk.ui.accounts import sign_in_link
-from cctk.ui.text import plain
+from cctk.ui import actions, choices, navigation, notices, session
+from cctk.ui.server import prefix
 
-_SCRIPT = f"<script>{(PACKAGE / 'ui' / 'page.js').read_text()}</script>"
+_SCRIPT = (PACKAGE / "ui" / "page.js").read_text()
 
 
 def draw(sections: dict[str, list[st.Page]]) -> None:
     st.logo(str(PACKAGE / "ui" / "logo.svg"))
+    viewer = session.viewer()
     with st.sidebar:
         study = _study_picker()
         choices.write_address()
@@ -25,7 +28,9 @@ def draw(sections: dict[str, list[st.Page]]) -> None:
                 for page in pages:
                     if _is_listed(page, study):
                         st.page_link(page, width="stretch", query_params=choices.address())
-            st.html(_SCRIPT, unsafe_allow_javascript=True)
+            drawn_for = json.dumps({"role": viewer.role, "prefix": prefix()})
+            script = f"<script>window.cctkPage = {drawn_for};\n{_SCRIPT}</script>"
+            st.html(script, unsafe_allow_javascript=True)
         st.toggle(
             "Presentation",
             choices.is_presenting(),
@@ -33,11 +38,16 @@ def draw(sections: dict[str, list[st.Page]]) -> None:
             on_change=lambda: choices.set_presenting(st.session_state[choices.PRESENTING_KEY]),
             help="Blur comments until they are clicked, and hide annotators.",
         )
-        _account(session.viewer())
+        _account(viewer)
 
 
 def _study_picker() -> Study | None:
-    study = session.current_study()
+    wanted, study = choices.study_name(), session.current_study()
+    if study is not None and wanted not in ("", study.name):
+        news = (
+            f"The study that was asked for is deleted or not open to you. This is “{study.name}”."
+        )
+        notices.outcomes().news = news
     if study is not None:
         names = [each.name for each in session.visible_studies()]
         st.session_state["study_picker"] = study.name
@@ -57,10 +67,13 @@ def _is_listed(page: st.Page, study: Study | None) -> bool:
 
 def _account(viewer: session.Viewer) -> None:
     if not viewer.can_change:
-        st.html(f"You are visiting: nothing can be changed. {sign_in_link()}")
-    elif viewer.session and st.button(
-        plain(f"Sign out {viewer.session.name}"), icon=":material/logout:", type="tertiary"
-    ):
-        accounts.revoke(open_workspace(), viewer.session.pk)
-        st.html(f"You are signed out. {sign_in_link()}")
-        st.stop()
+        st.html(f"You are visiting: nothing can be changed. {session.sign_in_link()}")
+    elif viewer.session:
+        actions.button(
+            f"Sign out {viewer.session.name}",
+            partial(accounts.revoke, open_workspace(), viewer.session.pk),
+            about=viewer.session,
+            done="You are signed out.",
+            icon=":material/logout:",
+            type="tertiary",
+        )

@@ -3,6 +3,7 @@
 import html
 
 import pytest
+from streamlit.proto.WidgetStates_pb2 import WidgetState, WidgetStates
 
 from cctk.services import access, accounts, report, tags
 from tests.factories import make_study
@@ -91,14 +92,15 @@ def test_the_paradox_lab_needs_no_study(open_page):
 
 
 def test_agreement_follows_its_filters(workspace, open_page):
-    key = f"filter {make_study(workspace, PLAIN, CONTEXT).pk}"
+    make_study(workspace, PLAIN, CONTEXT)
     page = open_page("agreement")
     assert "Without context, 83% of pairs" in said(page)
-    page.button_group(key=f"{key} coding").set_value("raw").run()
+    page.button_group(key="coding study").set_value("raw").run()
     assert "Without context, 67% of pairs" in said(page)
-    page.multiselect(key=f"{key} annotators").select("no_context-2").run()
+    page.multiselect(key="annotators study").select(3)  # no_context-2
+    page.run()
     assert "Without context, 100% of pairs" in said(page)
-    page.number_input(key=f"{key} minimum").set_value(4).run()
+    page.number_input(key="minimum study").set_value(4).run()
     assert "widen any filters" in said(page)
 
 
@@ -114,14 +116,15 @@ def test_switches_are_paged_filtered_and_tagged(workspace, open_page):
     study = make_study(workspace, PLAIN, CONTEXT)
     page = open_page("switches")
     assert said(page).count("cctk-comment") == 10
-    page.session_state[f"switch page {study.pk} ('', 0.0, '')"] = 2
-    assert said(page.run()).count("cctk-comment") == 8
-    page.button_group(key="switch direction").set_value("down").run()
+    bottom = page.get("pagination")[1].proto.id
+    turned = WidgetStates(widgets=[WidgetState(id=bottom, int_value=2)])
+    assert said(page._run(turned)).count("cctk-comment") == 8
+    page.button_group(key="direction study").set_value("down").run()
     assert said(page).count("cctk-comment") == 6
-    page.multiselect(key=f"tags {study.pk} c2").select("quotation").run()
+    page.multiselect[-1].select("quotation").run()
     assert list(tags.of(study)["tag"]) == ["quotation"]
     assert "quotation,0,1" in said(page)
-    page.text_input(key="switch search").input("no such words").run()
+    page.text_input(key="switch_search study").input("no such words").run()
     assert "No switch matches" in said(page)
 
 

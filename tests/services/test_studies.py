@@ -2,7 +2,8 @@ import pytest
 from sqlalchemy import func, select
 
 from cctk.errors import ConflictError, InputError, NotFoundError
-from cctk.services import dataset, studies
+from cctk.services import access, dataset, studies
+from cctk.services.annotation import setup
 from cctk.store.tables.ratings import ratings
 from tests.factories import make_study
 
@@ -27,11 +28,11 @@ def test_a_name_is_taken_once(workspace):
 
 def test_sections_of_settings_do_not_overwrite_each_other(workspace):
     study = make_study(workspace)
-    studies.save_settings(study, "one", {"a": 1})
-    assert studies.save_settings(study, "two", {"b": 2}).settings == {
-        "one": {"a": 1},
-        "two": {"b": 2},
-    }
+    setup.change(study, cap=3)
+    access.set_open_to_visitors(study, True)
+    saved = setup.change(study, blur=True)
+    assert access.is_open_to_visitors(saved)
+    assert (setup.of(saved).cap, setup.of(saved).blur) == (3, True)
 
 
 def test_deleting_takes_the_studys_rows_and_files_and_no_others(workspace):

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from cctk.errors import InputError
-from cctk.services import studies, transfers
+from cctk.services import prepared, studies, transfers
 from cctk.services.imports import ImportOptions
 from cctk.worker.runner import run_here
 
@@ -29,7 +29,7 @@ def test_a_preview_an_import_and_an_export(workspace):
         assert "said" not in str(job.result)
         assert report.summary() == "1 comment and 1 rating"
         assert paths[0].exists() == dry_run == (studies.find(workspace, "s") is None)
-    job_pk = transfers.queue_export(studies.get(workspace, "s"), "ratings", "a.jsonl")
+    job_pk = prepared.queue(studies.get(workspace, "s"), "ratings", "a.jsonl")
     assert finished(workspace, job_pk).result["rows"] == 1
 
     transfers.sweep(workspace)

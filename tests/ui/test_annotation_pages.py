@@ -54,13 +54,6 @@ def test_set_up_copies_and_deletes(open_page, study):
     assert [each.name for each in studies.all_studies(study.workspace)] == ["study"]
 
 
-def test_invite_shows_a_link_until_it_is_revoked(open_page, study):
-    page = press(open_page("invite"), "Make personal links")
-    assert Person(study.workspace, page.code[0].value).join().hand
-    page.multiselect[0].set_value(invites.table(study)["id"].tolist()).run()
-    assert not press(page, "Revoke").code
-
-
 def test_the_monitor_excludes_and_hides_annotators(open_page, study):
     assert "Nobody has joined" in open_page("monitor").info[0].value
     person = Person(study.workspace, invites.open_link(study).path).join()

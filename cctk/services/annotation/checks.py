@@ -11,7 +11,9 @@ import pandas as pd
 from cctk.errors import ConflictError, InputError, NotFoundError
 from cctk.scheme import ARMS, Arm
 from cctk.services import studies
+from cctk.services.findings.wording import count
 from cctk.services.studies import Study
+from cctk.services.versions import fingerprint, require_unchanged
 from cctk.store.annotation import checks as store
 from cctk.store.database import Transaction
 
@@ -53,9 +55,16 @@ def texts_of(study: Study, comment_id: str) -> tuple[str, str, str]:
 
 def all_checks(study: Study) -> list[Check]:
     with study.db.read() as tx:
-        rows = store.of_study(tx, study.pk)
+        return _stored(tx, study.pk)
+
+
+def version(study: Study) -> str:
+    return fingerprint(all_checks(study))
+
+
+def _stored(tx: Transaction, study_pk: int) -> list[Check]:
     found = []
-    for _, grouped in groupby(rows, key=lambda row: row["comment_pk"]):
+    for _, grouped in groupby(store.of_study(tx, study_pk), key=lambda row: row["comment_pk"]):
         first, *_ = arms = list(grouped)
         shown = first["text"], first["parent"] or "", first["title"]
         answers = {row["arm"]: row["right_codes"] for row in arms}
@@ -78,10 +87,23 @@ def table(study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["id", "purpose", "text", "parent", "title", *by_arm])
 
 
-def add(study: Study, checks: Sequence[Check]) -> None:
-    """Add all of these or none. One that the study has already gets the new answers."""
+def add(
+    study: Study, checks: Sequence[Check], *, may_replace: bool = True, seen: str | None = None
+) -> str:
+    """Add all of these or none, and say what was done. One that is there gets the new answers."""
     with study.db.locked(study.pk) as tx:
+        stored = _stored(tx, study.pk)
+        require_unchanged("The checks", seen, fingerprint(stored))
+        ids = {check.id for check in checks}
+        known = sorted(ids & {check.id for check in stored})
+        if known and not may_replace:
+            raise ConflictError(
+                f"The study already has a check with these texts, {known[0]}, so nothing was "
+                "added. To change its answers, remove it first or add it from a file."
+            )
         add_in(tx, study.pk, checks)
+    added = f"Added {count(len(ids) - len(known), 'check')}."
+    return f"{added} Replaced the answers of {count(len(known), 'check')}." if known else added
 
 
 def add_in(tx: Transaction, study_pk: int, checks: Sequence[Check]) -> None:
@@ -108,9 +130,10 @@ def add_in(tx: Transaction, study_pk: int, checks: Sequence[Check]) -> None:
         store.set_answers(tx, study_pk, comment_pk, rows)
 
 
-def remove(study: Study, ids: Collection[str]) -> None:
+def remove(study: Study, ids: Collection[str], *, seen: str | None = None) -> None:
     """The answers that people gave to these checks go with them."""
     with study.db.locked(study.pk) as tx:
+        require_unchanged("The checks", seen, fingerprint(_stored(tx, study.pk)))
         known = {row["comment_id"] for row in store.of_study(tx, study.pk)}
         for check_id in ids:
             if check_id not in known:

@@ -10,10 +10,12 @@ import pandas as pd
 
 from cctk.errors import ConflictError, InputError
 from cctk.scheme import ARMS
-from cctk.services import dataset, studies
+from cctk.services import dataset, staging, studies
 from cctk.services.annotation import checks, documents, setup
+from cctk.services.findings.wording import count
 from cctk.services.studies import Study
 from cctk.store import studies as store
+from cctk.store import versions
 from cctk.store.annotation import copies
 
 _CONDITION = re.compile(r"\s*(.+?)\s*(!=|>=|<=|==?|>|<|~)\s*(.*?)\s*", re.DOTALL)
@@ -41,7 +43,8 @@ def copy(pilot: Study, name: str, sample: Sample) -> tuple[Study, int]:
     name = studies.checked_name(name)
     comment_pks = draw(sample)
     known = checks.all_checks(pilot)
-    with pilot.db.write() as tx:
+    with staging.turn(pilot.workspace, name, lambda *_: None), pilot.db.write() as tx:
+        pilot = studies.as_stored(tx, pilot)
         if store.named(tx, name):
             raise ConflictError(f'There is already a study named "{name}". Choose another name.')
         study_pk = store.add(
@@ -80,6 +83,13 @@ def draw(sample: Sample) -> list[int]:
     if not 1 <= size <= len(table):
         raise InputError(f"There are {len(table):,} comments to draw from. Ask for 1 to that many.")
     return table.sample(size, random_state=sample.seed).index.tolist()
+
+
+def contents(study: Study) -> str:
+    """All that deleting the study would take, in words."""
+    with study.db.read() as tx:
+        *first, last = (count(n, noun) for noun, n in versions.sizes(tx, study.pk).items())
+    return f"{', '.join(first)} and {last}"
 
 
 def _meets(table: pd.DataFrame, condition: str) -> pd.Series:

@@ -7,9 +7,11 @@ import pandas as pd
 
 from cctk.errors import ConflictError, InputError, NotFoundError
 from cctk.scheme import Arm
+from cctk.services import studies, withheld
 from cctk.services.annotation import setup
 from cctk.services.studies import Study
 from cctk.services.tokens import hash_token, new_token
+from cctk.services.versions import require_unchanged
 from cctk.store.annotation import annotators, leases
 from cctk.store.annotation import invites as store
 from cctk.store.database import Row, Transaction
@@ -29,14 +31,24 @@ def personal(study: Study, count: int = 1, arm: Arm | None = None) -> list[Invit
     """Links for one person each."""
     if not 1 <= count <= MAX_COUNT:
         raise InputError(f"Make 1 to {MAX_COUNT:,} links at a time, not {count:,}.")
-    if arm and arm not in setup.of(study).arms:
-        raise ConflictError(f"This study does not use the arm {arm}. Add it in the set-up first.")
-    return _make(study, count, arm, is_open=False)
+    withheld.require_texts(study, "Rating")
+    with study.db.locked(study.pk) as tx:
+        if arm and arm not in setup.of(studies.as_stored(tx, study)).arms:
+            raise ConflictError(
+                f"This study does not use the arm {arm}. Add it in the set-up first."
+            )
+        return _make(tx, study, count, arm, is_open=False)
 
 
-def open_link(study: Study) -> Invite:
-    """The link for anyone. It replaces the one before."""
-    return _make(study, 1, None, is_open=True)[0]
+def open_link(study: Study, *, seen: list[int] | None = None) -> Invite:
+    """The link for anyone. It replaces the one before, whose id `seen` lists if there is one."""
+    withheld.require_texts(study, "Rating")
+    with study.db.locked(study.pk) as tx:
+        rows = store.of_study(tx, study.pk)
+        working = [row["pk"] for row in rows if row["is_open"] and not row["revoked"]]
+        require_unchanged("The open link", seen, working)
+        store.revoke_open(tx, study.pk)
+        return _make(tx, study, 1, None, is_open=True)[0]
 
 
 def way_back(tx: Transaction, annotator: Row) -> str:
@@ -57,7 +69,7 @@ def table(study: Study) -> pd.DataFrame:
                 row["pk"],
                 "open" if row["is_open"] else "personal",
                 row["arm"] or "either",
-                _status(row["revoked"], row["is_open"] or row["annotator"]),
+                _status(row),
                 row["annotator"],
                 pd.Timestamp(row["created_at"], unit="s").strftime("%Y-%m-%d %H:%M UTC"),
             )
@@ -66,26 +78,29 @@ def table(study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["id", "kind", "arm", "status", "annotator", "made"])
 
 
-def revoke(study: Study, ids: Collection[int]) -> None:
-    """A personal link's annotator is signed out too. Whoever came by the open link goes on."""
+def revoke(study: Study, ids: Collection[int], *, seen: list[str] | None = None) -> None:
+    """A personal link's annotator is signed out too. Whoever came by the open link goes on.
+
+    `seen` holds the status of each.
+    """
     with study.db.locked(study.pk) as tx:
-        owners = {row["pk"]: row["annotator_pk"] for row in store.of_study(tx, study.pk)}
+        links = {row["pk"]: row for row in store.of_study(tx, study.pk)}
+        if missing := [invite_id for invite_id in ids if invite_id not in links]:
+            raise NotFoundError(f"This study has no link {missing[0]}. Nothing was revoked.")
+        require_unchanged("A link's status", seen, [_status(links[each]) for each in ids])
         for invite_id in ids:
-            if invite_id not in owners:
-                raise NotFoundError(f"This study has no link {invite_id}. Nothing was revoked.")
             store.change(tx, invite_id, revoked=True)
-            if annotator_pk := owners[invite_id]:
+            if annotator_pk := links[invite_id]["annotator_pk"]:
                 annotators.sign_out(tx, annotator_pk)
                 leases.give_back(tx, annotator_pk)
 
 
-def _make(study: Study, count: int, arm: Arm | None, *, is_open: bool) -> list[Invite]:
+def _make(
+    tx: Transaction, study: Study, count: int, arm: Arm | None, *, is_open: bool
+) -> list[Invite]:
     tokens = [new_token() for _ in range(count)]
-    with study.db.locked(study.pk) as tx:
-        if is_open:
-            store.revoke_open(tx, study.pk)
-        hashes = [hash_token(token) for token in tokens]
-        ids = store.add(tx, hashes, study_pk=study.pk, arm=arm, is_open=is_open)
+    hashes = [hash_token(token) for token in tokens]
+    ids = store.add(tx, hashes, study_pk=study.pk, arm=arm, is_open=is_open)
     return [Invite(pk, _path(token), arm) for pk, token in zip(ids, tokens, strict=True)]
 
 
@@ -93,5 +108,7 @@ def _path(token: str) -> str:
     return f"/join/{token}"
 
 
-def _status(revoked: bool, in_use: object) -> str:
-    return "revoked" if revoked else "in use" if in_use else "unused"
+def _status(link: Row) -> str:
+    if link["revoked"]:
+        return "revoked"
+    return "in use" if link["is_open"] or link["annotator"] else "unused"

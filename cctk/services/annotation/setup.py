@@ -10,6 +10,8 @@ from cctk.scheme import ARMS, NO_CONTEXT, Arm
 from cctk.schemes.reading import parse_language
 from cctk.services import studies
 from cctk.services.studies import Study
+from cctk.services.versions import require_unchanged
+from cctk.store import studies as store
 
 SECTION: Final = "annotation"
 
@@ -19,6 +21,7 @@ COMPLETIONS: Final = {
     "no_consent": "No consent",
     "no_work": "No work left",
     "stopped": "Stopped early",
+    "interrupted": "Interrupted",
 }
 """The ways to end that can have a Prolific completion code."""
 
@@ -66,17 +69,32 @@ def of(study: Study) -> Setup:
     return replace(setup, arms=tuple(arm for arm in ARMS if arm in setup.arms))
 
 
-def change(
-    study: Study, *, target: int | None = None, language: str | None = None, **changes: Any
-) -> Study:
-    """Set the target, the language and these fields of `Setup`. If one is wrong, none is set."""
-    setup = _checked(replace(of(study), **changes))
-    language = None if language is None else parse_language(language)
-    if target is not None:
-        study = studies.set_target(study, target)
-    if language:
-        study = studies.set_language(study, language)
-    return studies.save_settings(study, SECTION, asdict(setup))
+def values(study: Study) -> dict[str, Any]:
+    """All that `change` takes, by name. Each completion code stands under its way to end."""
+    setup = of(study)
+    codes = {way: setup.completion_codes.get(way, "") for way in COMPLETIONS}
+    columns = {"target": study.target, "language": study.language}
+    return asdict(setup) | {"arms": list(setup.arms)} | codes | columns
+
+
+def change(study: Study, *, seen: Mapping[str, Any] | None = None, **changes: Any) -> Study:
+    """Set these of `values`, and leave the rest as it is stored. If one is wrong, none is set."""
+    columns: dict[str, Any] = {}
+    if "language" in changes:
+        columns["language"] = parse_language(changes.pop("language"))
+    if "target" in changes:
+        columns["target"] = studies.checked_target(changes.pop("target"))
+    codes = changes.pop("completion_codes", {})
+    codes = codes | {way: changes.pop(way) for way in COMPLETIONS if way in changes}
+    with study.db.locked(study.pk) as tx:
+        study = studies.as_stored(tx, study)
+        stored = values(study)
+        for name, value in (seen or {}).items():
+            require_unchanged(f'The setting "{name.replace("_", " ")}"', value, stored[name])
+        codes = {**of(study).completion_codes, **codes}
+        setup = _checked(replace(of(study), completion_codes=codes, **changes))
+        store.change(tx, study.pk, settings={**study.settings, SECTION: asdict(setup)}, **columns)
+    return studies.get_by_pk(study.workspace, study.pk)
 
 
 def _checked(setup: Setup) -> Setup:

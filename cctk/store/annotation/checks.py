@@ -45,7 +45,7 @@ def of_study(tx: Transaction, study_pk: int) -> list[Row]:
     """A row for each check and arm, with its texts."""
     query = TEXTS.add_columns(*checks.c["arm", "purpose", "right_codes", "explanation"])
     query = query.join(checks, checks.c.comment_pk == comments.c.pk)
-    query = query.where(checks.c.study_pk == study_pk).order_by(comments.c.pk)
+    query = query.where(checks.c.study_pk == study_pk).order_by(comments.c.pk, checks.c.arm)
     return list(tx.execute(query).mappings())
 
 

@@ -5,10 +5,12 @@ from dataclasses import replace
 import streamlit as st
 
 from cctk.scheme import Scheme
+from cctk.services.findings.wording import count
 from cctk.services.selection import Selection, annotator_names, filter_choices
 from cctk.services.studies import MAX_TARGET
 from cctk.stats.categories import Coding
 from cctk.ui.analysis.live import Live
+from cctk.ui.choices import kept, recall_among
 from cctk.ui.session import viewer
 from cctk.ui.text import plain
 from cctk.ui.widgets import show_method
@@ -19,27 +21,31 @@ _UNCLIPPED: dict[Coding, str] = {"clipped": "Every code", "binary": _CODINGS["bi
 
 def choose(current: Live, method: str, *, codings: bool = True) -> Selection:
     """A row with the filters and the page's method. Each study keeps its own choices."""
-    key = f"filter {current.data.study.pk}"
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover("Filters", icon=":material/filter_list:"):
-            minimum = st.number_input(
-                "Ratings a comment, at least", 0, MAX_TARGET, key=f"{key} minimum"
+            minimum = kept(
+                st.number_input,
+                "Ratings a comment, at least",
+                key="minimum",
+                default=0,
+                min_value=0,
+                max_value=MAX_TARGET,
             )
-            selection = _people(current, key)
-            selection = replace(selection, minimum=minimum, where=_columns(current, key))
+            selection = replace(_people(current), minimum=minimum, where=_columns(current))
         clipping = _clipping(current.data.study.scheme) if codings else ""
         show_method(method + clipping)
         if selection != Selection():
             st.badge("Filtered", color="violet")
         if codings:
             names = _CODINGS if clipping else _UNCLIPPED
-            coding = st.segmented_control(
+            coding = kept(
+                st.segmented_control,
                 "Codes",
                 list(names),
                 default="clipped",
                 required=True,
                 format_func=names.__getitem__,
-                key=f"{key} coding",
+                key="coding",
                 label_visibility="collapsed",
             )
             selection = replace(selection, coding=coding)
@@ -57,32 +63,52 @@ def _clipping(scheme: Scheme) -> str:
     return f"\n\nClipped counts these answers: {listed}. Raw keeps every code apart."
 
 
-def _people(current: Live, key: str) -> Selection:
-    names = annotator_names(current.data) if viewer().sees_annotators else []
-    if not names:
+def _people(current: Live) -> Selection:
+    """The address holds only numbers. A presentation keeps the filter and hides the names."""
+    looking = viewer()
+    active = annotator_names(current.data) if looking.can_change else []
+    if not active:
         return Selection()
-    chosen = tuple(st.multiselect("Annotators", names, key=f"{key} annotators"))
-    keep = st.radio(
+    everyone = current.data.annotators["name"]
+    names = everyone[everyone.isin(active)].sort_values().to_dict()
+    if looking.presenting:
+        chosen = recall_among("annotators", list(names), [])
+        st.caption(f"{count(len(chosen), 'annotator')} chosen. A presentation hides their names.")
+    else:
+        chosen = kept(
+            st.multiselect,
+            "Annotators",
+            list(names),
+            key="annotators",
+            default=[],
+            format_func=names.__getitem__,
+        )
+    keep = kept(
+        st.radio,
         "The chosen annotators",
         (False, True),
+        key="only_them",
+        default=False,
         format_func=lambda only: "Use only them in their arm" if only else "Leave them out",
-        key=f"{key} only",
         horizontal=True,
         label_visibility="collapsed",
     )
-    return Selection(only=chosen) if keep else Selection(without=chosen)
+    people = tuple(names[pk] for pk in chosen)
+    return Selection(only=people) if keep else Selection(without=people)
 
 
-def _columns(current: Live, key: str) -> tuple[tuple[str, str], ...]:
+def _columns(current: Live) -> tuple[tuple[str, str], ...]:
     choices = current.computed("filter choices", lambda: filter_choices(current.data))
     return tuple(
         (column, value)
         for column, values in choices.items()
-        for value in st.multiselect(
+        for value in kept(
+            st.multiselect,
             plain(column),
             values,
+            key=f"where:{column}",
+            default=[],
             format_func=lambda value: value or "(empty)",
             placeholder="Any",
-            key=f"{key} column {column}",
         )
     )

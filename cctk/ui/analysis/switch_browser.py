@@ -8,19 +8,21 @@ import pandas as pd
 import streamlit as st
 
 from cctk.charts.theme import ARM_COLOURS, MEANING_COLOURS, translucent
-from cctk.errors import CctkError
 from cctk.scheme import ARM_NAMES, ARMS, Arm, Scheme
 from cctk.services import switches, tags
 from cctk.services.findings import switches as findings
 from cctk.services.findings.wording import count, p_value
 from cctk.services.studies import Study
+from cctk.ui import actions
 from cctk.ui.analysis.blocks import show
+from cctk.ui.choices import kept, pager
 from cctk.ui.session import viewer
 from cctk.ui.text import plain
 from cctk.ui.widgets import offer_table, show_comment
 
 PAGE_SIZE = 10
 
+_ANY_TAG, _UNTAGGED = "Any", "Untagged"  # No tag has a capital letter.
 _DIRECTIONS = {"": "Both ways", "up": "Up", "down": "Down"}
 _BADGES = {
     "up": ":red-badge[:material/arrow_upward: Toxic only with context]",
@@ -33,34 +35,50 @@ def browse(study: Study, switched: pd.DataFrame) -> None:
     viewer()  # A fragment reruns without its page, and so without the page's check.
     tagged = tags.of(study)
     st.caption(f"Strongest evidence first. {findings.ONE_COMMENT_PROVES_LITTLE}")
-    filters = _filters()
-    found = switches.with_tags(switches.narrowed(switched, *filters), tagged)
+    direction, least, tag, search = filters = _filters(sorted(set(tagged["tag"])))
+    found = switches.narrowed(switched, direction, least, search)
+    if tag != _ANY_TAG:
+        found = switches.tagged_as(found, tagged, None if tag == _UNTAGGED else tag)
     if found.empty:
-        st.info("No switch matches. Widen the search or lower the shift.")
+        st.info("No switch matches. Widen the search, the shift or the tag.")
     else:
-        _pages(study, found, tagged, key=f"switch page {study.pk} {filters}")
+        _pages(study, switches.with_tags(found, tagged), tagged, filters)
     if len(causes := switches.tag_counts(switched, tagged)):
         show(findings.tag_table(causes))
 
 
-def _filters() -> tuple[str, float, str]:
+def _filters(used_tags: list[str]) -> tuple[str, float, str, str]:
     with st.container(horizontal=True, gap="medium"):
-        direction = st.segmented_control(
+        direction = kept(
+            st.segmented_control,
             "Direction",
             list(_DIRECTIONS),
+            key="direction",
             default="",
             required=True,
             format_func=_DIRECTIONS.__getitem__,
-            key="switch direction",
         )
-        least = st.slider("Shift in score, at least", 0.0, 1.0, step=0.05, key="switch shift")
-        return direction, least, st.text_input("Search the texts", key="switch search")
+        least = kept(
+            st.slider,
+            "Shift in score, at least",
+            key="least_shift",
+            default=0.0,
+            min_value=0.0,
+            max_value=1.0,
+            step=0.05,
+            width=200,
+        )
+        offered = [_ANY_TAG, _UNTAGGED, *used_tags]
+        tag = kept(st.selectbox, "Tag", offered, key="tag", default=_ANY_TAG, width=180)
+        search = kept(st.text_input, "Search the texts", key="switch_search", default="")
+    return direction, least, tag, search
 
 
-def _pages(study: Study, found: pd.DataFrame, tagged: pd.DataFrame, key: str) -> None:
+def _pages(study: Study, found: pd.DataFrame, tagged: pd.DataFrame, filters: object) -> None:
+    pages = math.ceil(len(found) / PAGE_SIZE)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.text(f"{count(len(found), 'comment')}")
-        page = st.pagination(math.ceil(len(found) / PAGE_SIZE), key=key)
+        st.text(count(len(found), "comment"))
+        page = pager(pages, key="switch_page", of=filters)
         offer_table(found, "switches")
     choices = sorted({*tags.SUGGESTED, *tagged["tag"]})
     for comment_pk, switch in found.iloc[(page - 1) * PAGE_SIZE : page * PAGE_SIZE].iterrows():
@@ -72,6 +90,7 @@ def _pages(study: Study, found: pd.DataFrame, tagged: pd.DataFrame, key: str) ->
                 _evidence(switch, study.scheme)
                 own = list(tagged.loc[tagged["comment_pk"] == comment_pk, "tag"])
                 _tags(study, switch["comment_id"], own, choices)
+    pager(pages, key="switch_page", of=filters, place="bottom")
 
 
 def _evidence(switch: pd.Series, scheme: Scheme) -> None:
@@ -101,26 +120,15 @@ def _tags(study: Study, comment_id: str, own: Sequence[str], choices: Sequence[s
         if own:
             st.caption(plain(f"Cause: {', '.join(own)}"))
         return
-    key = f"tags {study.pk} {comment_id}"
-    st.session_state[key] = own  # What is stored wins, as another researcher may have changed it.
-    st.multiselect(
+    actions.control(
+        st.multiselect,
         "Cause",
         choices,
-        key=key,
-        on_change=_save,
-        args=(study, comment_id, key),
+        stored=own,
+        do=lambda chosen, seen: tags.replace(study, comment_id, chosen, seen=seen),
+        about=("tags", study.pk, comment_id),
         accept_new_options=True,
         select_all=False,
         placeholder="Tag the cause, or type your own",
         label_visibility="collapsed",
     )
-    if refusal := st.session_state.pop(f"refused {key}", None):
-        st.error(plain(refusal))
-
-
-def _save(study: Study, comment_id: str, key: str) -> None:
-    if viewer().can_change:
-        try:
-            tags.replace(study, comment_id, st.session_state[key])
-        except CctkError as error:
-            st.session_state[f"refused {key}"] = str(error)

@@ -5,11 +5,14 @@ import html
 import pandas as pd
 import streamlit as st
 
+from cctk.errors import InputError
 from cctk.scheme import Arm, Scheme
 from cctk.services import adjudication
-from cctk.services.adjudication import Case
+from cctk.services.adjudication import LABEL_NAMES, Case
 from cctk.services.studies import Study
-from cctk.ui.annotation.forms import changing
+from cctk.ui import actions
+from cctk.ui.actions import Values
+from cctk.ui.choices import kept
 from cctk.ui.session import viewer
 from cctk.ui.text import markup, plain
 from cctk.ui.widgets import show_comment, show_sensitive
@@ -17,30 +20,41 @@ from cctk.ui.widgets import show_comment, show_sensitive
 _UNITS = {"article": "Article", "thread": "Thread", "": "Nothing"}
 
 
-def pick_group(listed: pd.DataFrame, wanted: pd.DataFrame, key: str) -> pd.Index:
-    """The `wanted` comments of one article or thread, or all of them where most stand alone."""
-    stand_alone = listed["article"].nunique() > len(listed) / 2
-    first = list(_UNITS).index("" if stand_alone else "article")
-    unit = st.selectbox("Group by", _UNITS, first, _UNITS.__getitem__, width=130)
+def pick_group(threads: pd.DataFrame, wanted: pd.DataFrame) -> tuple[pd.Index, str]:
+    """The `wanted` comments of one article or thread, and its name. Lone ones are not grouped."""
+    stand_alone = threads["article"].nunique() > len(threads) / 2
+    unit = kept(
+        st.selectbox,
+        "Group by",
+        list(_UNITS),
+        key="group_by",
+        default="" if stand_alone else "article",
+        format_func=_UNITS.__getitem__,
+        width=130,
+    )
     if not unit:
-        return wanted.index
-    # Titles are comments' words too, so a presentation numbers them.
-    numbers = {name: f"Number {n}" for n, name in enumerate(listed[unit].unique(), start=1)}
-    left = wanted[unit].unique().tolist()
-    chosen = st.selectbox(
+        return wanted.index, ""
+    # Titles are comments' words too, so the address and a presentation have only their numbers.
+    names = dict(enumerate(threads[unit].unique(), start=1))
+    unfinished = set(wanted[unit])
+    left = [number for number, name in names.items() if name in unfinished]
+    chosen = kept(
+        st.selectbox,
         f"{_UNITS[unit]}, of {len(left):,}",
         left,
-        format_func=numbers.__getitem__ if viewer().presenting else str,
-        key=f"{key} {unit}",
+        key=unit,
+        default=left[0],
+        format_func="Number {}".format if viewer().presenting else names.__getitem__,
     )
-    return wanted.index[wanted[unit] == chosen]
+    return wanted.index[wanted[unit] == names[chosen]], names[chosen]
 
 
 def show_case(study: Study, arm: Arm, case: Case) -> None:
     with st.container(border=True):
         reading, ruling = st.columns(2, gap="large")
         with reading:
-            st.caption(plain(f"Comment {case.comment_id}" + " · adjudicated" * case.adjudicated))
+            standing = "adjudicated as" if case.adjudicated else "for now"
+            st.caption(plain(f"Comment {case.comment_id} · {standing} {LABEL_NAMES[case.label]}"))
             if earlier := case.ancestors[:-1]:
                 with st.expander(f"Earlier in the thread ({len(earlier)})"):
                     show_sensitive("".join(markup(text, "cctk-parent") for text in earlier))
@@ -73,34 +87,57 @@ def _show_ratings(scheme: Scheme, case: Case) -> None:
 
 def _ask(study: Study, arm: Arm, case: Case) -> None:
     """The form starts from the median and the majority, or from what was recorded."""
-    scheme, key = study.scheme, f"case {study.pk} {arm} {case.comment_id} {case.adjudicated}"
+    scheme, comment_id = study.scheme, case.comment_id
     titles = {feature.name: plain(feature.title) for feature in scheme.features}
-    with st.form(key, border=False):
-        features = None
+    # A mean or an imported label can disagree with the median. Recording must not flip it unasked.
+    level = case.level if scheme.label_of(case.level) == case.label else None
+    stored = {"level": level, "features": case.features}
+
+    def record(typed: Values, _seen: Values) -> str:
+        if typed["level"] is None:
+            raise InputError(f"Choose the final level of {comment_id} first.")
+        return adjudication.settle(
+            study, comment_id, arm, typed["level"], typed.get("features"), seen=case.version
+        )
+
+    name = f"case {study.pk} {arm} {comment_id}"
+    with actions.form(name, stored, version=(case.version, stored), width="stretch") as form:
         if titles:
-            features = st.pills(
+            form.ask(
+                "features",
+                st.pills,
                 "Final features",
                 list(titles),
                 selection_mode="multi",
-                default=case.features,
                 format_func=titles.__getitem__,
-                key=f"{key} features",
             )
-        row = st.container(horizontal=True, vertical_alignment="bottom")
-        level = row.radio(
+        if level is None:
+            st.caption(
+                plain(
+                    f"The median, {_level_name(scheme, case.level)}, would change its label from "
+                    f"{LABEL_NAMES[case.label]} to {LABEL_NAMES[1 - case.label]}. Choose a level."
+                )
+            )
+        form.ask(
+            "level",
+            st.radio,
             "Final level",
             scheme.raw_codes,
-            index=scheme.raw_codes.index(case.level),
             format_func=lambda code: plain(_level_name(scheme, code)),
             horizontal=True,
-            key=f"{key} level",
         )
-        if row.form_submit_button("Record", type="primary", key=f"{key} record"):
-            with changing(f"{case.comment_id} is settled."):
-                adjudication.settle(study, case.comment_id, arm, level, features)
-        if case.adjudicated and row.form_submit_button("Reopen", key=f"{key} reopen"):
-            with changing(f"{case.comment_id} is open again."):
-                adjudication.reopen(study, case.comment_id, arm)
+        with st.container(horizontal=True):
+            form.submit("Record", record, done=str, type="primary")
+            if case.adjudicated:
+                form.submit(
+                    "Reopen",
+                    lambda *_: adjudication.reopen(study, comment_id, arm, seen=case.version),
+                    done=f"{comment_id} is open again.",
+                )
+
+
+def toxic_levels(scheme: Scheme) -> str:
+    return " or ".join(_level_name(scheme, c) for c in scheme.raw_codes if scheme.label_of(c))
 
 
 def _level_name(scheme: Scheme, code: int) -> str:

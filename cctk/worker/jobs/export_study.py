@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from cctk.services import transfers
+from cctk.services import prepared
 from cctk.services.jobs import Claim
 
 
 def run(claim: Claim) -> dict[str, Any]:
-    return transfers.run_export(claim)
+    return prepared.run(claim)
