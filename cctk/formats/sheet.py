@@ -104,7 +104,7 @@ class Sheet:
     def fill(self, rows: Iterable[Sequence[str]], header_at: int) -> None:
         """Take the rows under a header."""
         rows = iter(rows)
-        above = sum(bool(reach(row)) for row in islice(rows, header_at))
+        above = sum(bool(_reach(row)) for row in islice(rows, header_at))
         self.count_skipped("rows above the header", above)
         header = next(rows, ())
         self.take(self._table(rows, len(header), first_row=header_at + 2), header)
@@ -164,7 +164,7 @@ def find_header(head: Sequence[Sequence[str]], score: HeaderScore) -> tuple[tupl
     """How good the likeliest header among these rows is, and its position."""
     head = [row[: limits.MAX_COLUMNS] for row in head]
     scores = [score(row) for row in head]
-    ranks = [(int(scores[at]), reach(row)) for at, row in enumerate(head)] or [(0, 0)]
+    ranks = [(int(scores[at]), _reach(row)) for at, row in enumerate(head)] or [(0, 0)]
     position = ranks.index(max(ranks))
     for at in range(position + 1, len(head)):  # A title may read like a header of one column.
         if _filled(head[position]) > 1:
@@ -176,7 +176,7 @@ def find_header(head: Sequence[Sequence[str]], score: HeaderScore) -> tuple[tupl
     return (*ranks[position], len(head[position]) if head else 0), position
 
 
-def reach(row: Sequence[str]) -> int:
+def _reach(row: Sequence[str]) -> int:
     """A row's number of cells up to the last filled one. An index column's header is empty."""
     return max((at for at, cell in enumerate(row, start=1) if cell.strip()), default=0)
 

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -88,6 +89,23 @@ def test_a_workbooks_shared_text_counts_in_each_cell(tmp_path, monkeypatch, bloc
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1_000_000)
     with pytest.raises(InputError, match="when unpacked"):
         sheet_of(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("repeats", "text", "cause"),
+    [(20_000_000, "x", "10,000,000 rows"), (100_000, "x" * 90_000, "when unpacked")],
+    ids=["rows", "bytes"],
+)
+def test_an_open_workbooks_repeated_row_counts_each_time(tmp_path, repeats, text, cause):
+    row = (
+        f'<table:table-row table:number-rows-repeated="{repeats}"><table:table-cell '
+        f'office:value-type="string"><text:p>{text}</text:p></table:table-cell></table:table-row>'
+    )
+    end = b"</table:table>"
+    with zipfile.ZipFile(Path(__file__).with_name("table.ods")) as book:
+        parts = {name: book.read(name).replace(end, row.encode() + end) for name in book.namelist()}
+    with pytest.raises(InputError, match=cause):
+        sheet_of(zipped(tmp_path / "a.ods", parts))
 
 
 def test_a_text_counts_once_for_each_of_its_listed_ratings(tmp_path, monkeypatch):

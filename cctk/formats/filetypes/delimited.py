@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
+from operator import not_
 from typing import Any, BinaryIO, TextIO
 
 import pandas as pd
@@ -23,7 +24,6 @@ from cctk.formats.sheet import (
     Sheet,
     TableFile,
     find_header,
-    reach,
 )
 
 ENDINGS = (".csv", ".tsv", ".tab", ".txt")
@@ -190,9 +190,10 @@ def _sheet(name: str, file: TextIO, layout: _Layout) -> Sheet:
 
 def _trimmed(name: str, row: list[str]) -> list[str]:
     """A spreadsheet saves an empty cell for each formatted one, up to its last column."""
-    width = reach(row) if len(row) <= _SPREADSHEET_COLUMNS else len(row)
-    limits.check_shape(name, 0, width)
-    return row[:width]
+    if len(row) <= _SPREADSHEET_COLUMNS:
+        row = list(dropwhile(not_, reversed(row)))[::-1]
+    limits.check_shape(name, 0, len(row))
+    return row
 
 
 def _rows(name: str, reader: Iterator[list[str]]) -> Iterator[list[str]]:

@@ -4,6 +4,7 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from typing import BinaryIO
+from xml.parsers.expat import ExpatError
 
 import pandas as pd
 
@@ -17,7 +18,7 @@ ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
 _MAX_ROWS = 1_048_575
 _MAX_CELL_LENGTH = 32_767
 _TWO_UNITS = "[\U00010000-\U0010ffff]"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, ExpatError)
 
 
 def read(file: TableFile) -> Sheet:

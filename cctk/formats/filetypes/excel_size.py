@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from cctk.formats import limits
+from cctk.formats.filetypes import ods_size
 from cctk.formats.sheet import TableFile
 
 _BLOCK_BYTES = 16 * 1024**2
@@ -24,6 +25,9 @@ def check(file: TableFile) -> None:
         return
     with zipfile.ZipFile(file.path) as book:
         limits.check_unpacked(file.name, sum(part.file_size for part in book.infolist()))
+        if "content.xml" in book.namelist():
+            with book.open("content.xml") as content:
+                ods_size.check(file.name, content)
         uses: Counter[int] = Counter()
         for part in book.namelist():
             if part.startswith("xl/worksheets/"):

@@ -110,6 +110,8 @@ def _records(name: str, text: str) -> Iterator[Record]:
     values = _values(name, text)
     first = list(islice(values, 2))
     records = _unwrapped(first[0]) if len(first) == 1 else chain(first, values)
+    if isinstance(records, list):
+        limits.check_shape(name, len(records), 0)
     for number, record in enumerate(records, start=1):
         if not isinstance(record, dict):
             raise InputError(
