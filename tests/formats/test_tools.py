@@ -57,6 +57,8 @@ def test_numbered_inputs_that_are_not_several_comments(tmp_path):
     pair = (("parent", "Input.text1"), ("text", "Input.text2"))
     sheet = batch(tmp_path, shown | {"Answer.q1": 0, "Answer.q2": 2}, mapping=pair)
     assert (len(sheet.cells), sheet.questions) == (1, ["Answer.q1", "Answer.q2"])
+    sheet = batch(tmp_path, shown | {"Input.comment": "c", "Answer.q1": 0, "Answer.q2": 2})
+    assert (len(sheet.cells), sheet.questions) == (1, ["Answer.q1", "Answer.q2"])
     sheet = batch(tmp_path, shown | {"Answer.first": 0, "Answer.last": 2}, mapping=pair[1:])
     assert 'only one of "Input.text1", "Input.text2"' in sheet.warnings[0]
 

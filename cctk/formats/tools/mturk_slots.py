@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cctk.formats import shapes
-from cctk.formats.roles import guess
+from cctk.formats.roles import columns_of, guess
 from cctk.formats.sheet import Sheet, is_filled, plain_name
 from cctk.formats.tools.answers import Columns
 
@@ -28,6 +28,10 @@ def find(
     """The places of a HIT's comments, if its inputs and answers are numbered alike."""
     shown, asked = _families(inputs), _families(answers)
     roles = {plain_name(column): role for role, column in mapping}
+    texts = [c for c in inputs.values() if roles.get(plain_name(c)) == "text"]
+    texts = texts or [inputs[name] for name in columns_of(guess(list(inputs)), "text")]
+    if texts and not any(texts[0] in family.values() for family in shown.values()):
+        return None  # The HIT has one comment, and numbers something else.
     for family in shown.values():
         given = {roles.get(plain_name(column)) for column in family.values()} - {None}
         if len(given) > 1:  # The user has said, for example, that text1 is the parent of text2.
@@ -36,7 +40,7 @@ def find(
         if answered := _numbered_like(family, asked):
             return Slots(sorted(family), _numbered_like(family, shown), answered)
     for family in shown.values():
-        if any(roles.get(plain_name(column)) == "text" for column in family.values()):
+        if texts and texts[0] in family.values():
             listed = ", ".join(f'"{column}"' for column in family.values())
             sheet.warnings.append(
                 f"{sheet.name}: only one of {listed} was read as a comment, because no answers "

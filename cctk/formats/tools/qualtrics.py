@@ -7,7 +7,8 @@ from cctk.formats.sheet import Sheet, TableFile
 NAME = "Qualtrics"
 
 _IMPORT_ID = '{"ImportId"'
-_REAL_RESPONSES = ("0", "ip address", "4", "imported", "16", "offline")
+# A response's status is in words or, in an export of numbers, one of these codes.
+_NOT_REAL = r"preview|test|spam|^(?:1|2|8|9|12|17)$"
 
 
 def wrote(sheet: Sheet) -> bool:
@@ -21,7 +22,7 @@ def prepare(sheet: Sheet, file: TableFile) -> None:
     fields = {cell.split('"')[3]: c for c, cell in headers.iloc[-1].items() if cell.count('"') > 3}
     if "status" in fields:
         status = sheet.cells[fields["status"]].str.lower()
-        sheet.skip(~status.isin(_REAL_RESPONSES), "previews, tests and spam")
+        sheet.skip(status.str.contains(_NOT_REAL), "previews, tests and spam")
     if "finished" in fields:
         finished = sheet.cells[fields["finished"]].str.lower()
         sheet.skip(finished.isin(("0", "false")), "unfinished responses")
