@@ -23,8 +23,8 @@ _OF_COMMENT = ("comment_id", "text", "parent", "parent_id", "title")
 
 def open_objects(sheet: Sheet) -> None:
     """`{"A1": 0, "A2": 2}` becomes a row a rating if its keys are people, and else columns."""
-    for column in list(sheet.cells):
-        if column.lower() not in records.BY_NAME or not _any_starts(sheet, column, "{"):
+    for column in [column for column in sheet.cells if column.lower() in records.BY_NAME]:
+        if column not in sheet.cells or not _any_starts(sheet, column, "{"):
             continue
         cells = sheet.cells[column]
         objects = [found if isinstance(found, dict) else {} for found in parsed(sheet, column)]

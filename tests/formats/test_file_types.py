@@ -242,7 +242,7 @@ def test_listed_objects_that_nothing_marks_as_ratings_add_no_rows(tmp_path):
 
 
 def test_an_objects_keys_are_people_only_if_something_shows_it(tmp_path):
-    sheet = json_sheet(tmp_path, {"text": "x", "raters": "A,B", "labels": {"A": 0, "B": 2}})
+    sheet = json_sheet(tmp_path, {"text": "x", "labels": {"A": 0, "B": 2}, "raters": "A,B"})
     assert rows(sheet) == [("x", "A", "0"), ("x", "B", "2")]
     assert list(sheet.cells) == ["text", "annotator", "rating"]
 

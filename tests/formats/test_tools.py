@@ -95,7 +95,8 @@ def test_prodigys_label_is_the_question(tmp_path):
     sheet = prodigy(tmp_path, *tasks)
     assert ratings(sheet) == [("a", "set-ann", "SAFE"), ("a", "set-ann", "not SAFE")]
     assert sheet.skipped == {"ignored tasks": 1}
-    sheet = prodigy(tmp_path, *tasks, {"label": "RUDE", "answer": "accept"})
+    more = [{"label": label, "answer": "accept"} for label in ("Safe", "RUDE")]
+    sheet = prodigy(tmp_path, *tasks, *more)
     assert sheet.questions == ["answer.SAFE", "answer.RUDE"]
 
 

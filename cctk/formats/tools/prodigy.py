@@ -3,7 +3,7 @@
 import pandas as pd
 
 from cctk.formats import shapes
-from cctk.formats.sheet import Sheet, TableFile, is_filled
+from cctk.formats.sheet import Sheet, TableFile, is_filled, plain_name
 from cctk.formats.tools.answers import one_answer, settle, under
 
 NAME = "Prodigy"
@@ -52,6 +52,9 @@ def _add_binary_answers(sheet: Sheet) -> None:
     is_binary = is_filled(labels)
     if "accept" in sheet.cells:
         is_binary &= ~is_filled(sheet.cells["accept"])
-    for label in labels[is_binary].unique():
+    questions = labels.map(plain_name)
+    for label in labels[is_binary].groupby(questions, sort=False).first():
         said = answers.replace({"accept": label, "reject": f"not {label}"})
-        sheet.cells[f"answer.{label}"] = said.where(is_binary & (labels == label), "")
+        sheet.cells[f"answer.{label}"] = said.where(
+            is_binary & (questions == plain_name(label)), ""
+        )

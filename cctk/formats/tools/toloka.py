@@ -1,6 +1,6 @@
 """Toloka's results: one row a task of an assignment, with `INPUT:*` and `OUTPUT:*` columns."""
 
-from cctk.formats.sheet import Sheet, TableFile, is_filled
+from cctk.formats.sheet import Sheet, TableFile, is_filled, plain_name
 from cctk.formats.tools.answers import settle, under
 
 NAME = "Toloka"
@@ -13,7 +13,7 @@ def wrote(sheet: Sheet) -> bool:
 
 
 def prepare(sheet: Sheet, file: TableFile) -> None:
-    assignment = {name.lower(): column for name, column in under(sheet, "assignment:").items()}
+    assignment = {plain_name(name): column for name, column in under(sheet, "assignment:").items()}
     if "status" in assignment:
         status = sheet.cells[assignment["status"]].str.strip().str.lower()
         sheet.skip(status == "rejected", "rejected tasks")
@@ -28,4 +28,4 @@ def prepare(sheet: Sheet, file: TableFile) -> None:
         sheet.skip(sheet.cells[column].str.strip() == "-", "rejected tasks")
     for column in under(sheet, "golden:").values():
         sheet.skip(is_filled(sheet.cells[column]), "control tasks")
-    settle(sheet, under(sheet, "input:"), under(sheet, "output:"), assignment.get("worker_id", ""))
+    settle(sheet, under(sheet, "input:"), under(sheet, "output:"), assignment.get("workerid", ""))
