@@ -11,6 +11,7 @@ from cctk.errors import InputError, NotFoundError
 from cctk.formats.sheet import plain_name
 from cctk.scheme import ARMS, CONTEXT, Arm, Scheme
 from cctk.services import studies
+from cctk.services.comment_lists import readable
 from cctk.services.dataset import Dataset
 from cctk.services.findings.wording import IN_ARM, count
 from cctk.services.studies import Study
@@ -90,7 +91,9 @@ def cases(data: Dataset, arm: Arm, comment_pks: pd.Index) -> list[Case]:
     given = data.given[(data.given["source"] == "adjudication") & (data.given["arm"] == arm)]
     recorded = given.set_index("comment_pk")[["level", "features"]].to_dict("index")
     has = data.features(arm).loc[comment_pks] == 1
-    found = data.texts.loc[comment_pks].join(data.threads).join(data.labels).to_dict("index")
+    own = [f"{column}_{arm}" for column in ("level", "label", "source")]
+    found = readable(data.texts.loc[comment_pks]).join(data.threads).join(data.labels[own])
+
     return [
         Case(
             comment_id=comment["comment_id"],
@@ -106,7 +109,9 @@ def cases(data: Dataset, arm: Arm, comment_pks: pd.Index) -> list[Case]:
             label=int(comment[f"label_{arm}"]),
             version=_version(said[pk], recorded.get(pk)),
         )
-        for (pk, comment), marked in zip(found.items(), has.to_numpy(bool), strict=True)
+        for (pk, comment), marked in zip(
+            found.to_dict("index").items(), has.to_numpy(bool), strict=True
+        )
     ]
 
 

@@ -18,7 +18,7 @@ def beside_the_dataset(tx: Transaction, study_pk: int) -> list[object]:
     for name, table in archives.archived_tables().items():
         if name in _IN_THE_DATASET:
             continue
-        rows = archives._belongs(table, study_pk)
+        rows = archives.belongs(table, study_pk)
         columns = [
             column
             for column in table.columns

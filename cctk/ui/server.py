@@ -1,5 +1,6 @@
 """What `app.py` hands to Streamlit."""
 
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -23,6 +24,7 @@ def prefix() -> str:
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
+    sys.setswitchinterval(0.001)  # A rating waits for Python's lock while a page is drawn.
     with serving(open_workspace()), workers():
         yield
 

@@ -126,8 +126,8 @@ def test_choices_outlast_a_reload_and_a_change_of_page(study, server, new_page):
 
 def test_people_who_lose_their_access_are_told(study, server, new_page):
     accounts.add(study.workspace, NAME, PASSWORD)
-    access.set_open_to_visitors(study, True)
     researcher = sign_in(new_page(), server.url)
+    access.set_open_to_visitors(study, True)
     go_to(researcher, "Set-up")
     accounts.revoke_all(study.workspace, NAME)
     researcher.get_by_role("button", name="Pause").click()

@@ -10,6 +10,7 @@ import streamlit as st
 from cctk.charts.theme import ARM_COLOURS, MEANING_COLOURS, translucent
 from cctk.scheme import ARM_NAMES, ARMS, Arm, Scheme
 from cctk.services import switches, tags
+from cctk.services.comment_lists import readable
 from cctk.services.findings import switches as findings
 from cctk.services.findings.wording import count, p_value
 from cctk.services.studies import Study
@@ -81,7 +82,8 @@ def _pages(study: Study, found: pd.DataFrame, tagged: pd.DataFrame, filters: obj
         page = pager(pages, key="switch_page", of=filters)
         offer_table(found, "switches")
     choices = sorted({*tags.SUGGESTED, *tagged["tag"]})
-    for comment_pk, switch in found.iloc[(page - 1) * PAGE_SIZE : page * PAGE_SIZE].iterrows():
+    shown = readable(found.iloc[(page - 1) * PAGE_SIZE : page * PAGE_SIZE])
+    for comment_pk, switch in shown.iterrows():
         with st.container(border=True):
             texts, ratings = st.columns([3, 2], gap="large")
             with texts:
