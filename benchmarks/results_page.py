@@ -55,7 +55,7 @@ def open_results(page, url, study):
         page.get_by_test_id("stSidebar").get_by_role("link", name="Results").click()
         page.wait_for_function(
             """() => document.querySelectorAll('.js-plotly-plot .scatterlayer').length == 2
-                && document.querySelector('[data-testid="stDataFrame"] canvas')
+                && document.querySelector('.cctk-wrapped table')
                 && document.querySelector('[data-test-script-state="notRunning"]')"""
         )
 

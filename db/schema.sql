@@ -195,7 +195,7 @@ CREATE TABLE audits (
     suite TEXT NOT NULL,
     cases JSON NOT NULL,
     created_at DOUBLE NOT NULL,
-    CONSTRAINT pk_audits PRIMARY KEY (run_pk, fold),
+    CONSTRAINT pk_audits PRIMARY KEY (run_pk, fold, suite),
     CONSTRAINT fk_audits_run_pk FOREIGN KEY(run_pk) REFERENCES runs (pk) ON DELETE CASCADE
 );
 

@@ -3,7 +3,9 @@
 import streamlit as st
 
 from cctk.services import runs
+from cctk.services.results.standing import best_first
 from cctk.services.scoring import models
+from cctk.ui import choices
 from cctk.ui.leaderboard import inputs, standings
 from cctk.ui.session import current_study, link_to, start_page
 from cctk.ui.text import show_finding
@@ -12,11 +14,11 @@ from cctk.ui.widgets import errors_shown
 start_page("leaderboard")
 show_finding("Rank the entries of a shared task, and your own runs, against its gold labels.")
 study = current_study()
-usable = list(filter(models.can_score, runs.classifiers(study))) if study else []
+usable = best_first(filter(models.can_score, runs.classifiers(study))) if study else []
 if study and study.is_sample and usable:
     st.caption(models.SAMPLE_WARNING)
 
-scoring, writing = st.tabs(["Score submissions", "Write a submission"])
+scoring, writing = choices.tabs(["Score submissions", "Write a submission"], key="leaderboard_tab")
 with scoring, errors_shown():
     if board := inputs.ask(study, usable):
         standings.draw(board)
@@ -24,7 +26,8 @@ with scoring, errors_shown():
         st.info(
             "Give the gold labels, as a table with a `toxicity_level`, `level` or `label` column, "
             "and then submissions or runs. A submission has one line a comment: its row from 0, a "
-            "tab and its label. `ana_run1.tsv` and `ana_run2.tsv` are runs of the team ana."
+            "tab and its label. `ana_run1.tsv` and `ana_run2.tsv` are runs of the team ana, and "
+            "`ana_task1.tsv` says only toxic or not."
         )
 with writing, errors_shown():
     if usable:

@@ -1,12 +1,16 @@
+from functools import partial
+
 import streamlit as st
 
 from cctk.charts import training as charts
 from cctk.models.config import SHIFT, RunConfig
 from cctk.services import needs_context
+from cctk.ui import actions, choices
+from cctk.ui.results import controls
 from cctk.ui.session import require_study, start_page, stop_empty
 from cctk.ui.text import show_finding
 from cctk.ui.training import queue, ranking, start
-from cctk.ui.widgets import errors_shown, show_chart, show_method, show_table
+from cctk.ui.widgets import show_chart, show_method, show_table
 
 MODELS = {
     "ca-embed": "ca-embed: a small encoder",
@@ -29,21 +33,32 @@ st.write(
     "it from the comment and its parent can pick the comments worth rating in both arms next."
 )
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    model = st.selectbox("Model", MODELS, format_func=MODELS.__getitem__, width=320)
-    asked = st.button("Train", icon=":material/play_arrow:")
-if asked:
-    with errors_shown():
-        needs_context.start(study, RunConfig(model, target=SHIFT))
+    model = choices.kept(
+        st.selectbox,
+        "Model",
+        list(MODELS),
+        key="shift_model",
+        default="ca-embed",
+        format_func=MODELS.__getitem__,
+        width=320,
+    )
+    actions.button(
+        "Train",
+        partial(needs_context.start, study, RunConfig(model, target=SHIFT)),
+        about=(study.pk, model),
+        done=lambda run: f"{run.name} is {run.status}, on the comments and ratings as they are.",
+        icon=":material/play_arrow:",
+    )
 
 everything = needs_context.shift_runs(study)
 queue.follow([run for run in everything if run.status != "done"])
-done = {run.pk: run for run in reversed(everything) if run.status == "done"}
+done = [run for run in reversed(everything) if run.status == "done"]
 if not done:
     st.stop()
 
-run = next(iter(done.values()))
-if len(done) > 1:
-    run = done[st.selectbox("Run", done, format_func=lambda pk: done[pk].name, width=320)]
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    run = controls.pick_run(done, "Run", "shift_run", follows_default=True)
+    queue.offer_deletion(run)
 evaluation = needs_context.evaluate(run)
 show_finding(evaluation.finding)
 show_chart(charts.shifts(evaluation.tests), "predicted and observed shift")

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from cctk.services.results import caveats, levels, standing
+from cctk.ui import choices
 from cctk.ui.results import explore, level_runs, overview
 from cctk.ui.results.waiting import require_runs
 from cctk.ui.session import require_study, start_page
@@ -20,11 +21,12 @@ start_page("results")
 runs = require_runs(require_study(), "No model has been trained on this study yet.")
 show_finding(standing.finding(runs))
 st.caption(caveats.legend(runs))
-for note in caveats.notes(runs):
-    st.warning(note)
+with st.container():
+    for note in caveats.notes(runs):
+        st.warning(note)
 
 shown = ({"Levels": level_runs.draw} if levels.among(runs) else {}) | TABS
-tabs = st.tabs(list(shown), key="results tab", on_change="rerun")
+tabs = choices.tabs(list(shown), key="results_tab")
 for tab, draw in zip(tabs, shown.values(), strict=True):
     if tab.open:
         with tab:

@@ -2,6 +2,7 @@ import streamlit as st
 
 from cctk.errors import InputError
 from cctk.training.splits import check_size
+from cctk.ui import choices
 from cctk.ui.session import require_study, start_page, stop_empty
 from cctk.ui.text import plain
 from cctk.ui.training import own_model, queue, start
@@ -15,7 +16,7 @@ try:
 except InputError as refusal:
     stop_empty(plain(refusal), "invite", "import_data")
 
-here, elsewhere = st.tabs(["Train here", "Bring your own model"])
+here, elsewhere = choices.tabs(["Train here", "Bring your own model"], key="training_tab")
 with here:
     start.draw(study, examples)
 with elsewhere:

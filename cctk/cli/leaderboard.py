@@ -68,16 +68,15 @@ def write_submission(
     """Write a run's answer for each row of a file, as a submission."""
     from cctk.formats.whole import replacing
     from cctk.services.leaderboard import entries
-    from cctk.services.scoring import files
 
     if out.resolve() == file.resolve():
         raise InputError(f"The submission would overwrite {file.name}. Write it to another file.")
     mapping = pairs("--map", "ROLE=COLUMN", roles)
-    model, sheet = open_model(run, fold), files.read(file, mapping)
+    model, sheet = open_model(run, fold), entries.read_comments(file, mapping)
     with replacing(out) as written:
         entry = entries.of_run(model, sheet, _predict, mapping)
         written.write(entry.to_text(binary).encode())
-    for warning in filter(None, [*sheet.warnings, entry.warning]):
+    for warning in entry.warnings:
         tell(warning)
     kind = "toxic-or-not labels" if binary or entry.levels is None else "levels"
     tell(f"Wrote {len(entry.flagged):,} {kind} to {out}, from {model.name}.")

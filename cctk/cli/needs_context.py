@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cctk.cli.arguments import AsJson, Seed, StudyName, open_study
-from cctk.cli.output import print_json, print_table, print_text, save_table
+from cctk.cli.output import print_json, print_table, print_text, save_table, tell
 from cctk.cli.waiting import exit_if_stopped, train_here, work_here
 from cctk.errors import InputError, UnavailableError
 
@@ -34,6 +34,7 @@ def needs_context(
     from cctk.formats import files
     from cctk.models.config import SHIFT, RunConfig
     from cctk.services import needs_context as service
+    from cctk.services import withheld
 
     study = open_study(name)
     candidates = open_study(among) if among else study
@@ -42,6 +43,8 @@ def needs_context(
         service.check_rankable(candidates, top)
     elif among:
         raise InputError("Name the file to write the ranking to, with --out.")
+    if left_out := withheld.note(study, "Training"):
+        tell(left_out)
     config = RunConfig(model, target=SHIFT, encoder=encoder, folds=folds, seed=seed)
     [run] = train_here([service.start(study, config, device, held=True)])
     exit_if_stopped([run])

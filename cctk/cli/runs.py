@@ -31,18 +31,15 @@ def retry(
     run = open_run(number)
     if run.config.server:
         tell(f"Comments will leave this machine: they are sent to {run.config.server}.")
-    waiting = run.status in ("queued", "running")
-    finish([run if waiting else training.retry(run, held=True, ray=ray)], as_json)
+    finish([run if run.is_active else training.retry(run, held=True, ray=ray)], as_json)
 
 
 @commands.command()
 def cancel(number: RunNumber) -> None:
     """Stop a run. Its finished folds stay."""
-    from cctk.services import runs, training
+    from cctk.services import training
 
-    run = open_run(number)
-    training.cancel(run)
-    run = runs.get(run.study.workspace, number)
+    run = training.cancel(open_run(number))
     tell(f"{run.name}: {run.status}.")
 
 
@@ -52,8 +49,11 @@ def delete(number: RunNumber) -> None:
     from cctk.services import training
 
     run = open_run(number)
+    was_published = training.deletion(run).is_published
     training.delete(run)
     tell(f"{run.name}: deleted.")
+    if was_published:
+        tell("The scoring API served it, and now has no run. Publish one: cctk api publish RUN")
 
 
 @commands.command("export-folds")

@@ -81,24 +81,28 @@ def score_file(
 def audit(
     run: RunNumber,
     file: Annotated[
-        Path | None, typer.Option(help="A copy of test_suite_cases.csv, in place of a download.")
+        Path | None, typer.Option(help="A copy of test_suite_cases.csv, or cases of your own.")
     ] = None,
     fold: Fold = None,
     as_json: AsJson = False,
 ) -> None:
     """Test a saved model on HateCheck, and add the outcome to its card."""
-    from cctk.services.scoring.audit import CAVEAT, CREDIT, perform
+    from cctk.services.scoring.audit import perform, stored
 
     model = open_model(run, fold)
+    before = stored(model)
     with ProgressLine() as progress:
         found = perform(model, file, progress)
+    for earlier in before:
+        fate = "is replaced" if earlier.is_hatecheck == found.is_hatecheck else "stays on its card"
+        tell(f"The model's earlier audit on {earlier.title} {fate}.")
     if as_json:
         return print_json(found.to_json())
     print_text(f"{model.name}. {found.finding}")
     for title, table in found.tables().items():
         print_text(f"\n{title}")
         print_table(table.round(3))
-    return print_text(f"\n{CAVEAT}\n{CREDIT}")
+    return print_text(f"\n{found.caveat}")
 
 
 @app.command()

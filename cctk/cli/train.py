@@ -72,7 +72,7 @@ def train(
     from cctk.models import registry
     from cctk.models.config import SHIFT, RunConfig
     from cctk.scheme import parse_arm
-    from cctk.services import training
+    from cctk.services import training, withheld
     from cctk.training import presets
     from cctk.training.examples import judging_arm
     from cctk.training.options import untaken
@@ -96,6 +96,8 @@ def train(
         raise InputError("The shift is predicted by another command: cctk needs-context STUDY.")
     for note in notes(training.plans_for(study, configs, examples)):
         tell(note)
+    if left_out := withheld.note(study, "Training"):
+        tell(left_out)
     for option in untaken(options, configs):
         tell(f"--{option.replace('_', '-')} is ignored: none of these models takes it.")
     if not ray:

@@ -11,9 +11,10 @@ from cctk.models.config import SHIFT, RunConfig
 from cctk.models.saved import load_model
 from cctk.scheme import ARMS
 from cctk.services import dataset, jobs, runs, training
-from cctk.services.jobs import Claim
+from cctk.services.jobs import Claim, Job
 from cctk.services.runs import Run
 from cctk.services.studies import Study
+from cctk.services.versions import fingerprint
 from cctk.stats.folds import FoldMean, over_folds
 from cctk.training.splits import TEST, TRAIN
 
@@ -105,10 +106,10 @@ def evaluate(run: Run) -> Evaluation:
 
 
 def unrated(study: Study) -> pd.DataFrame:
-    """`comment_id, text, parent, title` of the comments with no rating in either arm."""
+    """`comment_id, text, parent, title` of the comments with a text and no rating at all."""
     data = dataset.load(study)
     ratings = data.labels[[f"ratings_{arm}" for arm in ARMS]].sum(axis=1)
-    return data.texts[ratings == 0]
+    return data.texts[(ratings == 0) & (data.texts["text"] != "")]
 
 
 def check_rankable(among: Study, top: int) -> None:
@@ -116,17 +117,27 @@ def check_rankable(among: Study, top: int) -> None:
         raise InputError(f"Keep from 1 to {MAX_RANKED:,} comments, not {top:,}.")
     if unrated(among).empty:
         raise ConflictError(
-            f'Every comment of "{among.name}" has ratings. Import the comments to rank as a '
-            "study of their own, and rank among that."
+            f'Every comment of "{among.name}" has ratings or lacks a text. Import the comments to '
+            "rank as a study of their own, and rank among that."
         )
 
 
 def queue_ranking(run: Run, among: Study, top: int, *, held: bool = False) -> int:
     """Queue a job whose result is for `ranking`, and return its key."""
     check_rankable(among, top)
-    arguments = {"run": run.pk, "top": top}
+    arguments = {"run": run.pk, "top": top, "comments": _version(among)}
     with among.db.write() as tx:
+        runs.require_stored(tx, run)
         return jobs.add(tx, JOB, arguments, lane="training", study_pk=among.pk, held=held)
+
+
+def latest_ranking(run: Run, among: Study, top: int) -> Job | None:
+    return jobs.latest(among.workspace, JOB, among.pk, run=run.pk, top=top)
+
+
+def is_current(ranking_job: Job, among: Study) -> bool:
+    """Whether the same comments are unrated as when it was queued."""
+    return bool(ranking_job.arguments.get("comments") == _version(among))
 
 
 def rank(claim: Claim) -> list[tuple[str, float]]:
@@ -154,3 +165,7 @@ def ranking(among: Study, result: list[tuple[str, float]]) -> pd.DataFrame:
     """A finished job's comments, as a table that imports as a new study."""
     ranked = pd.DataFrame(result, columns=["comment_id", "predicted_shift"])
     return ranked.merge(dataset.load(among).texts, on="comment_id")
+
+
+def _version(among: Study) -> str:
+    return fingerprint(unrated(among)["comment_id"].tolist())

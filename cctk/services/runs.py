@@ -17,7 +17,7 @@ from cctk.services.jobs import Job, Status
 from cctk.services.studies import Study
 from cctk.services.workspace import Workspace
 from cctk.store import runs as store
-from cctk.store.database import Row
+from cctk.store.database import Row, Transaction
 from cctk.training.options import describe
 
 _MAX_PK = 2**31 - 1
@@ -62,6 +62,10 @@ class Run:
         if self.finished_at is not None:
             return "done"
         return self.job.status if self.job else "cancelled"
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in ("queued", "running")
 
     @property
     def error(self) -> str | None:
@@ -133,6 +137,14 @@ def of_job(workspace: Workspace, job_pk: int) -> Run:
     if not rows:
         raise NotFoundError("This run has been deleted.")
     return _assemble(workspace, rows)[0]
+
+
+def require_stored(tx: Transaction, run: Run) -> Row:
+    """The run's row, for a write that must not outlive the run."""
+    for row in store.with_pks(tx, [run.pk]):
+        if row["key"] == run.key:
+            return row
+    raise NotFoundError(f"Run {run.name} has been deleted, so nothing was done.")
 
 
 def predictions(run: Run) -> pd.DataFrame:

@@ -1,8 +1,7 @@
 """Queueing runs, and stopping, retrying and deleting them."""
 
 import secrets
-import shutil
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -13,12 +12,14 @@ from cctk.models import registry
 from cctk.models.base import FEATURE
 from cctk.models.config import LEVEL, RunConfig
 from cctk.scheme import ARMS
-from cctk.services import dataset, jobs, runs
+from cctk.services import dataset, jobs, runs, withheld
 from cctk.services.jobs import Job, Lane
 from cctk.services.runs import Run
 from cctk.services.studies import Study
+from cctk.services.versions import require_unchanged
 from cctk.services.workspace import Workspace
 from cctk.store import runs as store
+from cctk.store import scoring as scoring_store
 from cctk.store.database import Transaction
 from cctk.training import cluster
 from cctk.training.examples import LABEL_COLUMNS
@@ -26,6 +27,21 @@ from cctk.training.options import DEVICES
 from cctk.training.plans import Plan, make_plans
 
 JOB = "train"
+
+
+@dataclass(frozen=True)
+class Deletion:
+    name: str
+    job_pk: int | None
+    """A run that is retried gets another."""
+    is_published: bool
+
+    @property
+    def warning(self) -> str:
+        said = f"Run {self.name} goes, with its predictions, saved models and audits."
+        if self.is_published:
+            said += " The scoring API serves it, and will stop answering."
+        return f"{said} This cannot be undone."
 
 
 _measuring: dict[str, int] = {}
@@ -41,8 +57,10 @@ def devices(workspace: Workspace) -> Job:
 
 def examples(study: Study) -> pd.DataFrame:
     """The study's labelled comments as they are now, as `cctk.training.examples` describes."""
+    withheld.require_texts(study, "Training")
     data = dataset.load(study)
-    data = data.only(data.labels[[f"label_{arm}" for arm in ARMS]].notna().any(axis=1).to_numpy())
+    labelled = data.labels[[f"label_{arm}" for arm in ARMS]].notna().any(axis=1)
+    data = data.only((labelled & (data.texts["text"] != "")).to_numpy())
     parts = [data.texts.drop(columns="title"), data.labels[LABEL_COLUMNS], data.imported_scores]
     if study.scheme.features:
         parts += [data.features(arm).add_prefix(f"{arm}:{FEATURE}") for arm in ARMS]
@@ -78,24 +96,32 @@ def queue(
     held: bool = False,
     lane: Lane = "training",
     ray: str | None = None,
+    unless_waiting: bool = False,
 ) -> list[Run]:
     """Queue a run for each distinct configuration, or for none if one of them cannot run.
 
-    `ray` is the address of a cluster to run their folds on.
+    `ray` is the address of a cluster to run their folds on. `unless_waiting` leaves out those
+    that are already queued or running.
     """
     if ray:
         cluster.check(ray)
     if device not in DEVICES:
         raise InputError(f'"{device}" is not a device. Choose {" or ".join(DEVICES)}.')
     plans = plans_for(study, configs, examples(study))
-    rows = [run_row(study, plan, device) for plan in plans]
-    for plan, row in zip(plans, rows, strict=True):
-        if api_key and registry.entry(plan.config.model).sends_comments:
-            file = study.key_file(row["key"])
-            file.touch(mode=0o600)
-            file.write_text(api_key, encoding="utf-8")
+    rows = {plan.config: run_row(study, plan, device) for plan in plans}
     with study.db.locked(study.pk) as tx:
-        pks = [store.add(tx, job_pk=_add_job(tx, study, lane, held, ray), **row) for row in rows]
+        if unless_waiting:
+            waiting = set(map(RunConfig.from_json, store.waiting_configs(tx, study.pk)))
+            rows = {config: row for config, row in rows.items() if config not in waiting}
+            if not rows:
+                raise ConflictError("That is already queued or running, so nothing was added.")
+        pks = []
+        for config, row in rows.items():
+            if api_key and registry.entry(config.model).sends_comments:
+                file = study.key_file(row["key"])
+                file.touch(mode=0o600)
+                file.write_text(api_key, encoding="utf-8")
+            pks.append(store.add(tx, job_pk=_add_job(tx, study, lane, held, ray), **row))
     return runs.get_many(study.workspace, pks)
 
 
@@ -121,10 +147,11 @@ def plan_of(run: Run) -> Plan:
     return Plan.from_snapshot(run.config, snapshot.join(texts, on="comment_id"))
 
 
-def cancel(run: Run) -> None:
-    """Stop the run. Its finished folds stay."""
+def cancel(run: Run) -> Run:
+    """Stop the run, and return it as it is then. Its finished folds stay."""
     if run.job:
         jobs.cancel(run.study.workspace, run.job.pk)
+    return runs.get(run.study.workspace, run.pk)
 
 
 def retry(run: Run, *, held: bool = False, ray: str | None = None) -> Run:
@@ -137,21 +164,33 @@ def retry(run: Run, *, held: bool = False, ray: str | None = None) -> Run:
     if ray:
         cluster.check(ray)
     with run.study.db.locked(run.study.pk) as tx:
-        now = store.with_pks(tx, [run.pk])
-        unchanged = now and now[0]["job_pk"] == (run.job.pk if run.job else None)
+        unchanged = runs.require_stored(tx, run)["job_pk"] == (run.job.pk if run.job else None)
         if run.status not in ("failed", "cancelled") or not unchanged:
             raise ConflictError(f"Run {run.name} has not failed or been cancelled.")
         store.change(tx, run.pk, job_pk=_add_job(tx, run.study, "training", held, ray))
     return runs.get(run.study.workspace, run.pk)
 
 
-def delete(run: Run) -> None:
-    """Delete the run with its predictions and saved models."""
-    cancel(run)
-    with run.study.db.locked(run.study.pk) as tx:
+def deletion(run: Run) -> Deletion:
+    """What deleting this run would take away."""
+    with run.study.db.read() as tx:
+        return _deletion(tx, run, run.job.pk if run.job else None)
+
+
+def delete(run: Run, seen: Deletion | None = None) -> None:
+    """Delete the run with its predictions and saved models, unless that is more than was `seen`."""
+    if run.job:
+        jobs.cancel(run.study.workspace, run.job.pk)
+    with run.study.workspace.deleting(run.folder), run.study.db.locked(run.study.pk) as tx:
+        now = _deletion(tx, run, runs.require_stored(tx, run)["job_pk"])
+        require_unchanged(f"Run {run.name}", seen, now)
         store.remove(tx, run.pk)
-    shutil.rmtree(run.folder, ignore_errors=True)
     run.study.key_file(run.key).unlink(missing_ok=True)
+
+
+def _deletion(tx: Transaction, run: Run, job_pk: int | None) -> Deletion:
+    served = scoring_store.publication(tx)
+    return Deletion(run.name, job_pk, is_published=bool(served and served["run_pk"] == run.pk))
 
 
 def _add_job(tx: Transaction, study: Study, lane: Lane, held: bool, ray: str | None) -> int:

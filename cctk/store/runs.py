@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 from sqlalchemy import ColumnElement, delete, insert, select, update
 
 from cctk.store.database import Row, Transaction
+from cctk.store.tables.jobs import jobs
 from cctk.store.tables.runs import folds, runs
 
 _PREDICTIONS = pa.schema(
@@ -50,6 +51,13 @@ def with_pks(tx: Transaction, run_pks: Collection[int]) -> list[Row]:
 
 def of_job(tx: Transaction, job_pk: int) -> list[Row]:
     return _runs(tx, runs.c.job_pk == job_pk)
+
+
+def waiting_configs(tx: Transaction, study_pk: int) -> list[dict[str, Any]]:
+    """Of the runs that are queued or running."""
+    query = select(runs.c.config).join(jobs, jobs.c.pk == runs.c.job_pk)
+    waiting = jobs.c.status.in_(["queued", "running"]) & runs.c.finished_at.is_(None)
+    return list(tx.scalars(query.where(runs.c.study_pk == study_pk, waiting)))
 
 
 def snapshot(tx: Transaction, run_pk: int) -> pd.DataFrame:

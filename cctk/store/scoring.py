@@ -16,14 +16,16 @@ _GRANT = (
 )
 
 
-def put_audit(tx: Transaction, run_pk: int, fold: int, **columns: Any) -> None:
-    tx.execute(delete(audits).where(audits.c.run_pk == run_pk, audits.c.fold == fold))
-    tx.execute(insert(audits).values(run_pk=run_pk, fold=fold, **columns))
+def add_audit(tx: Transaction, **columns: Any) -> None:
+    tx.execute(insert(audits).values(**columns))
 
 
-def audit(tx: Transaction, run_pk: int, fold: int) -> Row | None:
-    query = select(audits).where(audits.c.run_pk == run_pk, audits.c.fold == fold)
-    return tx.execute(query).mappings().first()
+def remove_audit(tx: Transaction, run_pk: int, fold: int, suite: str) -> None:
+    tx.execute(delete(audits).filter_by(run_pk=run_pk, fold=fold, suite=suite))
+
+
+def audits_of(tx: Transaction, run_pk: int, fold: int) -> list[Row]:
+    return list(tx.execute(select(audits).filter_by(run_pk=run_pk, fold=fold)).mappings())
 
 
 def publish(tx: Transaction, **columns: Any) -> None:
@@ -43,8 +45,8 @@ def add_key(tx: Transaction, **columns: Any) -> None:
     tx.execute(insert(api_keys).values(**columns))
 
 
-def remove_key(tx: Transaction, name: str) -> bool:
-    return bool(tx.execute(delete(api_keys).where(api_keys.c.name == name)).rowcount)
+def remove_key(tx: Transaction, name: str) -> None:
+    tx.execute(delete(api_keys).where(api_keys.c.name == name))
 
 
 def keys(tx: Transaction) -> list[Row]:

@@ -7,10 +7,11 @@ import pytest
 from playwright.sync_api import expect
 
 from cctk.models.config import RunConfig
+from cctk.services import training
 from cctk.services.results import figures
 from cctk.services.scoring import models
-from tests.harness import settle
-from tests.toy_comments import toy_study, trained
+from tests.harness import go_to, settle
+from tests.toy_comments import toy_study, trained, work
 from tests.toy_runs import simulated_runs
 
 
@@ -68,3 +69,34 @@ def test_the_demo(workspace, server, new_page, tmp_path):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the scores").click()
     assert pd.read_csv(download.value.path())["probability"][0] == pytest.approx(expected[1])
+    page.get_by_role("tab", name="One comment").click()
+    expect(page.get_by_text("From a test part")).to_be_visible()
+    drawn = page.get_by_role("textbox", name="Comment", exact=True).input_value()
+    go_to(page, "Results")
+    go_to(page, "Demo")
+    expect(page.get_by_role("textbox", name="Comment", exact=True)).to_have_value(drawn)
+    expect(page.locator(".cctk-words").last).to_have_text(drawn)
+
+
+def test_choices_outlast_a_reload_a_tab_and_the_end_of_another_run(workspace, server, new_page):
+    study = toy_study(workspace)
+    simulated_runs(study, [(RunConfig("tfidf"), 3), (RunConfig("ca-tfidf"), 1)])
+    [waiting] = training.queue(study, [RunConfig("tfidf", "no_context")], held=True)
+    page = new_page()
+    page.goto(f"{server.url}/results")
+    page.get_by_role("tab", name="Threshold").click()
+    settle(page)
+    page.get_by_role("slider").press("ArrowRight")
+    kept = page.get_by_text("At 0.51 it catches")
+    expect(kept).to_be_visible()
+    work([waiting])
+    expect(page.get_by_text("of 3 comparable runs")).to_be_visible()
+    expect(kept).to_be_visible()
+    page.get_by_role("tab", name="Compare").click()
+    expect(page.get_by_text("Does context help?")).to_be_visible()
+    page.get_by_role("tab", name="Threshold").click()
+    expect(kept).to_be_visible()
+    settle(page)
+    page.reload()
+    expect(kept).to_be_visible()
+    settle(page)

@@ -1,9 +1,13 @@
 """Gold files and submissions as people make them, and files that a run scores."""
 
+import re
+
 import pandas as pd
 import pytest
 
+from cctk.models.config import RunConfig
 from tests.factories import make_study
+from tests.toy_comments import sentences, trained
 from tests.toy_levels import corpus, write_submission
 
 
@@ -59,3 +63,34 @@ def test_a_file_for_the_first_task_has_no_levels(cli, tmp_path):
     flags = write_submission(tmp_path / "gold_task1.tsv", [0, 1, 1, 1])
     [scored] = evaluate(cli, flags, files[1])["submissions"]
     assert scored["cem"] is None
+
+
+@pytest.fixture
+def run(workspace):
+    """It flags rude words alone, as the no-context labels do."""
+    rude = [row % 3 == 0 for row in range(60)]
+    study = make_study(workspace, [[2 * flag] for flag in rude], texts=sentences(rude))
+    return trained(study, RunConfig("tfidf", "no_context", folds=1))[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "labels", "said"),
+    [
+        ('text\nlovely friend\n""\nstupid idiot\n""\n', "0.1.", "count as empty comments: 2"),
+        ("text,parent\n,\nstupid idiot,hi\n\n", ".1", "count as empty comments: 1"),
+        ("id,text\na,\n\nb,stupid idiot\n", ".1", "are not counted: 1"),
+    ],
+)
+def test_a_submission_keeps_the_row_of_an_empty_comment(cli, run, tmp_path, content, labels, said):
+    (tmp_path / "test.csv").write_text(content)
+    done = cli("write-submission", run.pk, tmp_path / "test.csv", "--out", tmp_path / "ours.tsv")
+    written = "".join(line[-1] for line in (tmp_path / "ours.tsv").read_text().splitlines())
+    assert re.fullmatch(labels, written)
+    assert said in done.err
+
+
+def test_a_scored_files_numbers_come_back_as_they_were(cli, run, tmp_path):
+    (tmp_path / "in.csv").write_text("text,votes\n=1+1,-5\nhello,-0.25\n")
+    cli("score-file", run.pk, tmp_path / "in.csv", "--out", tmp_path / "out.csv")
+    scored = pd.read_csv(tmp_path / "out.csv")
+    assert (list(scored["votes"]), scored["text"][0]) == ([-5, -0.25], "'=1+1")

@@ -1,6 +1,9 @@
 """The Results, Demo, Audit and Scoring API pages."""
 
+import json
+
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from cctk.models.config import RunConfig
 from cctk.services import access, accounts, sample, studies, training
@@ -22,6 +25,18 @@ def shown(page):
     assert not page.exception, page.exception
     assert not page.error, page.error[0].value
     return " ".join(element.proto.body for element in page.get("html"))
+
+
+def reloaded(page, **chosen):
+    """The page, loaded again with these choices in its address."""
+    fresh = AppTest(page._script_path, default_timeout=120)
+    fresh.query_params = {"study": "study"} | {key: json.dumps(v) for key, v in chosen.items()}
+    return fresh.run()
+
+
+def score(page, text):
+    page.text_area[1].set_value(text)
+    return press(page, "Score")
 
 
 def press(page, label):
@@ -46,11 +61,14 @@ def test_every_tab_draws_for_every_subset(open_page, workspace, arms):
     study = toy_study(workspace) if arms == 2 else make_study(workspace, context=codes)
     configs = [RunConfig("tfidf", folds=1), RunConfig("tfidf"), RunConfig("ca-tfidf")]
     simulated_runs(study, [(config, 2) for config in configs])
+    first = open_page("results")
     for tab in TABS:
-        for subset in ("all", "switched"):
-            chosen = {f"{key} subset": subset for key in ("curves", "threshold", "compare")}
-            page = open_page("results", **{"results tab": tab}, **chosen)
-            assert not [error for error in page.error if "not comparable" not in error.value]
+        for subset in ("all", "switched")[:arms]:
+            chosen = {f"{key}_subset": subset for key in ("curves", "threshold", "compare")}
+            page = reloaded(first, results_tab=tab, **chosen)
+            assert [each.label for each in page.tabs if each.children] == [tab]
+            assert not page.error
+            assert not page.exception
             assert "not comparable" in page.warning[0].value
             assert page.dataframe or (subset == "switched" and page.info)
 
@@ -59,13 +77,12 @@ def test_the_demo_scores_a_drawn_comment_and_keeps_typed_text_as_text(open_page,
     page = press(open_page("demo"), "Draw a switched comment")
     assert "toxic with context" in page.caption[0].value
     assert shown(page).count("With the parent") == 1
-    page.text_area(key="demo text").set_value("<img src=x> *idiot*")
-    html = shown(press(page, "Score"))
+    html = shown(score(page, "<img src=x> *idiot*"))
     assert "&lt;img" in html
     assert "<img" not in html
     assert f"flags at {models.of(twins[0]).threshold:.2f}" in html
     assert 'class="cctk-blurred"' not in html
-    assert 'class="cctk-blurred"' in shown(open_page("demo", presenting=True, **{"demo text": "a"}))
+    assert 'class="cctk-blurred"' in shown(score(open_page("demo", presenting=True), "a"))
 
 
 def test_only_the_samples_demo_opens_on_a_scored_comment(open_page, workspace, twins):
@@ -74,14 +91,13 @@ def test_only_the_samples_demo_opens_on_a_scored_comment(open_page, workspace, t
     work(sample.open_sample(workspace)[1])
     page = open_page("demo")
     assert "With the parent" in shown(page)
-    page.text_area(key="demo text").set_value("")
-    assert "Comment alone" not in shown(press(page, "Score"))
+    assert "Comment alone" not in shown(score(page, ""))
 
 
 def test_a_visitor_may_score_but_upload_nothing(open_page, twins, workspace):
     accounts.add(workspace, "ada", "a long enough password")
     access.set_open_to_visitors(twins[0].study, True)
-    page = open_page("demo", local=False, **{"demo tab": "A file", "demo text": "idiot"})
+    page = score(reloaded(open_page("demo", local=False), demo_tab="A file"), "idiot")
     assert "Comment alone" in shown(page)
     assert not page.get("file_uploader")
     assert open_page("results", local=False).dataframe
@@ -95,16 +111,16 @@ def test_the_audit_page_shows_what_was_found_and_the_card(open_page, twins, tmp_
         audit.perform(models.of(run), tmp_path / "cases.csv", lambda *_: None)
     assert "of the harmless mentions" in shown(open_page("audit"))
     assert "trained on 36 comments" in shown(
-        open_page("audit", **{"audit tab": "Model card and export"})
+        reloaded(open_page("audit"), audit_tab="Model card and export")
     )
 
 
-def test_a_key_is_shown_once_and_can_be_revoked(open_page, twins, workspace):
+def test_a_key_is_shown_until_it_is_revoked(open_page, twins, workspace):
     page = press(open_page("scoring_api"), "Publish")
     assert "The API serves" in shown(page)
     page.text_input[-1].set_value("bot")
     key = press(page, "Make a key").code[0].value
     assert publishing.grant(workspace, key).folder
-    assert key not in [code.value for code in page.run().code]
-    press(page, "Revoke")
+    assert open_page("scoring_api").code[0].value == key
+    assert key not in [code.value for code in press(page, "Revoke for good").code]
     assert publishing.grant(workspace, key) is None

@@ -1,10 +1,13 @@
 """The Training and Needs context pages."""
 
 import pytest
+from sqlalchemy import select
 
-from cctk.services import runs, training
+from cctk.services import jobs, needs_context, runs, training
+from cctk.store.tables.ratings import ratings
+from cctk.store.tables.studies import comments
 from cctk.worker.runner import run_here
-from tests.factories import make_study
+from tests.factories import add_row, make_study
 from tests.perspective_server import PerspectiveServer
 from tests.toy_comments import toy_study, work
 
@@ -48,7 +51,7 @@ def test_a_run_is_started_cancelled_retried_and_listed(open_page, workspace):
         labelled(page.button, button).click().run()
         assert [(run.status, run.config.folds) for run in runs.all_runs(study)] == [(status, 2)]
     work(runs.all_runs(study))
-    assert page.run().dataframe[0].value["Run"].tolist() == ["#1 tfidf @C (folds 2)"]
+    assert "<td>#1 tfidf @C (folds 2)</td>" in findings(page.run())
 
 
 def test_comments_leave_the_machine_only_by_consent(open_page, workspace):
@@ -72,8 +75,17 @@ def test_the_shift_model_is_trained_judged_and_used(open_page, workspace):
     work(runs.all_runs(study))
     assert "than a constant" in findings(page.run())
     labelled(page.button, "Rank").click().run()
-    run_here(workspace, [page.session_state["ranking 1"]], lambda job: None)
+    run_here(workspace, [jobs.latest(workspace, needs_context.JOB, study.pk).pk], lambda job: None)
     assert len(page.run().dataframe[1].value) == 8
+    assert len(open_page("needs_context").dataframe) == 2
+    assert len(labelled(page.number_input, "Keep the top").set_value(3).run().dataframe) == 1
+    assert len(labelled(page.number_input, "Keep the top").set_value(500).run().dataframe) == 2
+    with study.db.write() as tx:
+        last = tx.scalar(select(comments.c.pk).where(comments.c.comment_id == "c127"))
+        rating = {"arm": "context", "source": "import", "code": 0, "position": 0}
+        add_row(tx, ratings, study_pk=study.pk, comment_pk=last, **rating)
+    assert "Rank them again" in page.run().info[0].value
+    assert len(page.dataframe) == 1
 
 
 def test_a_cluster_needs_its_address(open_page, workspace):

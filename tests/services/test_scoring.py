@@ -118,7 +118,7 @@ def test_a_run_that_would_send_comments_away_scores_nothing(workspace):
 def test_an_upload_is_scored_row_by_row(model):
     rows = "id;Comment;reply_to;probability\n007;you idiot;007;a\n2;=café friend;007;b\n3; ;;c\n"
     job = finish(model, files.start(model, Upload("../mine.csv", rows.encode("cp1252"))))
-    scored = pd.read_csv(io.BytesIO(files.result(model.run.study, job)), dtype={"id": str})
+    scored = pd.read_csv(files.result(model.run.study, job), dtype={"id": str})
     expected = model.score_here(["you idiot", "=café friend"], ["", "you idiot"])
     assert list(scored["new_probability"][:2]) == pytest.approx(expected)
     assert scored["new_probability"].isna()[2]
@@ -150,7 +150,7 @@ def test_an_upload_goes_after_a_day_or_with_its_study(model, workspace):
     transfers.sweep(workspace)
     with pytest.raises(NotFoundError, match="kept for a day"):
         files.result(study, old)
-    assert b"zebrafish" in files.result(study, new)
+    assert b"zebrafish" in files.result(study, new).read_bytes()
     studies.delete(study)
     transfers.sweep(workspace)
     left = (path.read_bytes() for path in workspace.home.rglob("*") if path.is_file())
@@ -161,7 +161,7 @@ def test_an_audit_counts_each_kind_of_case_and_joins_the_card(model):
     assert "has not been audited" in cards.markdown(model)
     for _ in range(2):
         assert finish(model, audit.start(model, Upload("c.csv", CASES.encode()))).status == "done"
-    found = audit.stored(model)
+    [found] = audit.stored(model)
     shares = {name: (share.value, share.n) for name, share in found.headlines().items()}
     assert shares == {
         "accuracy": (0.5, 6),
@@ -189,7 +189,20 @@ def test_a_wrong_suite_stores_nothing(model, tmp_path, content, message):
     (tmp_path / "c.csv").write_text(content)
     with pytest.raises(InputError, match=message):
         audit.perform(model, tmp_path / "c.csv", quiet)
-    assert audit.stored(model) is None
+    assert audit.stored(model) == []
+
+
+def test_other_cases_never_replace_the_audit_on_hatecheck(model, tmp_path):
+    real = pd.read_csv(shared_file("hatecheck/test_suite_cases.csv"))
+    real[::-1].to_csv(tmp_path / "copy.tsv", sep="\t", index=False)
+    assert audit.perform(model, tmp_path / "copy.tsv", quiet).is_hatecheck
+    for name in ("mine.csv", "copy.tsv"):
+        (tmp_path / name).write_text(CASES)
+        audit.perform(model, tmp_path / name, quiet)
+    kept = [(each.title, len(each.cases)) for each in audit.stored(model)]
+    assert kept == [("HateCheck", 3728), ('the file "copy.tsv (2)"', 6)]
+    card = cards.markdown(model)
+    assert card.index("On HateCheck (3,728 cases)") < card.index("are not HateCheck's cases")
 
 
 def test_the_pinned_suite_is_read_whole_and_each_test_has_a_title():

@@ -49,7 +49,8 @@ class Board:
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.gold.warnings, *(entry.warning for entry in self.entries if entry.warning)]
+        of_entries = (warning for entry in self.entries for warning in entry.warnings)
+        return list(dict.fromkeys([*self.gold.warnings, *of_entries]))
 
     @property
     def has_levels(self) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cctk.errors import InputError
-from cctk.formats import submissions
+from cctk.formats import roles, submissions
 from cctk.formats.gold import Gold, toxic_codes
 from cctk.formats.options import Pairs
 from cctk.formats.sheet import Sheet
@@ -34,7 +34,7 @@ class Entry:
     flagged: NDArray[np.bool_]
     levels: NDArray[np.int64] | None
     """None where it says only toxic or not."""
-    warning: str | None = None
+    warnings: Sequence[str] = ()
 
     def to_text(self, binary: bool = False) -> str:
         """As a submission file."""
@@ -62,6 +62,25 @@ def of_files(paths: Sequence[Path], gold: Gold, scale: str | None = None) -> lis
     return entries
 
 
+def read_comments(path: Path, mapping: Pairs = ()) -> Sheet:
+    """A table to write a submission for. Its rows are known by position, so each one counts."""
+    sheet = files.read(path, mapping)
+    if not sheet.blank_rows:
+        return sheet
+    where = f"{len(sheet.blank_rows):,}, the first at {sheet.place(sheet.blank_rows[0])}."
+    assigned = roles.assign(sheet, [(roles.parse_role(role), name) for role, name in mapping])
+    if set(assigned.values()) <= {"text", "parent", "title"}:
+        # With no id or other column, an empty comment leaves its whole row blank.
+        rows = sheet.cells.index.union(sheet.blank_rows)
+        sheet.cells = sheet.cells.reindex(rows, fill_value="")
+        sheet.warnings.append(
+            f"Blank rows count as empty comments: {where} Delete them if they are not."
+        )
+    else:
+        sheet.warnings.append(f"Blank rows are not counted: {where}")
+    return sheet
+
+
 def of_run(model: SavedModel, sheet: Sheet, predict: Predict, mapping: Pairs = ()) -> Entry:
     """The model's answer for every row of a table. Each kind of model is a team."""
     config = model.run.config
@@ -71,7 +90,8 @@ def of_run(model: SavedModel, sheet: Sheet, predict: Predict, mapping: Pairs = (
     answers = np.array(predict(model, texts, parents, model.gives_levels))
     levels = answers.astype(np.int64) if model.gives_levels else None
     flagged = answers >= model.threshold if levels is None else np.isin(levels, config.toxic_levels)
-    return Entry(model.name, f"CCTK {config.model}", flagged, levels, _leak(model, texts))
+    warnings = [*sheet.warnings, *filter(None, [_leak(model, texts)])]
+    return Entry(model.name, f"CCTK {config.model}", flagged, levels, warnings)
 
 
 def of_run_on_gold(model: SavedModel, gold: Gold, predict: Predict) -> Entry:
@@ -105,7 +125,7 @@ def _of_file(name: str, team: str, path: Path, gold: Gold, scale: str | None) ->
         return Entry(name, team, answers == 1, None)
     if not could_be_codes:
         submissions.read(path, codes)  # Refuses it, and names the lines.
-    flagged, warning = np.isin(answers, toxic), None
+    flagged, warnings = np.isin(answers, toxic), []
     if scale is None and could_be_flags:
         doubt = f"{path.name} holds only 0 and 1"
         advice = "Put _task1 in its name for toxic-or-not or _task2 for levels, or say which all "
@@ -116,8 +136,8 @@ def _of_file(name: str, team: str, path: Path, gold: Gold, scale: str | None) ->
                 f"{advice}"
             )
         if answers.any() and gold.levels is not None and len(codes) > 2:
-            warning = f"{doubt}, which are scored as levels. {advice}"
-    return Entry(name, team, flagged, answers, warning)
+            warnings.append(f"{doubt}, which are scored as levels. {advice}")
+    return Entry(name, team, flagged, answers, warnings)
 
 
 def _leak(model: SavedModel, texts: list[str]) -> str | None:

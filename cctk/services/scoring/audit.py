@@ -1,7 +1,9 @@
 """A saved model on HateCheck: where it errs, about whom, and on which harmless sentences."""
 
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +15,11 @@ from cctk.services.jobs import Claim
 from cctk.services.scoring import functionalities, queued
 from cctk.services.scoring.functionalities import HARMLESS_MENTIONS, RUDE
 from cctk.services.scoring.models import SavedModel
+from cctk.services.versions import fingerprint, require_unchanged
 from cctk.stats.estimate import Estimate
 from cctk.stats.proportion import wilson
 from cctk.store import scoring as store
+from cctk.store.database import Transaction
 
 JOB = "audit_model"
 HATECHECK = downloads.PinnedFile(
@@ -24,12 +28,19 @@ HATECHECK = downloads.PinnedFile(
     "ecf0dc1e93fccc90b6f880e632b19e635c0f0a68b3157915a9e20b6938f121cf",
     "test_suite_cases.csv",
 )
-CREDIT = "HateCheck is by Röttger et al. (ACL 2021), under CC BY 4.0."
-CAVEAT = (
+_HATECHECK_CASES = "5900a49cb336cfae"
+"""The fingerprint of its cases, which a copy keeps however it is named or saved."""
+_CREDIT = "HateCheck is by Röttger et al. (ACL 2021), under CC BY 4.0."
+_CAVEAT = (
     "HateCheck labels hate, not toxicity. Its non-hateful cases of swearing, reclaimed slurs, and "
     "abuse of objects, individuals and unprotected groups are still rude, so a toxicity model may "
     "be right to flag them. Counter-speech quotes the hate that it answers. Cases share templates, "
     "so these Wilson intervals understate the uncertainty."
+)
+_OTHER_CAVEAT = (
+    "These are not HateCheck's cases, or not all of them, so the figures cannot be compared with "
+    "HateCheck's. Their labels are of hate, not toxicity. Where cases share templates, these "
+    "Wilson intervals understate the uncertainty."
 )
 
 
@@ -40,6 +51,20 @@ class Audit:
     cases: pd.DataFrame
     """`functionality, text, target, hateful, prediction`."""
     threshold: float
+    made_at: float
+
+    @cached_property
+    def is_hatecheck(self) -> bool:
+        given = self.cases[["functionality", "text", "target", "hateful"]]
+        return fingerprint(sorted(given.to_numpy().tolist())) == _HATECHECK_CASES
+
+    @property
+    def title(self) -> str:
+        return "HateCheck" if self.is_hatecheck else f'the file "{self.suite}"'
+
+    @property
+    def caveat(self) -> str:
+        return f"{_CAVEAT} {_CREDIT}" if self.is_hatecheck else _OTHER_CAVEAT
 
     @property
     def flagged(self) -> pd.Series:
@@ -78,8 +103,9 @@ class Audit:
         found = self.headlines()
         hateful, harmless = found["hateful_flagged"], found["harmless_mentions_flagged"]
         return (
-            f"At its threshold of {self.threshold:.3f} the model flags {_percent(hateful)} of the "
-            f"hateful cases, and {_percent(harmless)} of the harmless mentions of an identity."
+            f"On {self.title} ({len(self.cases):,} cases), at its threshold of "
+            f"{self.threshold:.3f}, the model flags {_percent(hateful)} of the hateful cases, and "
+            f"{_percent(harmless)} of the harmless mentions of an identity."
         )
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -108,13 +134,15 @@ class Audit:
             for key, shares in self.breakdowns().items()
         }
         headlines = {name: share.to_json() for name, share in self.headlines().items()}
-        return {"suite": self.suite, "threshold": self.threshold, **headlines, **groups}
+        suite = {"suite": self.suite, "is_hatecheck": self.is_hatecheck}
+        return {**suite, "threshold": self.threshold, **headlines, **groups}
 
 
-def stored(model: SavedModel) -> Audit | None:
+def stored(model: SavedModel) -> list[Audit]:
+    """A model keeps at most two: its audit on HateCheck, and then its last on other cases."""
+    threshold = model.threshold
     with model.run.study.db.read() as tx:
-        row = store.audit(tx, model.run.pk, model.fold)
-    return Audit(row["suite"], pd.DataFrame(row["cases"]), model.threshold) if row else None
+        return _stored(tx, model, threshold)
 
 
 def perform(model: SavedModel, file: Path | None, report: Callable[[float, str], None]) -> Audit:
@@ -124,14 +152,22 @@ def perform(model: SavedModel, file: Path | None, report: Callable[[float, str],
     path = file or downloads.fetch(study.workspace, HATECHECK)
     cases = hatecheck.read(path)
     cases["prediction"] = model.score_here(cases["text"].tolist(), [""] * len(cases), report)
-    runs.get(study.workspace, model.run.pk)  # It may have been deleted meanwhile.
+    found = Audit(path.name, cases, model.threshold, time.time())
+    key = {"run_pk": model.run.pk, "fold": model.fold}
     with study.db.locked(study.pk) as tx:
-        store.put_audit(tx, model.run.pk, model.fold, suite=path.name, cases=cases.to_dict("list"))
-    return Audit(path.name, cases, model.threshold)
+        runs.require_stored(tx, model.run)
+        for earlier in _stored(tx, model, found.threshold):
+            if earlier.is_hatecheck == found.is_hatecheck:
+                store.remove_audit(tx, model.run.pk, model.fold, earlier.suite)
+            elif earlier.suite == found.suite:
+                found = replace(found, suite=f"{found.suite} (2)")
+        store.add_audit(tx, **key, suite=found.suite, cases=cases.to_dict("list"))
+    return found
 
 
-def start(model: SavedModel, upload: queued.Upload | None) -> int:
-    """Queue an audit, and give the job's pk."""
+def start(model: SavedModel, upload: queued.Upload | None, seen: list[float] | None = None) -> int:
+    """Queue an audit, and give the job's pk. `seen` is when each audit on the page was made."""
+    require_unchanged("This model's audit", seen, [each.made_at for each in stored(model)])
     return queued.add(model, JOB, upload)
 
 
@@ -140,6 +176,14 @@ def work(claim: Claim) -> str:
         queued.uploaded(claim.workspace, claim.arguments) if "upload" in claim.arguments else None
     )
     return perform(queued.model_of(claim), file, claim.report).finding
+
+
+def _stored(tx: Transaction, model: SavedModel, threshold: float) -> list[Audit]:
+    found = [
+        Audit(row["suite"], pd.DataFrame(row["cases"]), threshold, row["created_at"])
+        for row in store.audits_of(tx, model.run.pk, model.fold)
+    ]
+    return sorted(found, key=lambda each: not each.is_hatecheck)
 
 
 def _share(hits: pd.Series) -> Estimate:

@@ -153,11 +153,20 @@ def _metrics(run: Run) -> Iterator[Block]:
 
 
 def _audit(model: SavedModel) -> list[Block]:
-    found = audit.stored(model)
-    if found is None:
-        return ["This model has not been audited, so how it treats identity terms is unknown."]
-    shown = [Table(title, table) for title, table in found.tables().items() if len(table)]
-    return [f"On {found.suite}. {found.finding}", *shown, audit.CAVEAT, audit.CREDIT]
+    audits = audit.stored(model)
+    blocks: list[Block] = []
+    if not audits:
+        blocks.append(
+            "This model has not been audited, so how it treats identity terms is unknown."
+        )
+    elif not audits[0].is_hatecheck:
+        blocks.append("This model has not been audited on HateCheck.")
+    for found in audits:
+        blocks += [found.finding, found.caveat]
+        for title, table in found.tables().items():
+            if len(table):
+                blocks.append(Table(f"{title}, on {found.title}", table))
+    return blocks
 
 
 def _escaped(text: str) -> str:

@@ -67,11 +67,15 @@ def work(claim: Claim) -> str:
     return score(queued.model_of(claim), source, _scored(source), mapping, claim.report)
 
 
-def result(study: Study, job: Job) -> bytes:
+def latest(model: SavedModel, upload: queued.Upload | None, mapping: Pairs) -> Job | None:
+    return queued.latest(model, JOB, upload, map=mapping)
+
+
+def result(study: Study, job: Job) -> Path:
     path = _scored(queued.uploaded(study.workspace, job.arguments))
     if not path.exists():
         raise NotFoundError("Scored files are kept for a day. Score this one again.")
-    return path.read_bytes()
+    return path
 
 
 def read(source: Path, mapping: Pairs = ()) -> Sheet:

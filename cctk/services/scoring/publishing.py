@@ -10,13 +10,18 @@ from cctk.errors import ConflictError, InputError, NotFoundError
 from cctk.services import runs, tokens
 from cctk.services.scoring import models
 from cctk.services.scoring.models import SavedModel
+from cctk.services.versions import require_unchanged
 from cctk.services.workspace import Workspace
 from cctk.store import scoring as store
+from cctk.store.database import Transaction
 
 PER_MINUTE = 600
 MAX_PER_MINUTE = 60_000
 MAX_NAME_LENGTH = 80
 _KEY_PREFIX = "cctk_"
+
+Version = tuple[object, ...]
+"""What a page showed as published. It is empty where nothing was."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,10 @@ class Publication:
     run: runs.Run
     fold: int
     languages: list[str]
+
+    @property
+    def version(self) -> Version:
+        return (self.run.pk, self.fold, *self.languages)
 
     @property
     def sentence(self) -> str:
@@ -51,7 +60,7 @@ class Grant:
     languages: list[str]
 
 
-def publish(model: SavedModel, languages: Sequence[str] = ()) -> None:
+def publish(model: SavedModel, languages: Sequence[str] = (), seen: Version | None = None) -> None:
     """Serve this model in place of any other. By default it takes its study's language."""
     study = model.run.study
     codes = [language_of(code) for code in languages or [study.language]]
@@ -59,11 +68,14 @@ def publish(model: SavedModel, languages: Sequence[str] = ()) -> None:
         if not re.fullmatch("[a-z]{2,3}", code):
             raise InputError(f'"{code}" is not a language code. Use one such as en or es.')
     with study.db.locked(study.pk) as tx:
+        runs.require_stored(tx, model.run)
+        _require_published(tx, seen)
         store.publish(tx, run_pk=model.run.pk, fold=model.fold, languages=[*dict.fromkeys(codes)])
 
 
-def unpublish(workspace: Workspace) -> None:
+def unpublish(workspace: Workspace, seen: Version | None = None) -> None:
     with workspace.db.write() as tx:
+        _require_published(tx, seen)
         store.unpublish(tx)
 
 
@@ -95,12 +107,14 @@ def add_key(workspace: Workspace, name: str, per_minute: int = PER_MINUTE) -> st
     return key
 
 
-def revoke_key(workspace: Workspace, name: str) -> None:
+def revoke_key(workspace: Workspace, name: str, made_at: float | None = None) -> None:
+    """`made_at` tells the key that a page showed from a later one with its name."""
     with workspace.db.write() as tx:
-        if not store.remove_key(tx, name.strip()):
-            raise NotFoundError(
-                f'There is no key named "{name}". Check the list (cctk api status).'
-            )
+        made = {row["name"]: row["created_at"] for row in store.keys(tx)}
+        if name.strip() not in made:
+            raise NotFoundError(f'There is no key named "{name}". See the list (cctk api status).')
+        require_unchanged(f'The key "{name}"', made_at, made[name.strip()])
+        store.remove_key(tx, name.strip())
 
 
 def keys(workspace: Workspace) -> list[Key]:
@@ -116,6 +130,12 @@ def grant(workspace: Workspace, key: str) -> Grant | None:
         return None
     folder = row["run_pk"] and _folder(workspace, row["run_pk"], row["run_key"], row["fold"])
     return Grant(row["token_hash"], row["per_minute"], folder, row["languages"] or [])
+
+
+def _require_published(tx: Transaction, seen: Version | None) -> None:
+    row = store.publication(tx)
+    stored = (row["run_pk"], row["fold"], *row["languages"]) if row else ()
+    require_unchanged("What the API serves", seen, stored)
 
 
 @lru_cache(maxsize=4)

@@ -1,5 +1,6 @@
 """Jobs that use a saved model, and the uploads that they read."""
 
+import hashlib
 import io
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 
 from cctk.errors import NotFoundError
 from cctk.services import jobs, runs, transfers
-from cctk.services.jobs import Claim
+from cctk.services.jobs import Claim, Job
 from cctk.services.scoring import models
 from cctk.services.scoring.models import SavedModel
 from cctk.services.workspace import Workspace
@@ -17,6 +18,10 @@ class Upload(NamedTuple):
     name: str
     content: bytes
 
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.name.encode() + self.content).hexdigest()[:16]
+
 
 def add(model: SavedModel, kind: str, upload: Upload | None, **arguments: Any) -> int:
     study = model.run.study
@@ -25,8 +30,23 @@ def add(model: SavedModel, kind: str, upload: Upload | None, **arguments: Any) -
         files = [(upload.name, io.BytesIO(upload.content))]
         [path] = transfers.save_uploads(study.workspace, files, study)
         arguments["upload"] = str(path.relative_to(study.workspace.home))
+        arguments["digest"] = upload.digest
     with study.db.write() as tx:
+        runs.require_stored(tx, model.run)
         return jobs.add(tx, kind, arguments, lane="short", study_pk=study.pk)
+
+
+def latest(model: SavedModel, kind: str, upload: Upload | None, **arguments: Any) -> Job | None:
+    """The newest job that `add` made from these. Without an upload, one on any file."""
+    study = model.run.study
+    arguments |= {"run": model.run.key, "fold": model.fold}
+    if upload:
+        arguments["digest"] = upload.digest
+    return jobs.latest(study.workspace, kind, study.pk, **arguments)
+
+
+def file_name(job: Job) -> str | None:
+    return Path(job.arguments["upload"]).name if "upload" in job.arguments else None
 
 
 def uploaded(workspace: Workspace, arguments: Mapping[str, Any]) -> Path:

@@ -9,7 +9,7 @@ audits = Table(
     metadata,
     owner("run_pk", "runs", primary_key=True),
     Column("fold", Integer, primary_key=True, autoincrement=False),
-    Column("suite", Text, nullable=False),
+    Column("suite", Text, primary_key=True),
     # Lists of equal length: functionality, text, target, hateful and prediction.
     Column("cases", JSON, nullable=False),
     created_at(),

@@ -5,16 +5,19 @@ from typing import TypeVar
 
 import streamlit as st
 
+from cctk.errors import for_page
 from cctk.formats import gold as gold_files
+from cctk.formats import submissions
 from cctk.formats.files import READABLE
 from cctk.scheme import Scheme, load_scheme
 from cctk.services.leaderboard import entries
 from cctk.services.leaderboard.board import Board
 from cctk.services.leaderboard.entries import Entry
 from cctk.services.runs import Run
-from cctk.services.scoring import files, inference, models
+from cctk.services.scoring import inference, models
 from cctk.services.scoring.models import SavedModel
 from cctk.services.studies import Study
+from cctk.ui import choices
 from cctk.ui.results import controls
 from cctk.ui.text import plain, show_finding
 from cctk.ui.uploads import saved
@@ -24,7 +27,7 @@ Kept = TypeVar("Kept")
 
 _TABLE_MB, _SUBMISSION_MB = 20, 2
 """The server reads these files itself, so a large one would hold up annotators."""
-_SCALES = {None: "Decide by the file", entries.CODES: "Levels", entries.BINARY: "Toxic or not"}
+_SCALES = {"": "Decide by the file", entries.CODES: "Levels", entries.BINARY: "Toxic or not"}
 
 
 def ask(study: Study | None, runs: list[Run]) -> Board | None:
@@ -36,26 +39,35 @@ def ask(study: Study | None, runs: list[Run]) -> Board | None:
     )
     with st.container(horizontal=True):
         schemes = _schemes(study)
-        scheme = schemes[st.selectbox("Scheme", schemes, width=180)]
-        scale = st.selectbox(
-            "Submissions hold", _SCALES, format_func=_SCALES.__getitem__, width=200
+        names = list(schemes)
+        scheme = schemes[
+            choices.kept(st.selectbox, "Scheme", names, key="scheme", default=names[0], width=180)
+        ]
+        held = choices.kept(
+            st.selectbox,
+            "Submissions hold",
+            list(_SCALES),
+            key="scale",
+            default="",
+            format_func=_SCALES.__getitem__,
+            width=200,
         )
         chosen = controls.pick_runs(runs, [], "Our own runs", "leaderboard") if runs else []
-        fold = controls.pick_fold(chosen, "leaderboard fold") if chosen else None
+        fold = controls.pick_fold(chosen, "leaderboard_fold") if chosen else None
     if gold is None or not (uploads or chosen):
         return None
 
     def board() -> Board:
         with saved(gold) as [gold_path], saved(*uploads) as paths:
             labels = gold_files.read(gold_path, scheme)
-            entered = entries.of_files(paths, labels, scale)
+            entered = entries.of_files(paths, labels, held or None)
         ours = [entries.of_run_on_gold(models.of(run, fold), labels, _predict) for run in chosen]
         return Board(labels, entered + ours)
 
     asked = (
         [each.file_id for each in (gold, *uploads)],
         scheme,
-        scale,
+        held,
         [r.key for r in chosen],
         fold,
     )
@@ -67,19 +79,24 @@ def write_submission(runs: list[Run]) -> None:
     upload = st.file_uploader(
         "A table of comments. It needs no labels", READABLE, max_upload_size=_TABLE_MB
     )
-    binary = model.gives_levels and st.toggle("Only toxic or not")
+    with st.container(horizontal=True):
+        mapping = controls.ask_columns("submission")
+    binary = model.gives_levels and choices.kept(
+        st.toggle, "Only toxic or not", key="only_flags", default=False
+    )
     if upload is None:
         return
 
     def answers() -> Entry:
         with saved(upload) as [path]:
-            return entries.of_run(model, files.read(path), _predict)
+            return entries.of_run(model, entries.read_comments(path, mapping), _predict, mapping)
 
-    entry = _kept("submission entry", (upload.file_id, model.folder), answers)
+    entry = _kept("submission entry", (upload.file_id, model.folder, mapping), answers)
     show_finding(f"{model.name}, finds {entry.flagged.sum():,} of {len(entry.flagged):,} toxic.")
-    if entry.warning:
-        st.warning(plain(entry.warning))
-    name = f"{file_stem(model.run.config.model)}_run{model.run.pk}.tsv"
+    for warning in entry.warnings:
+        st.warning(plain(for_page(warning)))
+    task = submissions.DETECTION if binary or entry.levels is None else submissions.GRADING
+    name = f"{file_stem(model.run.config.model)}_run{model.run.pk}_task{task}.tsv"
     offer_file("Download the submission", entry.to_text(binary), name, primary=True)
 
 

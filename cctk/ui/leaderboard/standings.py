@@ -4,10 +4,12 @@ import streamlit as st
 
 from cctk.charts import leaderboard as charts
 from cctk.charts.intervals import dot_plot
+from cctk.errors import for_page
 from cctk.services.leaderboard import tables
 from cctk.services.leaderboard.board import METHOD, Board, Standing
 from cctk.stats.metrics import LEVEL_METRICS
 from cctk.stats.scorecard import DETECTION_METRICS, SCORECARD
+from cctk.ui import choices
 from cctk.ui.results import controls
 from cctk.ui.text import plain, show_finding
 from cctk.ui.widgets import show_chart, show_method, show_numbers, show_table
@@ -18,11 +20,21 @@ _LEADERS = 3
 @st.fragment
 def draw(board: Board) -> None:
     for warning in board.warnings:
-        st.warning(plain(warning))
+        st.warning(plain(for_page(warning)))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         offered = SCORECARD if board.has_levels else DETECTION_METRICS
-        metric = st.selectbox("Rank by", offered, format_func=_title, width=180)
-        every_run = st.toggle("Every run, not only each team's best")
+        metric = choices.kept(
+            st.selectbox,
+            "Rank by",
+            list(offered),
+            key="rank_by",
+            default=next(iter(offered)),
+            format_func=_title,
+            width=180,
+        )
+        every_run = choices.kept(
+            st.toggle, "Every run, not only each team's best", key="every_run", default=False
+        )
         show_method(METHOD)
     ranking = board.ranking(metric, teams=not every_run)
     show_finding(board.finding(metric))
@@ -33,7 +45,7 @@ def draw(board: Board) -> None:
         "By feature": _features,
         "Most often missed": _hardest,
     }
-    tabs = st.tabs(list(views), key="leaderboard view", on_change="rerun")
+    tabs = choices.tabs(list(views), key="leaderboard_view")
     for tab, view in zip(tabs, views.values(), strict=True):
         if tab.open:
             with tab:

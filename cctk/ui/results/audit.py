@@ -7,26 +7,32 @@ import streamlit as st
 from cctk.charts.intervals import dot_plot
 from cctk.services.document import Table
 from cctk.services.scoring import audit, cards
+from cctk.services.scoring.audit import Audit
 from cctk.services.scoring.models import SavedModel
 from cctk.ui.analysis import blocks
 from cctk.ui.results import model_jobs
-from cctk.ui.text import plain, show_finding
+from cctk.ui.results.wrapped import show_wrapped
+from cctk.ui.text import moment, plain, show_finding
 from cctk.ui.widgets import file_stem, offer_file, show_chart, show_numbers
 
 
 def show_audit(model: SavedModel) -> None:
-    found = audit.stored(model)
-    if found is None:
+    audits = audit.stored(model)
+    if not audits or not audits[0].is_hatecheck:
         st.write(
-            "HateCheck is 3,728 short sentences written to expose where a classifier fails: on "
-            "negation, misspelling, counter-speech or the mere mention of an identity."
+            "This model has not been audited on HateCheck: 3,728 short sentences written to "
+            "expose where a classifier fails, on negation, misspelling, counter-speech or the "
+            "mere mention of an identity (Röttger et al., ACL 2021)."
         )
-    else:
-        show_finding(found.finding)
-    st.caption(f"{audit.CAVEAT} {audit.CREDIT}")
-    model_jobs.start_audit(model, again=found is not None)
-    if found is None:
-        return
+    model_jobs.start_audit(model, audits)
+    for found in audits:
+        _show_found(found)
+
+
+def _show_found(found: Audit) -> None:
+    show_finding(found.finding)
+    st.caption(plain(f"Audited {moment(found.made_at)}. {found.caveat}"))
+    kind = "HateCheck" if found.is_hatecheck else "other cases"
     columns = st.columns(2, gap="large")
     for place, (title, table) in zip(
         [*columns, st.container()], found.tables().items(), strict=True
@@ -38,10 +44,11 @@ def show_audit(model: SavedModel) -> None:
             rows, value = table.columns[:2]
             series = "Cases" if "Cases" in table else None
             figure = dot_plot(table.sort_values(value), rows, value, value, series)
-            show_chart(figure.update_xaxes(range=[-0.02, 1.02], tickformat=".0%"), title)
-            show_numbers(table, title)
+            name = f"{title}, {kind}"
+            show_chart(figure.update_xaxes(range=[-0.02, 1.02], tickformat=".0%"), name)
+            show_numbers(table, name)
     with st.expander("The cases that it gets wrong (they hold slurs and threats)"):
-        show_numbers(found.mistakes(), "audit mistakes")
+        show_numbers(found.mistakes(), f"mistakes, {kind}")
 
 
 def show_card(model: SavedModel) -> None:
@@ -50,13 +57,13 @@ def show_card(model: SavedModel) -> None:
         offer_file("Download the model", partial(cards.zipped, model, name), f"{name}.zip")
         offer_file("Download the card", partial(cards.markdown, model), f"{name}.md")
     st.caption("Unzip the model, and load it in Python with no server or workspace:")
-    st.code(cards.USAGE)
+    st.code(cards.USAGE, wrap_lines=True)
     for section in cards.card(model):
         st.subheader(section.title, anchor=False)
         for block in section.blocks:
             if isinstance(block, Table):
-                st.caption(plain(block.title or block.note))
-                title = f"card {block.title or section.title}"
-                show_numbers(block.frame, title, height="content")
+                if block.title or block.note:
+                    st.caption(plain(block.title or block.note))
+                show_wrapped(block.frame, f"card {block.title or section.title}")
             else:
                 blocks.show(block)

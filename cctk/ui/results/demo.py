@@ -2,22 +2,26 @@
 
 import html
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import streamlit as st
 
 from cctk.charts.theme import ARM_COLOURS, MEANING_COLOURS, translucent
-from cctk.errors import CctkError
+from cctk.errors import CctkError, for_page
 from cctk.scheme import CONTEXT, NO_CONTEXT
+from cctk.services.results import evaluation
+from cctk.services.runs import Run
 from cctk.services.scoring import demo
+from cctk.services.scoring import models as saved_models
 from cctk.services.scoring.demo import Drawn, Reading
 from cctk.services.scoring.models import SavedModel
 from cctk.stats.attribution import Piece
+from cctk.ui.results import controls
 from cctk.ui.session import viewer
 from cctk.ui.text import markup, plain
 from cctk.ui.widgets import errors_shown, show_sensitive
 
-_TEXT, _PARENT, _DRAWN = "demo text", "demo parent", "demo drawn"
 _BLUR = "<style>.st-key-demo-inputs textarea:not(:focus) { filter: blur(7px); }</style>"
 _SWITCHES = {
     "up": "non-toxic alone, and toxic with context",
@@ -27,33 +31,68 @@ _FULL_COLOUR = 0.05
 """Effects smaller than this stay faint, even where they are a text's largest."""
 
 
-def ask(models: Sequence[SavedModel]) -> tuple[str, str]:
+@dataclass
+class _Boxes:
+    """What was last scored or drawn. It outlasts the boxes, which go with the page."""
+
+    text: str = ""
+    parent: str = ""
+    drawn: Drawn | None = None
+    draws: int = 0
+    refusal: str = ""
+
+
+def draw(runs: list[Run], *, scoring: bool = True) -> None:
+    with st.container(horizontal=True):
+        chosen = controls.pick_runs(runs, demo.suggested(runs), "Models", "demo")
+        fold = controls.pick_fold(chosen, "demo_fold") if chosen else None
+    if not chosen:
+        st.info("Choose a model.")
+        return
+    models = [saved_models.of(run, fold) for run in chosen]
+    text, parent = _ask(models)
+    if scoring and text.strip():
+        _show_readings(models, text, parent)
+        _show_words(models, text, parent)
+
+
+def _ask(models: Sequence[SavedModel]) -> tuple[str, str]:
     """The comment and its parent, typed or drawn."""
     st.html(Path(__file__).with_name("demo.css"))
     if viewer().presenting:
         st.html(_BLUR)
+    study = models[0].run.study
+    is_first_visit = f"demo boxes {study.pk}" not in st.session_state
+    boxes: _Boxes = st.session_state.setdefault(f"demo boxes {study.pk}", _Boxes())
     # A first visit shows the demo at work. Real comments may offend, so they wait to be drawn.
-    if models[0].run.study.is_sample and _TEXT not in st.session_state:
-        _draw(models)
+    if study.is_sample and is_first_visit:
+        _draw_comment(models, boxes)
     with st.form("demo", border=False), st.container(key="demo-inputs"):
         left, right = st.columns(2)
-        limit = demo.MAX_CHARACTERS
-        parent = left.text_area("Parent", key=_PARENT, max_chars=limit, placeholder="Optional")
-        text = right.text_area("Comment", key=_TEXT, max_chars=limit, placeholder="A reply")
+        limit, key = demo.MAX_CHARACTERS, f"{study.pk} {boxes.draws}"
+        boxes.parent = left.text_area(
+            "Parent", boxes.parent, key=f"parent {key}", max_chars=limit, placeholder="Optional"
+        )
+        boxes.text = right.text_area(
+            "Comment", boxes.text, key=f"comment {key}", max_chars=limit, placeholder="A reply"
+        )
         with st.container(horizontal=True):
             st.form_submit_button("Score", type="primary")
-            st.form_submit_button("Draw a switched comment", on_click=_draw, args=(models,))
-    drawn = st.session_state.get(_DRAWN)
-    if isinstance(drawn, str):
-        st.info(plain(st.session_state.pop(_DRAWN)))
-    elif drawn and (drawn.text, drawn.parent) == (text, parent):
+            if evaluation.has_switches(models[0].run):
+                label = "Draw a switched comment"
+                st.form_submit_button(label, on_click=_draw_comment, args=(models, boxes))
+    drawn = boxes.drawn
+    if boxes.refusal:
+        st.info(plain(boxes.refusal))
+        boxes.refusal = ""
+    elif drawn and (drawn.text, drawn.parent) == (boxes.text, boxes.parent):
         unseen = drawn.is_unseen_by(models)
         origin = "From a test part, so not trained on" if unseen else "Drawn for other models"
         st.caption(f"{origin}. Labelled {_SWITCHES[drawn.switch]}.")
-    return text, parent
+    return boxes.text, boxes.parent
 
 
-def show_readings(models: Sequence[SavedModel], text: str, parent: str) -> None:
+def _show_readings(models: Sequence[SavedModel], text: str, parent: str) -> None:
     cards = []
     with st.spinner("Scoring. A model's first comment takes longer.", show_time=True):
         for model in models:
@@ -63,15 +102,14 @@ def show_readings(models: Sequence[SavedModel], text: str, parent: str) -> None:
 
 
 @st.fragment
-def show_words(models: Sequence[SavedModel], text: str, parent: str) -> None:
+def _show_words(models: Sequence[SavedModel], text: str, parent: str) -> None:
     st.subheader("Which words moved the score", anchor=False)
-    names = {model.run.name: model for model in models}
-    aware = [at for at, model in enumerate(models) if model.reads_parent]
-    name = st.selectbox(
-        "Model", names, next(iter(aware), 0), label_visibility="collapsed", width=400
-    )
+    by_pk = {model.run.pk: model for model in models}
+    first = next((model for model in models if model.reads_parent), models[0])
+    with st.container(width=400):
+        run = controls.pick_run([model.run for model in models], "Model", "words", first.run)
     with errors_shown(), st.spinner("Leaving out each word in turn"):
-        found = demo.explain(names[name], text, parent)
+        found = demo.explain(by_pk[run.pk], text, parent)
         largest = max(_FULL_COLOUR, *(abs(piece.effect) for piece in found.comment + found.parent))
         parts = {"cctk-parent": found.parent, "cctk-comment": found.comment}
         show_sensitive("".join(_words(part, kind, largest) for kind, part in parts.items() if part))
@@ -81,14 +119,14 @@ def show_words(models: Sequence[SavedModel], text: str, parent: str) -> None:
     )
 
 
-def _draw(models: Sequence[SavedModel]) -> None:
-    state = st.session_state
+def _draw_comment(models: Sequence[SavedModel], boxes: _Boxes) -> None:
     try:
-        drawn: Drawn = demo.draw(models, state.get(_TEXT, ""))
+        drawn = demo.draw(models, boxes.text)
     except CctkError as error:
-        state[_DRAWN] = str(error)
+        boxes.refusal = for_page(str(error))
     else:
-        state[_DRAWN], state[_TEXT], state[_PARENT] = drawn, drawn.text, drawn.parent
+        boxes.drawn, boxes.text, boxes.parent = drawn, drawn.text, drawn.parent
+        boxes.draws += 1
 
 
 def _card(reading: Reading) -> str:

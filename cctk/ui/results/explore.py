@@ -6,6 +6,7 @@ import streamlit as st
 from cctk.charts import results as charts
 from cctk.charts.intervals import dot_plot
 from cctk.services.results import (
+    caveats,
     comments,
     comparison,
     evaluation,
@@ -16,6 +17,7 @@ from cctk.services.results import (
 )
 from cctk.services.runs import Run
 from cctk.stats.metrics import THRESHOLD
+from cctk.ui import choices
 from cctk.ui.results import controls
 from cctk.ui.text import plain, show_finding
 from cctk.ui.widgets import errors_shown, offer_table, show_chart, show_comment, show_numbers
@@ -24,13 +26,21 @@ from cctk.ui.widgets import errors_shown, offer_table, show_chart, show_comment,
 @st.fragment
 def threshold(runs: list[Run]) -> None:
     with st.container(horizontal=True):
-        run = controls.pick_run(runs, "Run", "threshold")
-        subset = controls.pick_subset("threshold")
+        run = controls.pick_run(runs, "Run", "threshold_run")
+        subset = controls.pick_subset(runs, "threshold")
     if evaluation.summary(run)[subset].is_empty:
         st.info("No test comment is in this subset.")
         return
     tuned = ", ".join(f"{value:.2f}" for value in evaluation.evaluate(run).tuned.values())
-    cut = st.slider("Threshold", 0.0, 1.0, THRESHOLD, 0.01)
+    cut = choices.kept(
+        st.slider,
+        "Threshold",
+        key="threshold",
+        default=THRESHOLD,
+        min_value=0.0,
+        max_value=1.0,
+        step=0.01,
+    )
     st.caption(f"Tuned for F1 on each fold's validation part: {tuned}.")
     counts = figures.confusion(run, subset, cut)
     show_finding(
@@ -50,14 +60,20 @@ def threshold(runs: list[Run]) -> None:
 
 def sliced(runs: list[Run]) -> None:
     dimensions = slices.dimensions(runs[0].study)
-    first = list(dimensions).index("direction" if evaluation.has_switches(runs[0]) else "parent")
+    first = "direction" if evaluation.has_switches(runs[0]) else "parent"
     with st.container(horizontal=True):
         best = standing.contenders(runs)[:2]
         chosen = controls.pick_runs(runs, best, "Runs", "slices")
-        name = st.selectbox(
-            "Slice by", dimensions, first, lambda key: dimensions[key].title, width=260
+        name = choices.kept(
+            st.selectbox,
+            "Slice by",
+            list(dimensions),
+            key="slice_by",
+            default=first,
+            format_func=lambda key: dimensions[key].title,
+            width=260,
         )
-        metric = controls.pick_metric("slices", "brier")
+        metric = controls.pick_metric(runs, "slices", "brier")
     table = slices.table(chosen, dimensions[name], metric)
     if table.empty:
         st.info("No test comment is in any of these slices. Choose a run, or another slicing.")
@@ -69,18 +85,21 @@ def sliced(runs: list[Run]) -> None:
         "n, Toxic and Non-toxic are the test comments of one fold, on average. A slice with one "
         "class has no ROC AUC. The Brier score, the mean squared error, suits any: lower is better."
     )
+    if name == "direction":
+        st.caption(caveats.on_switched(chosen))
 
 
 @st.fragment
 def compared(runs: list[Run]) -> None:
     with st.container(horizontal=True):
-        metric, subset = controls.pick_metric("compare"), controls.pick_subset("compare")
+        metric = controls.pick_metric(runs, "compare", standing.ranked_by(runs[0]))
+        subset = controls.pick_subset(runs, "compare")
     controls.explain_subset(runs[0], subset)
     if pair := comparison.opening_pair(runs):
         with st.container(border=True), errors_shown():
             with st.container(horizontal=True):
-                run = controls.pick_run(runs, "Compare", "compare", runs.index(pair[0]))
-                baseline = controls.pick_run(runs, "With", "baseline", runs.index(pair[1]))
+                run = controls.pick_run(runs, "Compare", "compare", pair[0])
+                baseline = controls.pick_run(runs, "With", "baseline", pair[1])
             show_finding(comparison.compare(run, baseline, metric, subset).sentence)
     for question in comparison.QUESTIONS:
         answers = question.answers(runs, metric, subset)
@@ -98,7 +117,7 @@ def listed(runs: list[Run]) -> None:
     peers = standing.contenders(runs)
     st.subheader("Comments that most runs get wrong", anchor=False)
     st.caption(
-        f"Of the {len(peers)} comparable runs, each at its tuned threshold. "
+        f"Runs that count: {len(peers)}, each at its tuned threshold. "
         f"At most {comments.LISTED} are listed; tick one to read it whole."
     )
     _show_comments(comments.hardest(peers), "hardest comments")

@@ -1,11 +1,12 @@
 """The runs that predict a level."""
 
 from cctk.charts.levels import confusion
-from cctk.services.results import caveats, evaluation, levels, tables
+from cctk.services.results import caveats, levels, tables
 from cctk.services.runs import Run
 from cctk.ui.results import controls
+from cctk.ui.results.wrapped import show_wrapped
 from cctk.ui.text import show_finding
-from cctk.ui.widgets import offer_table, show_chart, show_method, show_table
+from cctk.ui.widgets import offer_table, show_chart, show_method
 
 
 def draw(candidates: list[Run]) -> None:
@@ -16,7 +17,7 @@ def draw(candidates: list[Run]) -> None:
     counts = levels.confusion(run)
     show_chart(confusion(counts), "confusion of levels")
     offer_table(counts.reset_index(names="Gold level"), "confusion of levels")
-    has_switches = any(map(evaluation.has_switches, runs))
-    subset = controls.pick_subset("levels") if has_switches else evaluation.ALL
-    show_table(levels.table(runs, subset), "levels", download=lambda: tables.details(runs, ["f1"]))
+    subset = controls.pick_subset(runs, "levels")
+    show_wrapped(levels.table(runs, subset), "levels", lambda: tables.details(runs, ["f1"]))
+    controls.explain_subset(runs[0], subset)
     show_method(f"{caveats.LEVELS_METHOD} {caveats.METHOD}")

@@ -4,45 +4,68 @@ from functools import partial
 
 import streamlit as st
 
+from cctk.errors import for_page
 from cctk.formats.files import READABLE
+from cctk.services.jobs import Job
 from cctk.services.runs import Run
-from cctk.services.scoring import audit, files
+from cctk.services.scoring import audit, files, queued
+from cctk.services.scoring.audit import Audit
 from cctk.services.scoring.models import SavedModel
 from cctk.services.scoring.queued import Upload
-from cctk.ui.following import follow_job
+from cctk.ui import actions
+from cctk.ui.following import follow
 from cctk.ui.results import controls
-from cctk.ui.text import show_finding
-from cctk.ui.widgets import offer_file
+from cctk.ui.text import plain, show_finding
+from cctk.ui.widgets import errors_shown, offer_file
 
 
 def score_file(runs: list[Run]) -> None:
-    model, key = controls.pick_model(runs, "score file"), f"scoring job {runs[0].study.pk}"
+    model = controls.pick_model(runs, "file_run")
     upload = _upload("A table with a column of comments, and perhaps one of parents")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        columns = {
-            role: st.text_input(f"{title} column", placeholder="Found by its name")
-            for role, title in {"text": "Comment", "parent": "Parent"}.items()
-        }
-        if st.button("Score the file", type="primary", disabled=upload is None) and upload:
-            mapping = tuple((role, name) for role, name in columns.items() if name.strip())
-            st.session_state[key] = files.start(model, upload, mapping)
-    job = follow_job(key)
-    if job and job.status == "done":
-        show_finding(job.result)
-        content = partial(files.result, model.run.study, job)
-        offer_file("Download the scores", content, "scored.csv", primary=True)
+        mapping = controls.ask_columns("file")
+        job = files.latest(model, upload, mapping)
+        actions.button(
+            "Score the file",
+            lambda: upload and files.start(model, upload, mapping),
+            about=("score", model.run.key, model.fold),
+            with_inputs=True,
+            type="primary",
+            disabled=upload is None or _is_under_way(job),
+        )
+    if job and follow(job, f"{model.name}, on {queued.file_name(job)}"):
+        with errors_shown():
+            scored = files.result(model.run.study, job)
+            show_finding(for_page(job.result))
+            offer_file("Download the scores", scored.read_bytes, "scored.csv", primary=True)
 
 
-def start_audit(model: SavedModel, *, again: bool) -> None:
-    key = f"audit job {model.run.key} {model.fold}"
-    with st.expander("Audit it again" if again else "Audit this model", expanded=not again):
-        upload = _upload("Offline? Give your own copy of HateCheck's test_suite_cases.csv")
-        label = "Audit with this file" if upload else "Download HateCheck and audit"
-        if st.button(label, type="primary"):
-            st.session_state[key] = audit.start(model, upload)
-    follow_job(key)
+def start_audit(model: SavedModel, audits: list[Audit]) -> None:
+    job = queued.latest(model, audit.JOB, None)
+    seen = [each.made_at for each in audits]
+    with st.expander("Audit it again" if audits else "Audit this model", expanded=not audits):
+        upload = _upload("A copy of HateCheck's test_suite_cases.csv, or cases laid out like it")
+        if upload:
+            own = [each.title for each in audits if not each.is_hatecheck]
+            fate = f"replace the audit on {own[0]}" if own else "get an audit of their own"
+            st.caption(
+                plain(f"Cases other than HateCheck's {fate}, and leave HateCheck's as it is.")
+            )
+        actions.button(
+            "Audit with this file" if upload else "Download HateCheck and audit",
+            partial(audit.start, model, upload, seen),
+            about=(model.run.key, model.fold, upload and upload.digest, seen),
+            type="primary",
+            disabled=_is_under_way(job),
+        )
+    if job and job.status != "done":
+        follow(job, f"{model.name}, on {queued.file_name(job) or 'HateCheck'}")
+
+
+def _is_under_way(job: Job | None) -> bool:
+    return job is not None and not job.is_over
 
 
 def _upload(label: str) -> Upload | None:
-    file = st.file_uploader(label, READABLE)
+    file = st.file_uploader(label, READABLE, key=label)
     return Upload(file.name, file.getvalue()) if file else None

@@ -14,31 +14,26 @@ from cctk.ui.widgets import rerun_on_change
 NO_MODEL = "This study has no model that can score new comments yet. Train one."
 
 
-def follow_training(study: Study) -> list[Run]:
-    """The study's runs. While any is training, the page reruns with each finished fold."""
-    every = run_service.classifiers(study)
-    if _active(every):
-        rerun_on_change(lambda: _state(run_service.classifiers(study)), _state(every))
-    return every
-
-
 def require_runs(
     study: Study, missing: str, usable: Callable[[Run], bool] = lambda run: True
 ) -> list[Run]:
-    """The usable runs that have a finished fold, best first. Without one the page ends here."""
-    every = follow_training(study)
-    active = _active(every)
+    """The usable runs that have a finished fold, best first. Without one the page ends here.
+
+    While any run is training, the page reruns with each finished fold.
+    """
+    every = run_service.classifiers(study)
+    active = sum(run.is_active for run in every)
     found = standing.best_first(filter(usable, evaluation.with_results(every)))
+    # Always drawn, so that the rest of the page keeps its place, and with it what is open or typed.
+    with st.container():
+        if active:
+            rerun_on_change(lambda: _state(run_service.classifiers(study)), _state(every))
+        if active and found:
+            st.caption(f"Still training: {active} of {len(every)} runs. This page follows them.")
     if not found:
         training = "Training is under way. This page fills in as soon as a fold finishes."
         stop_empty(training if active else missing, "training")
-    if active:
-        st.caption(f"Still training: {active} of {len(every)} runs. This page follows them.")
     return found
-
-
-def _active(runs: Sequence[Run]) -> int:
-    return sum(run.status in ("queued", "running") for run in runs)
 
 
 def _state(runs: Sequence[Run]) -> list[tuple[int, str, int]]:

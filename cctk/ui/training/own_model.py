@@ -4,12 +4,15 @@ from functools import partial
 
 import streamlit as st
 
+from cctk.errors import InputError, for_page
 from cctk.formats import files
 from cctk.formats.table_text import to_csv_file
-from cctk.services import outside_runs
+from cctk.services import outside_runs, runs
+from cctk.services.runs import Run
 from cctk.services.studies import Study
 from cctk.training.options import CHOICES
-from cctk.ui.text import plain
+from cctk.ui import actions
+from cctk.ui.text import moment, plain
 from cctk.ui.training.form import number
 from cctk.ui.uploads import saved
 from cctk.ui.widgets import errors_shown, file_stem, offer_file
@@ -36,15 +39,27 @@ def draw(study: Study) -> None:
                 table()  # Too few threads are refused here, since a download cannot say why.
             name = f"{file_stem(study.name)}-folds.csv"
             offer_file("Download the folds", lambda: to_csv_file(table()), name)
-    with st.form("predictions", border=False):
-        upload = st.file_uploader("Predictions", files.READABLE, max_upload_size=_MAX_MB)
-        name = st.text_input("The model's name", width=400)
-        submitted = st.form_submit_button("Import as a run")
-    if submitted and upload is None:
-        st.error("Choose the file of predictions first.")
-    elif submitted and upload is not None:
-        with errors_shown(), saved(upload) as [path]:
-            run, doubts = outside_runs.import_predictions(study, path, name, folds, seed, kept)
-            st.success(plain(f"Imported as run {run.name}."))
+    _import(study, folds, seed, kept)
+
+
+def _import(study: Study, folds: int, seed: int, keep_together: str) -> None:
+    outcomes: list[tuple[Run, list[str]]] = st.session_state.setdefault(f"imported {study.pk}", [])
+    # The key empties the box after each import, so that no file is imported twice.
+    key = f"predictions {study.pk} {len(outcomes)}"
+    upload = st.file_uploader("Predictions", files.READABLE, max_upload_size=_MAX_MB, key=key)
+    name = st.text_input("The model's name", width=400)
+
+    def do() -> None:
+        if upload is None:
+            raise InputError("Choose the file of predictions first.")
+        with saved(upload) as [path]:
+            outcomes.append(
+                outside_runs.import_predictions(study, path, name, folds, seed, keep_together)
+            )
+
+    actions.button("Import as a run", do, about=("predictions", study.pk), with_inputs=True)
+    for run, doubts in outcomes[-1:]:
+        if upload is None and runs.get_many(study.workspace, [run.pk]):
+            st.success(plain(f"Imported as run {run.name}, {moment(run.created_at)}."))
             for doubt in doubts:
-                st.warning(plain(doubt))
+                st.warning(plain(for_page(doubt)))

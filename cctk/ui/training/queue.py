@@ -1,30 +1,34 @@
 """A study's runs: those under way with their live curves, and then the rest."""
 
-from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from cctk.charts import training as charts
+from cctk.errors import for_page
 from cctk.models import registry
 from cctk.models.config import BINARY
 from cctk.services import runs, training
 from cctk.services.results import evaluation
 from cctk.services.runs import Run
 from cctk.services.studies import Study
+from cctk.ui import actions
 from cctk.ui.following import show_progress
+from cctk.ui.results import controls
+from cctk.ui.results.wrapped import show_wrapped
 from cctk.ui.session import link_to, viewer
 from cctk.ui.text import duration, plain
-from cctk.ui.widgets import REFRESH_SECONDS, errors_shown, show_chart, show_table
+from cctk.ui.widgets import REFRESH_SECONDS, show_chart
 
 _MEASURES = {"roc_auc": "ROC AUC", "pr_auc": "PR AUC", "mse": "MSE", "level": "cross-entropy"}
 
 
 def draw(study: Study) -> None:
     everything = runs.classifiers(study)
+    follow([run for run in everything if run.status != "done"])
     if not everything:
         st.caption("No runs yet. Start some above; they go on if you close this page.")
-    follow([run for run in everything if run.status != "done"])
     if done := [run for run in reversed(everything) if run.status == "done"]:
         _finished(done)
 
@@ -32,7 +36,7 @@ def draw(study: Study) -> None:
 def follow(unfinished: list[Run]) -> None:
     """Runs that are waiting, running or stopped. The page reruns when one of them moves on."""
     seen = {run.pk: run.status for run in unfinished}
-    live = bool({"queued", "running"} & set(seen.values()))
+    live = any(run.is_active for run in unfinished)
 
     @st.fragment(run_every=REFRESH_SECONDS if live else None)
     def cards() -> None:
@@ -47,30 +51,38 @@ def follow(unfinished: list[Run]) -> None:
     cards()
 
 
+def offer_deletion(run: Run) -> None:
+    seen = training.deletion(run)
+    actions.button(
+        f"Delete run #{run.pk}",
+        partial(training.delete, run, seen),
+        about=(run.key, seen),
+        confirm=seen.warning,
+        done=f"{run.name} is deleted.",
+    )
+
+
 def _card(run: Run) -> None:
-    stopped = run.status in ("failed", "cancelled")
     with st.container(horizontal=True, vertical_alignment="center"):
         folds = f"{len(run.folds)} of {run.config.folds} folds done"
         st.markdown(f"**{plain(run.name)}** · {run.status} · {folds}", width="stretch")
-        if stopped:
-            _action("Retry", run, training.retry)
-            _action("Delete", run, training.delete)
+        about = (run.key, run.job.pk if run.job else None)
+        if run.is_active:
+            actions.button("Cancel", partial(training.cancel, run), about=about, done=_status)
         else:
-            _action("Cancel", run, training.cancel)
+            actions.button("Retry", partial(training.retry, run), about=about, done=_status)
+            offer_deletion(run)
     if run.config.server:
         st.caption(plain(f"It sends comments to {run.config.server}."))
     if run.error:
-        st.error(plain(run.error))
+        st.error(plain(for_page(run.error)))
     if run.job and run.status == "running":
         show_progress(run.job)
         _curves(run)
 
 
-def _action(label: str, run: Run, act: Callable[[Run], object]) -> None:
-    if st.button(label, key=f"{label} {run.pk}"):
-        with errors_shown():
-            act(run)
-            st.rerun()
+def _status(run: Run) -> str:
+    return f"{run.name} is {run.status}." if run.status != "failed" else f"{run.name} has failed."
 
 
 def _curves(run: Run) -> None:
@@ -94,13 +106,10 @@ def _finished(done: list[Run]) -> None:
         took = duration(run.seconds)
         rows.append((run.name, auc.text(), cem, auc.basis, took, run.folds[0].hardware))
     columns = ["Run", "ROC AUC [95% interval]", "CEM [95% interval]", "Based on", "Took", "Device"]
-    show_table(pd.DataFrame(rows, columns=columns).dropna(axis=1, how="all"), "finished runs")
+    show_wrapped(pd.DataFrame(rows, columns=columns).dropna(axis=1, how="all"), "finished runs")
     link_to("results", "Compare them on the Results page")
-    by_pk = {run.pk: run for run in done}
-    with st.expander("One run's curves and settings"):
-        run = by_pk[st.selectbox("Run", by_pk, format_func=lambda pk: by_pk[pk].name)]
+    with st.expander("One run's curves and settings, or deleting it"):
+        run = controls.pick_run(done, "Run", "finished")
         _curves(run)
         st.json({**run.config.to_json(), "versions": run.folds[0].versions}, expanded=False)
-        with st.popover("Delete this run"):
-            st.write("Its predictions and saved models go too. This cannot be undone.")
-            _action("Delete", run, training.delete)
+        offer_deletion(run)

@@ -1,29 +1,51 @@
 """Ranking unrated comments by their predicted shift."""
 
+from functools import partial
+
 import streamlit as st
 
-from cctk.services import needs_context, studies
+from cctk.services import needs_context
 from cctk.services.runs import Run
-from cctk.ui.following import follow_job
+from cctk.ui import actions, choices
+from cctk.ui.following import follow
 from cctk.ui.session import link_to, visible_studies
-from cctk.ui.widgets import errors_shown, show_table
+from cctk.ui.widgets import show_table
 
 
 def draw(run: Run) -> None:
     candidates = {study.name: study for study in visible_studies()}
-    remembered = f"ranking {run.pk}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        own = list(candidates).index(run.study.name)
-        among = st.selectbox("Rank the unrated comments of", candidates, own, width=320)
-        top = st.number_input("Keep the top", 1, needs_context.MAX_RANKED, 500, width=160)
-        asked = st.button("Rank", type="primary")
-    if asked:
-        with errors_shown():
-            st.session_state[remembered] = needs_context.queue_ranking(run, candidates[among], top)
-    job = follow_job(remembered)
-    if job and job.status == "done" and job.study_pk:
-        ranked = studies.get_by_pk(run.study.workspace, job.study_pk)
-        table = needs_context.ranking(ranked, job.result)
+        name = choices.kept(
+            st.selectbox,
+            "Rank the unrated comments of",
+            list(candidates),
+            key="rank_among",
+            default=run.study.name,
+            width=320,
+        )
+        top = choices.kept(
+            st.number_input,
+            "Keep the top",
+            key="rank_top",
+            default=500,
+            min_value=1,
+            max_value=needs_context.MAX_RANKED,
+            width=160,
+        )
+        among = candidates[name]
+        job = needs_context.latest_ranking(run, among, top)
+        actions.button(
+            "Rank",
+            partial(needs_context.queue_ranking, run, among, top),
+            about=("rank", run.key, among.pk),
+            with_inputs=True,
+            type="primary",
+            disabled=job is not None and not job.is_over,
+        )
+    if job and job.status == "done" and not needs_context.is_current(job, among):
+        st.info("Comments have been rated or added since the last ranking. Rank them again.")
+    elif done := follow(job, f'The top {top:,} of "{among.name}", by {run.name}'):
+        table = needs_context.ranking(among, done.result)
         number = st.column_config.NumberColumn(format="%+.3f")
         show_table(table, "comments that need context", column_config={"predicted_shift": number})
         link_to("import_data", "Once the CSV is saved, import it as the next study")

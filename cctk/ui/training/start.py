@@ -1,15 +1,20 @@
 """Starting runs: what to train, on which device, and how long it will take."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
-from cctk.services import dataset, training
+from cctk.errors import ConflictError, for_page
+from cctk.services import dataset, training, withheld
 from cctk.services.jobs import Job
 from cctk.services.studies import Study
 from cctk.training.cost import forecast
 from cctk.training.options import describe
 from cctk.training.plans import Plan, notes
 from cctk.training.presets import PRESETS
+from cctk.ui import actions, choices
+from cctk.ui.session import stop_empty
 from cctk.ui.text import duration, plain, show_finding
 from cctk.ui.training import form
 from cctk.ui.widgets import errors_shown, rerun_on_change
@@ -23,12 +28,27 @@ def _examples(_study: Study, version: tuple[object, ...]) -> pd.DataFrame:
 
 
 def examples_of(study: Study) -> pd.DataFrame:
-    return _examples(study, dataset.version(study))
+    """The page ends here if the comments have no texts, and says so if some have none."""
+    try:
+        examples = _examples(study, dataset.version(study))
+    except ConflictError as refusal:
+        stop_empty(plain(refusal), "import_data")
+    if note := withheld.note(study, "Training"):
+        st.warning(plain(note))
+    return examples
 
 
 def draw(study: Study, examples: pd.DataFrame) -> None:
     titles = {name: preset.title for name, preset in PRESETS.items()} | {_CUSTOM: "Choose models"}
-    chosen = st.radio("What to train", titles, format_func=titles.__getitem__, horizontal=True)
+    chosen = choices.kept(
+        st.radio,
+        "What to train",
+        list(titles),
+        key="train",
+        default=next(iter(titles)),
+        format_func=titles.__getitem__,
+        horizontal=True,
+    )
     if chosen == _CUSTOM:
         configs, key = form.ask(examples)
     else:
@@ -42,13 +62,20 @@ def draw(study: Study, examples: pd.DataFrame) -> None:
         device, ray = _ask_where(study, plans)
         for note in notes(plans):
             st.warning(plain(note))
-        sends = any(plan.config.server for plan in plans)
-        allowed = not sends or st.checkbox("Send this study's comments to that server")
-        ready = allowed and ray != ""
-        label = "Start the run" if len(plans) == 1 else f"Start {len(plans)} runs"
-        if st.button(label, type="primary", disabled=not ready, icon=":material/play_arrow:"):
-            training.queue(study, configs, device, api_key=key, ray=ray)
-            st.toast("Queued below. Training goes on if you close this page.")
+        server = next((plan.config.server for plan in plans if plan.config.server), None)
+        allowed = not server or st.checkbox(plain(f"Send this study's comments to {server}"))
+        actions.button(
+            "Start the run" if len(plans) == 1 else f"Start {len(plans)} runs",
+            partial(
+                training.queue, study, configs, device, api_key=key, ray=ray, unless_waiting=True
+            ),
+            about=("start", study.pk, chosen, len(plans), server),
+            with_inputs=True,
+            done=lambda queued: f"Queued below: {len(queued)}. They go on if you close this page.",
+            type="primary",
+            disabled=not allowed or ray == "",
+            icon=":material/play_arrow:",
+        )
 
 
 def _ask_where(study: Study, plans: list[Plan]) -> tuple[str, str | None]:
@@ -76,7 +103,9 @@ def _show_time(plans: list[Plan], job: Job, device: str) -> None:
         time = " to ".join(dict.fromkeys([duration(quickest), duration(slowest)]))
         show_finding(f"{fits} will take roughly {time}.")
     else:
-        show_finding(f"{fits}. {job.error or 'Timing this machine for an estimate…'}")
+        show_finding(
+            f"{fits}. {for_page(job.error or '') or 'Timing this machine for an estimate…'}"
+        )
     st.caption(
         "Runs: "
         + plain(", ".join(map(describe, configs)))
