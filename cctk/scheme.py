@@ -132,6 +132,11 @@ def load_scheme(source: str | Path = DEFAULT_SCHEME) -> Scheme:
     return Scheme.from_json(reading.read(source, ARMS, MEANINGS))
 
 
+def checked_scheme(values: Any, place: str) -> Scheme:
+    """From what a scheme's file would hold. `place` says where that came from, in errors."""
+    return Scheme.from_json(reading.checked(values, place, ARMS, MEANINGS))
+
+
 def scale_scheme(
     low: int, high: int, toxic_from: int, names: Mapping[int, str] | None = None
 ) -> Scheme:
@@ -151,18 +156,19 @@ def scale_scheme(
             f"On a scale from {low} to {high}, toxic can start at {low + 1} to {high}, not at "
             f"{toxic_from} (--toxic-from)."
         )
-    codes = []
-    for code in range(low, high + 1):
-        word = "toxic" if code >= toxic_from else "not toxic"
-        codes.append(
-            Code(
-                code,
-                name=(names or {}).get(code, f"level {code}"),
-                definition=f"Counts as {word}, from {low} (least toxic) to {high} (most).",
-                meaning="toxic" if code >= toxic_from else "non_toxic",
-                clipped=code,
-                normalised=(code - low) / (high - low),
-            )
-        )
-    name = f"{low} to {high}, toxic from {toxic_from}"
-    return Scheme(name, "How toxic is this comment?", "median", tuple(codes))
+    codes = [
+        {
+            "code": code,
+            "name": (names or {}).get(code, f"level {code}".replace("-", "minus ")),
+            "definition": f"Counts as {'toxic' if code >= toxic_from else 'not toxic'}.",
+            "meaning": "toxic" if code >= toxic_from else "non_toxic",
+        }
+        for code in range(low, high + 1)
+    ]
+    values = {
+        "name": f"{low} to {high}, toxic from {toxic_from}",
+        "question": "How toxic is this comment?",
+        "label_rule": "median",
+        "codes": codes,
+    }
+    return checked_scheme(values, "The scale")

@@ -55,11 +55,11 @@ def write(
 
 
 def is_archive(path: Path) -> bool:
-    """By its contents, since it may have been given any name; or else by its ending."""
+    """By its contents, since it may have been given any name."""
     with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-        if _MANIFEST in archive.namelist():
+        if {_MANIFEST, f"{_TABLES}studies.parquet"} & set(archive.namelist()):
             return True
-    return path.suffix.lower() == ".zip" and path.is_file()
+    return False
 
 
 @contextmanager
@@ -137,10 +137,7 @@ class Archive:
             with self._zip.open(_MANIFEST) as member:
                 version = int(json.loads(member.read(_MAX_MANIFEST_BYTES))["version"])
         except (KeyError, TypeError, ValueError, OverflowError):
-            raise InputError(
-                f"{self.name} is not a study's archive. Unpack it and import the files inside; or "
-                "if it is a backup of a workspace, restore it (cctk restore FILE)."
-            ) from None
+            raise damaged(self.name, "with no manifest, it is not a study's archive") from None
         if version > VERSION:
             raise InputError(
                 f"{self.name} has format version {version}, and this CCTK reads up to {VERSION}. "

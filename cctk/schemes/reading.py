@@ -36,9 +36,15 @@ def parse_language(text: str) -> str:
 
 
 def read(source: str | Path, arms: Sequence[str], meanings: Sequence[str]) -> dict[str, Any]:
-    """The scheme as it is stored: checked, and with everything optional filled in."""
     path = BUILT_IN.get(str(source).strip().lower(), Path(source))
-    top = _Table(_parse(path), path.name)
+    return checked(_parse(path), path.name, arms, meanings)
+
+
+def checked(
+    values: Any, place: str, arms: Sequence[str], meanings: Sequence[str]
+) -> dict[str, Any]:
+    """The scheme as it is stored: checked, and with everything optional filled in."""
+    top = _Table(values, place)
     top.allow("name", "question", "label_rule", "codes", "features", "defaults")
     rule = top.choice("label_rule", ("mean", "median"))
     return {

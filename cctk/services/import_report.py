@@ -1,5 +1,6 @@
 """What an import did or would do, in numbers and in the words that pages and commands share."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -39,6 +40,8 @@ class ImportReport:
     """In the whole study, with this import."""
     arms: list[ArmSummary] = field(default_factory=list)
     """Of the whole study, with this import."""
+    number: int | None = None
+    """Among the study's imports, once something is stored."""
     version: str | None = None
     """Changes when the study has changed so that the import would add something else."""
 
@@ -68,6 +71,14 @@ class ImportReport:
         rows = [value for file in self.files for value in file.values]
         table = pd.DataFrame(rows, columns=["value", "meaning", "count"]).fillna("")
         return table.groupby(["value", "meaning"], sort=False, as_index=False).sum()
+
+    def rating_values(self) -> dict[str, int]:
+        """How often each value stands for a rating, or might."""
+        counts: Counter[str] = Counter()
+        for row in (row for file in self.files for row in file.values):
+            if row["value"] and row.get("kind", "rating") == "rating":
+                counts[str(row["value"])] += int(row["count"] or 0)
+        return dict(counts)
 
     def outcome(self) -> list[str]:
         """What the study holds with this import: its comments, and a sentence for each arm."""

@@ -23,7 +23,7 @@ from cctk.services.studies import Study
 from cctk.services.workspace import Workspace
 from cctk.store import imports as store
 
-__all__ = ["ImportOptions", "ImportReport", "attempt", "import_files"]
+__all__ = ["ImportOptions", "ImportReport", "attempt", "import_files", "scheme_of"]
 
 _READING_SHARE = 0.3
 _WHOLE_NUMBER = re.compile(r"-?\d{1,4}")
@@ -75,8 +75,8 @@ def attempt(
         return _plan(workspace, name, paths, options, progress)[0]
     with staging.turn(workspace, name, progress):
         report, changes, scheme = _plan(workspace, name, paths, options, progress)
-        versions.require_unchanged("The study", options.seen, report.version)
         if changes and report.changes_anything:
+            versions.require_unchanged("The study", options.seen, report.version)
             title = ", ".join(file.name for file in report.files)
             columns = studies.starting(scheme, options.language) | {"origin": options.origin}
             with staging.begin(workspace, name, scheme, title, report.is_new, **columns) as run:
@@ -89,6 +89,7 @@ def attempt(
                         _READING_SHARE + done * (1 - _READING_SHARE), stage
                     ),
                 )
+            report.number = run.pk
     return report
 
 
@@ -117,7 +118,7 @@ def _plan(
     progress: Progress,
 ) -> tuple[ImportReport, Changes | None, Scheme]:
     study = studies.find(workspace, name)
-    scheme = _scheme(study, options)
+    scheme = scheme_of(study, options)
     if options.language:
         _check_language(study, options.language)
     reader = Reader(scheme, options)
@@ -143,7 +144,7 @@ def _plan(
     return report, changes, scheme
 
 
-def _scheme(study: Study | None, options: ImportOptions) -> Scheme:
+def scheme_of(study: Study | None, options: ImportOptions) -> Scheme:
     """The study's own, or for a new study the one that the options name or describe."""
     if options.toxic_from is not None and not options.span:
         raise InputError("Where toxic starts needs the scale's ends too (--scale LOW-HIGH).")

@@ -44,15 +44,6 @@ def follow(job: Job | None, inputs: str = "") -> Job | None:
     return job if job.status == "done" else None
 
 
-def wait_for_job(job_pk: int) -> Job:
-    """The job, once it is over. Until then the page ends here with its progress."""
-    job = jobs.get(open_workspace(), job_pk)
-    if not job.is_over:
-        _watch(job_pk)
-        st.stop()
-    return job
-
-
 def show_progress(job: Job) -> None:
     left = f" · about {duration(job.seconds_left)} left" if job.seconds_left else ""
     stage = job.stage or ("Waiting for the worker" if job.status == "queued" else "Starting")

@@ -3,11 +3,12 @@
 import io
 import os
 
+import pandas as pd
 import pytest
 
 from cctk.errors import InputError
+from cctk.services import import_drafts as drafts
 from cctk.services import prepared, studies, transfers
-from cctk.services.imports import ImportOptions
 from cctk.worker.runner import run_here
 
 
@@ -20,15 +21,25 @@ def finished(workspace, job_pk):
 
 
 def test_a_preview_an_import_and_an_export(workspace):
-    paths, options = upload(workspace, "a.csv"), {"map": (("text", "said"),), "arm": "context"}
-    for dry_run in (True, False):
-        job_pk = transfers.queue_import(
-            workspace, "s", paths, ImportOptions(**options, dry_run=dry_run)
-        )
-        report = transfers.take_report(job := finished(workspace, job_pk))
-        assert "said" not in str(job.result)
-        assert report.summary() == "1 comment and 1 rating"
-        assert paths[0].exists() == dry_run == (studies.find(workspace, "s") is None)
+    table = io.BytesIO()
+    pd.DataFrame({"said": ["x"], "code": [2]}).to_parquet(table)
+    draft = drafts.choose_study(drafts.start(workspace, [("a.parquet", table)]), "s")
+    draft = drafts.answer(draft, "So.", map=(("text", "said"),), arm="context")
+    assert drafts.find(workspace, draft.name) == draft
+    assert drafts.find(workspace, f"../transfers/{draft.name}") is None
+    previewing = drafts.preview(workspace, draft)
+    assert drafts.preview(workspace, draft).pk == previewing.pk
+    assert finished(workspace, previewing.pk).result == {}
+    report = drafts.preview(workspace, draft)
+    assert report.summary() == "1 comment and 1 rating"
+    assert studies.find(workspace, "s") is None
+
+    job_pk = drafts.queue(workspace, draft, report)
+    assert drafts.queue(workspace, draft, report) == job_pk
+    result = finished(workspace, job_pk).result
+    assert result["added"] == report.added
+    assert "said" not in str(result)
+    assert not draft.folder.exists()
     job_pk = prepared.queue(studies.get(workspace, "s"), "ratings", "a.jsonl")
     assert finished(workspace, job_pk).result["rows"] == 1
 

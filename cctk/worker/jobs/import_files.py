@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from cctk.services import transfers
+from cctk.services import import_drafts
 from cctk.services.jobs import Claim
 
 
 def run(claim: Claim) -> dict[str, Any]:
-    return transfers.run_import(claim)
+    return import_drafts.run(claim)

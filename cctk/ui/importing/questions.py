@@ -1,0 +1,92 @@
+"""What is unclear about the files, and the readings that would settle it."""
+
+from collections.abc import Collection
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from cctk.errors import for_page
+from cctk.formats.reader import FileReport
+from cctk.formats.readings.reading import Reading
+from cctk.scheme import CONTEXT, NO_CONTEXT
+from cctk.services import import_drafts as drafts
+from cctk.services.import_drafts import Draft
+from cctk.services.import_report import ImportReport
+from cctk.ui import actions
+from cctk.ui.session import viewer
+from cctk.ui.text import plain, show_finding, show_text
+
+_IN_SIGHT = 3
+_EXAMPLE_ROWS = 3
+_WIDE_CELL = 40
+_ARM_ANSWERS = {
+    NO_CONTEXT: ("No, the comment alone", "The annotators saw the comment alone."),
+    CONTEXT: ("Yes, with its context", "The annotators saw the context."),
+}
+
+
+def ask(draft: Draft, report: ImportReport) -> None:
+    """Why nothing can be imported yet, with the files' own rows and the ways forward."""
+    doubted = {doubt.says for doubt in report.doubts}
+    if faults := [line for line in report.refused if line not in doubted]:
+        lines = "\n".join(map(for_page, faults))
+        st.error(f"**Nothing is stored until this is settled.**\n\n{plain(lines)}")
+    # The readings that differ only in their arm are one question, which comes first.
+    has_arm = draft.options.arm is not None
+    readings = [each for each in report.readings if has_arm or each.options.arm is None]
+    asks_arm = len(readings) < len(report.readings)
+    if asks_arm:
+        _ask_arm(draft)
+    if readings or not asks_arm:
+        for doubt in report.doubts:
+            show_finding(for_page(doubt.says))
+    for file in report.files:
+        if not report.doubts or any(doubt.file in ("", file.name) for doubt in report.doubts):
+            about = [column for doubt in report.doubts for column in doubt.columns]
+            show_rows(file, _EXAMPLE_ROWS, first=about, named=len(report.files) > 1)
+    for number, reading in enumerate(readings[:_IN_SIGHT]):
+        _offer(draft, reading, number)
+    if rest := readings[_IN_SIGHT:]:
+        with st.expander(f"Less likely readings: {len(rest)}"):
+            for number, reading in enumerate(rest, _IN_SIGHT):
+                _offer(draft, reading, number)
+
+
+def show_rows(
+    file: FileReport, count: int | None = None, *, first: Collection[str] = (), named: bool = False
+) -> None:
+    """The file's first rows. In a table too wide for the screen, the `first` columns lead."""
+    if viewer().presenting or not file.preview:
+        return
+    if named:
+        st.caption(plain(file.name))
+    table = pd.DataFrame(file.preview[:count], columns=list(file.roles), dtype="str")
+    if len(table.columns) > 8:
+        table = table[sorted(table, key=lambda c: c not in first and file.roles[c] != "text")]
+    wide = [column for column in table if (table[column].str.len() > _WIDE_CELL).any()]
+    narrowed = {column: st.column_config.TextColumn(width=280) for column in wide}
+    st.dataframe(table, hide_index=True, column_config=narrowed)
+
+
+def _ask_arm(draft: Draft) -> None:
+    show_finding("Did the annotators see each comment's parent or thread?")
+    with st.container(horizontal=True):
+        for arm, (label, says) in _ARM_ANSWERS.items():
+            actions.button(label, partial(drafts.answer, draft, says, arm=arm), about=_step(draft))
+    if len(draft.files) > 1:
+        st.caption('If the files differ in that, give each its arm under "Adjust by hand".')
+
+
+def _offer(draft: Draft, reading: Reading, number: int) -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        show_text(reading.says)
+        actions.button(
+            "Read it so",
+            partial(drafts.answer, draft, reading.says, **vars(reading.options)),
+            about=(_step(draft), number, reading.says),
+        )
+
+
+def _step(draft: Draft) -> tuple[str, int]:
+    return draft.version, len(draft.answers)

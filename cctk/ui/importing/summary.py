@@ -1,0 +1,91 @@
+"""What an import will do, with the button that does it; and what it did."""
+
+from functools import partial
+
+import streamlit as st
+
+from cctk.errors import for_page
+from cctk.formats.roles import EXTRA, IGNORE
+from cctk.services import import_drafts as drafts
+from cctk.services import import_history, studies
+from cctk.services.import_drafts import Draft
+from cctk.services.import_report import ImportReport
+from cctk.services.jobs import Job
+from cctk.services.workspace import open_workspace
+from cctk.ui import actions, following, session
+from cctk.ui.text import plain, show_finding, show_text
+from cctk.ui.widgets import errors_shown
+
+_MOST_NAMED = 12
+
+
+def preview(draft: Draft) -> ImportReport | None:
+    """None where the reason is drawn. While a worker reads the files, the page ends here."""
+    workspace = open_workspace()
+    with errors_shown():
+        found = drafts.preview(workspace, draft)
+        if isinstance(found, ImportReport):
+            return found
+        if following.follow(found):
+            st.rerun()
+        if not found.is_over:
+            st.stop()
+        again = partial(drafts.preview_again, workspace, draft, found)
+        actions.button("Read the files again", again, about=found.pk)
+    return None
+
+
+def offer_import(draft: Draft, report: ImportReport) -> None:
+    show_finding(report.sentence())
+    values = report.values()
+    left, right = st.columns(2, gap="medium") if len(values) else (st.container(), None)
+    with left:
+        show_text("\n".join(report.outcome()))
+        st.caption(plain("\n".join([*_columns(report), *report.details()])))
+    if right:
+        names = {"value": "Value in the files", "meaning": "Will mean", "count": "Times"}
+        times = {"Times": st.column_config.NumberColumn(format="%,d")}
+        right.dataframe(values.rename(columns=names), hide_index=True, column_config=times)
+    for warning in report.warnings:
+        st.warning(plain(for_page(warning)))
+    actions.button(
+        "Import",
+        partial(drafts.queue, open_workspace(), draft, report),
+        about=(draft.version, report.version),
+        type="primary",
+        disabled=not report.changes_anything,
+    )
+
+
+def show_result(job: Job) -> None:
+    """Open the study of a finished import, and say what it added unless that has been undone."""
+    report = ImportReport.from_json(job.result)
+    study = studies.find(open_workspace(), report.study)
+    if study is None or report.number not in (None, *import_history.table(study)["import"]):
+        return
+    if st.session_state.get("import shown") != job.pk:
+        st.session_state["import shown"] = job.pk
+        session.choose_study(study.name)
+        st.rerun()
+    if (current := session.current_study()) and current.pk == study.pk:
+        show_finding(report.sentence())
+        st.caption(plain("\n".join([*report.outcome(), *report.details()])))
+        with st.container(horizontal=True):
+            if any(report.ratings_by_arm.values()):
+                session.link_to("agreement", "See the agreement")
+            session.link_to("dataset", "See the comments")
+            session.link_to("invite", "Invite annotators")
+
+
+def _columns(report: ImportReport) -> list[str]:
+    """For each file, the columns that have a role."""
+    lines = []
+    for file in report.files:
+        used = [(c, role) for c, role in file.roles.items() if role not in (EXTRA, IGNORE)]
+        named = [c if c == role else f'"{c[:40]}" as {role}' for c, role in used[:_MOST_NAMED]]
+        if len(used) > _MOST_NAMED:
+            named.append(f"and {len(used) - _MOST_NAMED:,} more")
+        if not session.viewer().sees_annotators:  # A column may be named after a person.
+            named = []
+        lines.append(f"{file.name} ({file.facts()}){': ' if named else ''}{', '.join(named)}.")
+    return lines
