@@ -3,6 +3,7 @@
 import html
 from functools import cache
 from string import Template
+from typing import Any
 from urllib.parse import parse_qsl
 
 from starlette.responses import HTMLResponse, JSONResponse, Response
@@ -54,17 +55,24 @@ def join(call: Call) -> Response:
     return JSONResponse({"annotator": name, "address": f"{call.prefix}/annotate?as={name}"})
 
 
+def decline(call: Call) -> Response:
+    return JSONResponse(joining.decline(call.workspace, _arrival(call)))
+
+
 def exchange(call: Call) -> Response:
     batch = work.Batch.from_json(call.json())
     return JSONResponse(work.exchange(call.workspace, _browser(call), batch))
 
 
 def sign_out(call: Call) -> Response:
-    joining.sign_out(call.workspace, call.request.cookies.get(ANNOTATOR_COOKIE, ""))
+    links = joining.sign_out(call.workspace, call.request.cookies.get(ANNOTATOR_COOKIE, ""))
     cookies = {**call.request.cookies, ANNOTATOR_COOKIE: ""}
     role = access.identify(call.workspace, cookies, is_local=call.is_local).role
     path = "/" if role == access.Role.RESEARCHER else "/annotate/signed-out"
-    response = JSONResponse({"address": call.prefix + path})
+    reply: dict[str, Any] = {"address": call.prefix + path}
+    if links:
+        reply["links"] = [call.prefix + link for link in links]
+    response = JSONResponse(reply)
     call.set_cookie(response, ANNOTATOR_COOKIE, "", 0)
     return response
 
@@ -80,7 +88,7 @@ def preview_page(call: Call) -> Response:
 def preview_step(call: Call) -> Response:
     study, arm = _previewed(call)
     match call.request.path_params["step"]:
-        case "welcome":
+        case "welcome" | "decline":
             return JSONResponse(preview.welcome(study, arm))
         case "join":
             return JSONResponse({"annotator": preview.NAME})
@@ -130,9 +138,10 @@ ROUTES = [
     Endpoint("GET", "/annotate", page, public=True),
     Endpoint("GET", "/annotate/signed-out", signed_out, public=True),
     Endpoint("GET", "/annotate/files/{name}", asset, public=True),
-    # These three count by address, and leave room for a lecture hall behind one.
+    # These four count by address, and leave room for a lecture hall behind one.
     Endpoint("POST", "/annotate/welcome", welcome, public=True, rate=Rate(10, burst=600)),
     Endpoint("POST", "/annotate/join", join, public=True, rate=Rate(2, burst=600)),
+    Endpoint("POST", "/annotate/decline", decline, public=True, rate=Rate(2, burst=600)),
     Endpoint("POST", "/annotate/sign-out", sign_out, public=True, rate=Rate(2, burst=600)),
     Endpoint(
         "POST",

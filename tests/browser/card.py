@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.crowd import stored
+
 
 def begin(page, url):
     """Open a link and press `start` until the first comment, or the last screen, shows."""
@@ -28,3 +30,9 @@ def rate(page, code):
 
 def wait_until_saved(page):
     expect(page.get_by_text("All saved").or_(page.get_by_test_id("done"))).to_be_visible()
+
+
+def ratings(study, page):
+    """`(text, code)` of every rating, once the card says that all are saved."""
+    wait_until_saved(page)
+    return [(text, code) for _, text, code in stored(study)]

@@ -67,6 +67,11 @@ def test_pages_uploads_and_the_card_work_through_nginx(workspace, new_page, tmp_
         expect(annotator.get_by_test_id("done")).to_be_visible()
         [cookie] = annotator.context.cookies()
         assert (cookie["secure"], cookie["httpOnly"], cookie["path"]) == (True, True, prefix or "/")
+        annotator.get_by_role("button", name="Sign out").click()
+        expect(annotator.get_by_test_id("way-back")).to_contain_text(f"{url}/join/")
+        annotator.get_by_role("button", name="Done").click()
+        expect(annotator).to_have_url(f"{url}/annotate/signed-out")
+        expect(annotator.get_by_role("heading")).to_have_text("You are signed out")
 
         go_to(page, "Import")
         file = {"name": "more.csv", "mimeType": "text/csv", "buffer": b"text\none\ntwo\n"}

@@ -137,10 +137,8 @@ def _is_allowed(desk: Desk, lease: Row, answer: Answer) -> bool:
 
 
 def _is_at_cap(desk: Desk, lease: Row) -> bool:
-    if not desk.setup.cap:
-        return False
-    tally = leases.tally(desk.tx, lease["annotator_pk"])
-    return tally["rated", "study"] + tally["rated", "gold"] >= desk.setup.cap
+    cap = desk.setup.cap
+    return cap > 0 and leases.rated(desk.tx, lease["annotator_pk"]) >= cap
 
 
 def _store_rating(desk: Desk, annotator: Row, lease: Row, answer: Answer) -> None:

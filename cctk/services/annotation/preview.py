@@ -1,7 +1,7 @@
 """The card as an arm sees it, for a researcher to try. Nothing is stored."""
 
 from cctk.scheme import ARM_NAMES, Arm
-from cctk.services.annotation import documents, shown
+from cctk.services.annotation import documents, endings, shown
 from cctk.services.annotation.shown import Json
 from cctk.services.annotation.work import Batch
 from cctk.services.studies import Study
@@ -23,7 +23,7 @@ def welcome(study: Study, arm: Arm) -> Json:
     return {
         "step": "consent",
         "terms": terms | {"notice": notice.strip()},
-        "ending": shown.ending(study, "no_consent", from_prolific=False),
+        "ending": endings.ending(study, "no_consent", from_prolific=False),
     }
 
 

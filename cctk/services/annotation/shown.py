@@ -19,24 +19,10 @@ from cctk.store.database import Row, Transaction
 
 Json = dict[str, Any]
 
-PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete?cc="
-
 _FEATURE_KEYS = "qwetyipadfhjklzxcvbo"
 """Along the keyboard's rows, less the letters that the card needs for itself."""
 _UNFOLD_KEY = "m"
 _MOST_UNFOLDED = 2
-
-_ENDINGS = {
-    "finished": ("All done", "Thank you. Your ratings are saved."),
-    "no_work": ("Nothing to rate", "Thank you for coming. No comment needs your rating now."),
-    "screened_out": (
-        "Thank you for trying",
-        "Too few of your answers in the qualification round matched ours, so your part ends here.",
-    ),
-    "no_consent": ("You have not agreed", "Nothing more is stored. You can close this page."),
-    "stopped": ("You have stopped", "Your ratings are saved. Come back to go on, if you like."),
-    "paused": ("The study is paused", "Any ratings you made are saved. Please try again later."),
-}
 
 
 def terms(study: Study, documents: Mapping[Kind, Document], comments: int) -> Json:
@@ -124,14 +110,3 @@ def _in_context(comment: Row, earlier: list[str]) -> list[Json]:
 
 def _block(name: str, label: str, text: str) -> Json:
     return {"name": name, "label": label, "text": text}
-
-
-def ending(study: Study, way: str, from_prolific: bool) -> Json:
-    """The last screen. Someone from Prolific gets the code of this way to end, and no other."""
-    heading, message = _ENDINGS[way]
-    screen: Json = {"way": way, "heading": heading, "message": message}
-    if from_prolific and (code := setup.of(study).completion_codes.get(way)):
-        screen |= {"code": code, "return_url": PROLIFIC_RETURN + code}
-    elif from_prolific and way in ("no_consent", "no_work", "screened_out", "stopped"):
-        screen["message"] += " To leave the study, return your submission on Prolific."
-    return screen

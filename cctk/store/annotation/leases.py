@@ -1,6 +1,5 @@
 """Queries on leases: the comments that each annotator has been handed."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -36,11 +35,6 @@ _GOLD_MET = select(func.count()).where(
     _THEIRS, leases.c.purpose == "gold", (leases.c.state != "unanswered") | _LIVE
 )
 _RATED = select(func.count()).where(_THEIRS, IS_RATED)
-_TALLY = (
-    select(leases.c.state, leases.c.purpose, func.count())
-    .where(_THEIRS)
-    .group_by(leases.c.state, leases.c.purpose)
-)
 _NUMBERS = select(leases.c.comment_pk, leases.c.number).where(
     _THEIRS, leases.c.comment_pk.in_(bindparam("pks", expanding=True))
 )
@@ -78,12 +72,6 @@ def rated(tx: Transaction, annotator_pk: int) -> int:
 def gold_met(tx: Transaction, annotator_pk: int, now: float) -> int:
     """How many gold checks they hold or have answered."""
     return tx.execute(_GOLD_MET, {"annotator": annotator_pk, "now": now}).scalar_one()
-
-
-def tally(tx: Transaction, annotator_pk: int) -> Counter[tuple[str, str]]:
-    """How many leases they have of each state and purpose."""
-    rows = tx.execute(_TALLY, {"annotator": annotator_pk})
-    return Counter({(state, purpose): count for state, purpose, count in rows})
 
 
 def numbers(tx: Transaction, annotator_pk: int, comment_pks: Collection[int]) -> dict[int, int]:

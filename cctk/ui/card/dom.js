@@ -29,6 +29,11 @@ export function showScreen(...nodes) {
   document.querySelector("main [tabindex='-1']")?.focus({ preventScroll: true });
 }
 
+export function showSheet(heading, nodes, attributes = {}) {
+  const head = el("h1", { tabindex: "-1" }, heading);
+  showScreen(el("section", { class: "sheet", ...attributes }, head, nodes));
+}
+
 export const dialog = document.getElementById("dialog");
 
 export function showDialog(heading, ...nodes) {

@@ -2,9 +2,6 @@
 
 const RECENT = 10;
 
-/** What is marked on screen and goes with the next rating. It outlasts an undo. */
-export const draftOf = (item) => (item.draft ??= { features: new Set(item.features), note: item.note ?? "" });
-
 export class Hand {
   /** On screen. Only the annotator moves it on, so that a key lands on what they were reading. */
   current = null;
@@ -13,39 +10,54 @@ export class Hand {
   #waiting = [];
   #known = new Map();
 
-  /** The ids of the items whose texts need not be sent again. */
-  get ids() {
-    return [this.current, ...this.#waiting].filter(Boolean).map((item) => item.id);
+  get unanswered() {
+    return [this.current, ...this.#waiting].filter((item) => item?.state === "unanswered");
+  }
+
+  /** Whether the item on screen has an answer already. */
+  get isRevisiting() {
+    return Boolean(this.current) && this.current.state !== "unanswered";
+  }
+
+  /** A folded block of any item so far. */
+  get fold() {
+    return [...this.#known.values()].flatMap((item) => item.blocks).find((block) => block.folded);
   }
 
   /**
-   * Take the server's list, except where an answer from here is still on its way. When none is,
+   * Take the server's lists, except where an answer from here is still on its way. When none is,
    * `isFinal` takes all of it: the server may have refused an answer, or gone back to a backup.
+   * An item that was undone stays until it is answered again, or its answer would go unseen.
    */
-  update(items, recent = [], isFinal = false) {
-    const fresh = recent.map((sent) => this.#merge(sent, isFinal));
-    if (fresh.length) this.recent = fresh.filter((item) => item.state !== "unanswered");
-    const listed = items.map((sent) => this.#merge(sent, isFinal));
-    const undone = this.#waiting.filter((item) => item.undone && !listed.includes(item));
-    this.#waiting = [...undone, ...listed].filter(
-      (item) => item.state === "unanswered" && item !== this.current,
-    );
-    this.current ??= this.#waiting.shift() ?? null;
+  update(items, recent, isFinal) {
+    const merged = (list) => list.map((sent) => this.#merge(sent, isFinal)).filter(Boolean);
+    if (recent) this.recent = merged(recent).filter((item) => item.state !== "unanswered");
+    const listed = new Set([...this.#waiting.filter((item) => item.undone), ...merged(items)]);
+    this.#waiting = [...listed].filter((item) => item.state === "unanswered" && item !== this.current);
+    if (!this.current) this.moveOn();
   }
 
   /** Answer the current item and move on. Returns what to tell the server. */
   answer(fields) {
     const item = this.current;
     this.recent = [...this.recent.filter((other) => other !== item), item];
-    this.current = this.#waiting.shift() ?? null;
-    return this.#revise(item, fields);
+    this.moveOn();
+    return this.revise(item, fields);
   }
 
   /** Bring the last answered item back, unanswered. Returns what to tell the server. */
   undo() {
     const item = this.recent.pop();
     this.revisit(item);
-    return this.#revise(item, { state: "unanswered" });
+    return this.revise(item, { state: "unanswered" });
+  }
+
+  /** Returns what to tell the server. */
+  revise(item, fields) {
+    const answer = { item: item.id, seal: item.seal, revision: item.revision, ...fields };
+    const { state, code, features, note } = fields;
+    Object.assign(item, { revision: item.revision + 1, state, code, features, note, undone: state === "unanswered" });
+    return answer;
   }
 
   revisit(item) {
@@ -53,27 +65,33 @@ export class Hand {
     this.current = item;
   }
 
+  moveOn() {
+    this.current = this.#waiting.shift() ?? null;
+  }
+
+  /** The server did not store an answer to this item, so nothing may be built on that answer. */
+  disown(id) {
+    this.recent = this.recent.filter((item) => item.id !== id);
+    if (this.#known.has(id)) this.#known.get(id).undone = false;
+  }
+
   trim(isUnsaved) {
     const old = this.recent.length - RECENT;
     this.recent = this.recent.filter((item, at) => at >= old || isUnsaved(item));
   }
 
-  clear() {
-    this.current = null;
-    this.#waiting = [];
+  /** Let go of the unanswered items, but for those that pass the test. */
+  keepOnly(isKept) {
+    this.#waiting = this.unanswered.filter(isKept);
+    if (!this.isRevisiting) this.moveOn();
   }
 
-  #revise(item, fields) {
-    const answer = { item: item.id, revision: item.revision, ...fields };
-    const undone = fields.state === "unanswered";
-    Object.assign(item, { revision: item.revision + 1, state: fields.state, code: fields.code, undone });
-    if (fields.state === "rated") Object.assign(item, { features: fields.features, note: fields.note });
-    return answer;
-  }
-
+  /** Null where the number now stands for another text, which the next reply will bring. */
   #merge(sent, isFinal) {
+    if (this.#known.get(sent.id)?.seal !== sent.seal) this.#known.delete(sent.id);
     const item = this.#known.get(sent.id) ?? sent;
-    if (isFinal || sent.revision >= item.revision) Object.assign(item, sent, { undone: false });
+    if (!item.blocks) return null;
+    if (isFinal || sent.revision >= item.revision) Object.assign(item, sent);
     this.#known.set(item.id, item);
     return item;
   }

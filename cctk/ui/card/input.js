@@ -5,20 +5,21 @@ import { dialog } from "./dom.js";
 const DOUBLE_CLICK_MS = 500;
 const DOUBLE_TAP_MS = 250;
 
-/** `actionFor(key)` gives what a key does now, if anything. */
+/** `actionFor(key, isShifted)` gives what a key does now, if anything. Held, it does so once unless it `repeats`. */
 export function listenToKeys(actionFor) {
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     // A held Enter would press the focused button again and again.
     if (event.repeat && event.key === "Enter") event.preventDefault();
     if (dialog.open || event.defaultPrevented) return;
+    if (event.key === " " && event.target.matches("button, summary")) return; // Reached with Tab.
     // Other keyboards put other characters on the same keys.
     const place = /^(?:Digit|Key)(.)$/.exec(event.code)?.[1].toLowerCase();
     const typed = event.key.toLowerCase();
-    const action = actionFor(typed) ?? (/^[a-z0-9]$/.test(typed) ? null : actionFor(place));
+    const action = actionFor(typed, event.shiftKey) ?? (/^[a-z0-9]$/.test(typed) ? null : actionFor(place));
     if (!action) return;
     event.preventDefault();
-    if (!event.repeat) action();
+    if (!event.repeat || action.repeats) action();
   });
 }
 

@@ -8,35 +8,51 @@ import * as screens from "./screens.js";
 import { Refusal, post } from "./server.js";
 import { Session } from "./session.js";
 
+const recalls = (key) => inStorage((storage) => storage.getItem(key));
+const remember = (key) => inStorage((storage) => storage.setItem(key, "true"));
+
 async function enter() {
   const arrival = { link: document.body.dataset.link, query: location.search };
   const { step, terms, ending, annotator } = await post("welcome", arrival);
   Object.assign(document.getElementById("notice"), { textContent: terms.notice, hidden: !terms.notice });
+  if (step === "end") return screens.showEnding(ending, annotator, reloadButton("Try again"));
 
-  const isWilling = step !== "consent" || (await screens.askConsent(terms, Boolean(annotator)));
-  if (step === "end" || !isWilling) {
-    const again = button(isWilling ? "Try again" : "Back", () => location.reload());
-    return screens.showEnding(ending, annotator, again);
+  // Answers left by an earlier visit are stored whatever the person says to changed terms.
+  const known = annotator && new Session(annotator);
+  if (known && known.outbox.size) await known.sync();
+
+  const joinedKey = `cctk:joined:${terms.study_key}`;
+  const isNameless = arrival.link && !annotator && !/[?&]PROLIFIC_PID=/i.test(arrival.query);
+  if (step === "consent" && isNameless && recalls(joinedKey)) await screens.askIfSomeoneElse();
+  if (step === "consent" && !(await screens.askConsent(terms, Boolean(annotator)))) {
+    return screens.showEnding((await post("decline", arrival)).ending, annotator, reloadButton("Back"));
   }
   if (step === "resume") await screens.askToResume();
   const isIn = step === "work" && !arrival.link;
   const joined = isIn ? { annotator } : await post("join", { ...arrival, versions: terms.versions });
   // The link leaves the address bar, and a reload comes back to this study as this person.
   if (joined.address) history.replaceState(null, "", joined.address);
+  if (isIn || joined.address) remember(joinedKey);
+  await begin(joined.annotator === annotator ? known : new Session(joined.annotator), terms, step);
+}
 
-  const session = new Session(joined.annotator);
-  addEventListener("beforeunload", (event) => session.isOffline && session.outbox.size && event.preventDefault());
+async function begin(session, terms, step) {
+  const { hand, outbox } = session;
+  addEventListener("beforeunload", (event) => outbox.size && (session.isOffline || !outbox.isKept) && event.preventDefault());
   await session.sync();
   const comfort = new Comfort(terms);
-  const begunKey = `cctk:begun:${joined.annotator}`;
-  const hasBegun = step === "work" && inStorage((storage) => storage.getItem(begunKey));
-  if (session.hand.current && !hasBegun) {
-    await screens.askToBegin(terms, comfort);
-    inStorage((storage) => storage.setItem(begunKey, "true"));
-    session.sync(); // Reading may have outlasted the leases.
+  const begunKey = `cctk:begun:${session.annotator}`;
+  const hasBegun = step === "work" && recalls(begunKey);
+  if ((hand.current || session.reply?.waiting) && !hasBegun) {
+    await screens.askToBegin(terms, comfort, hand);
+    remember(begunKey);
+    hand.keepOnly(() => false); // Reading may have outlasted the leases.
+    session.sync();
   }
   new Rating(session, terms, comfort).start();
 }
+
+const reloadButton = (label) => button(label, () => location.reload());
 
 enter().catch((error) => {
   const isRefusal = error instanceof Refusal;

@@ -7,21 +7,34 @@ export class Outbox {
 
   constructor(annotator) {
     this.#prefix = `cctk:answer:${annotator}:`;
-    this.#entries = (inStorage((storage) => Object.entries(storage)) ?? [])
-      .filter(([key]) => key.startsWith(this.#prefix))
-      .map(([key, stored]) => ({ key, ...JSON.parse(stored) }))
-      .sort((a, b) => a.answer.revision - b.answer.revision || a.at - b.at);
+    this.load();
   }
 
   get size() {
     return this.#entries.length;
   }
 
+  /** Whether closing the tab would lose nothing. */
+  get isKept() {
+    return this.#entries.every((entry) => entry.isKept);
+  }
+
+  /** Take over what an earlier visit or another tab has left, in the order that it was given. */
+  load() {
+    this.#entries = (inStorage((storage) => Object.entries(storage)) ?? [])
+      .filter(([key]) => key.startsWith(this.#prefix))
+      .map(([key, stored]) => ({ key, isKept: true, ...JSON.parse(stored) }))
+      .sort((a, b) => a.at - b.at || a.answer.revision - b.answer.revision);
+  }
+
   add(answer) {
-    const entry = { at: Date.now(), answer };
+    const at = Math.max(Date.now(), (this.#entries.at(-1)?.at ?? 0) + 1); // The clock may be set back.
     const key = `${this.#prefix}${answer.item}:${answer.revision}:${Math.random()}`;
-    this.#entries.push({ key, ...entry });
-    inStorage((storage) => storage.setItem(key, JSON.stringify(entry)));
+    const isKept = inStorage((storage) => {
+      storage.setItem(key, JSON.stringify({ at, answer }));
+      return true;
+    });
+    this.#entries.push({ key, isKept, at, answer });
   }
 
   oldest(count) {
@@ -29,13 +42,20 @@ export class Outbox {
   }
 
   dropOldest(count) {
-    for (const { key } of this.#entries.splice(0, count)) {
-      inStorage((storage) => storage.removeItem(key));
-    }
+    this.#drop(this.#entries.slice(0, count));
+  }
+
+  dropAnswersTo(id) {
+    this.#drop(this.#entries.filter((entry) => entry.answer.item === id));
   }
 
   holds(item) {
     return this.#entries.some((entry) => entry.answer.item === item.id);
+  }
+
+  #drop(entries) {
+    this.#entries = this.#entries.filter((entry) => !entries.includes(entry));
+    for (const { key } of entries) inStorage((storage) => storage.removeItem(key));
   }
 }
 

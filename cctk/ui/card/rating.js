@@ -2,9 +2,8 @@
 
 import * as dialogs from "./dialogs.js";
 import { button, dialog } from "./dom.js";
-import { draftOf } from "./hand.js";
 import { listenToKeys } from "./input.js";
-import { showEnding, showMessage, showProblem } from "./screens.js";
+import * as screens from "./screens.js";
 import { View } from "./view.js";
 
 export class Rating {
@@ -18,31 +17,36 @@ export class Rating {
   #revealed = null;
   /** A qualification item that stays on screen until its feedback has been read. */
   #underReview = null;
-  #isOver = false;
+  /** What the screen says, while it is not the rating screen. */
+  #sheet = null;
 
   constructor(session, terms, comfort) {
     [this.#session, this.#terms, this.#comfort] = [session, terms, comfort];
     const { hand } = session;
-    const isOrdinary = () => !this.#item?.qualifying && !session.isStopping;
-    this.#tools = [
-      this.#tool("Undo", "u", () => isOrdinary() && hand.recent.length > 0, () => session.undo()),
-      this.#tool("Skip", "s", () => isOrdinary() && Boolean(hand.current), () => this.#skip()),
-      this.#tool("Note", "n", () => isOrdinary() && Boolean(hand.current), () => this.#note()),
-      this.#tool("Recent", "r", () => true, () => this.#showRecent()),
-      this.#tool("Guidelines", "g", () => true, () => dialogs.showGuidelines(terms, comfort)),
+    const isOrdinary = () => Boolean(this.#item) && !this.#item.qualifying;
+    const canUndo = () => !this.#item?.qualifying && !hand.isRevisiting && hand.recent.length > 0;
+    const tools = [
+      { label: "Undo", key: "u", isOn: canUndo, isHidden: () => hand.isRevisiting, action: () => session.undo() },
+      { label: "Cancel", key: "escape", isOn: () => hand.isRevisiting, isHidden: () => !hand.isRevisiting, action: () => session.cancel() },
+      { label: "Skip", key: "s", isOn: isOrdinary, action: () => this.#skip() },
+      { label: "Note", key: "n", isOn: isOrdinary, action: () => this.#note() },
+      { label: "Recent", key: "r", isOn: () => true, action: () => this.#showRecent() },
+      { label: "Guidelines", key: "g", isOn: () => true, action: () => dialogs.showGuidelines(terms, comfort, hand) },
     ];
+    this.#tools = tools.map((tool) => ({ ...tool, run: () => this.#use(tool) }));
     this.#view = new View(terms, {
       rate: (code) => this.#rate(code),
       mark: (name) => this.#mark(name),
       reveal: () => this.#reveal(),
       stop: () => this.#setStopping(true),
+      dismiss: () => this.#dismissSetbacks(),
       tools: this.#tools,
     });
   }
 
   start() {
     this.#session.onChange = () => this.#draw();
-    listenToKeys((key) => this.#actionFor(key));
+    listenToKeys((key, isShifted) => this.#actionFor(key, isShifted));
     dialog.addEventListener("close", () => {
       if (this.#underReview?.isExplained) this.#underReview = null;
       this.#draw();
@@ -50,57 +54,60 @@ export class Rating {
     this.#draw();
   }
 
+  /** The comment on screen. Someone who has stopped sees none but those that they reopen. */
   get #item() {
-    return this.#underReview ?? this.#session.hand.current;
+    const { hand, isStopping } = this.#session;
+    return this.#underReview ?? (isStopping && !hand.isRevisiting ? null : hand.current);
   }
 
   get #isBlurred() {
     return this.#comfort.blurs && Boolean(this.#item) && this.#revealed !== this.#item;
   }
 
-  #tool(label, key, isOn, action) {
-    const run = () => {
-      if (isOn()) action();
-      this.#draw();
-    };
-    return { label, key, isOn, run };
+  #use(tool) {
+    if (tool.isOn()) tool.action();
+    this.#draw();
   }
 
-  #actionFor(key) {
+  #actionFor(key, isShifted) {
+    if (!this.#view.isShown) return null; // On the other screens no key does anything.
     if (key === " " && this.#isBlurred) return () => this.#reveal();
     const chosen = this.#terms.codes.find((code) => code.key === key);
     if (chosen) return () => this.#rate(chosen.code);
     const feature = this.#terms.features.find((each) => each.key === key);
     if (feature) return () => this.#mark(feature.name);
-    return this.#tools.find((tool) => tool.key === (key === "?" ? "g" : key))?.run ?? this.#view.unfolderFor(key);
+    return this.#tools.find((tool) => tool.key === (key === "?" ? "g" : key))?.run ?? this.#view.actionFor(key, isShifted);
   }
 
   #rate(code) {
     const item = this.#item;
-    if (!item || this.#underReview || this.#session.refusal) return;
+    if (!item || this.#underReview) return;
     if (this.#isBlurred) return this.#reveal(); // Nobody rates what they have not seen.
     if (item.qualifying) this.#underReview = item;
-    const { features, note } = draftOf(item);
-    this.#answer({ state: "rated", code, features: [...features], note });
+    this.#answer({ state: "rated", code, ...this.#session.marksOf(item) });
   }
 
   #mark(name) {
     const item = this.#item;
-    if (!item || this.#underReview || this.#session.refusal) return;
+    if (!item || this.#underReview) return;
     if (this.#isBlurred) return this.#reveal();
-    const { features } = draftOf(item);
+    const features = new Set(this.#session.marksOf(item).features);
     if (!features.delete(name)) features.add(name);
+    this.#session.mark({ features: [...features] });
     this.#draw();
+    this.#view.bringIntoView(name);
   }
 
   #note() {
-    const draft = draftOf(this.#item);
-    dialogs.askNote(draft.note, (note) => (draft.note = note.trim()));
+    const item = this.#item;
+    const keep = (note) => item === this.#item && this.#session.mark({ note: note.trim() });
+    dialogs.askNote(this.#session.marksOf(item).note, keep);
   }
 
   #skip() {
     const item = this.#item;
-    dialogs.askSkipNote(draftOf(item).note, (note) => item === this.#item && this.#answer({ state: "skipped", note }));
+    const skip = (note) => item === this.#item && this.#answer({ state: "skipped", note: note.trim() });
+    dialogs.askSkipNote(this.#session.marksOf(item).note, skip);
   }
 
   #answer(fields) {
@@ -118,11 +125,14 @@ export class Rating {
 
   #showRecent() {
     dialogs.showRecent(this.#session, this.#terms, this.#comfort.blurs, (item) => {
-      this.#session.isStopping = false;
-      item.draft = null;
       this.#session.hand.revisit(item);
-      this.#draw();
+      this.#dismissSetbacks();
     });
+  }
+
+  #dismissSetbacks() {
+    this.#session.setbacks.clear();
+    this.#draw();
   }
 
   #setStopping(isStopping) {
@@ -132,22 +142,53 @@ export class Rating {
   }
 
   #draw() {
-    const session = this.#session;
-    if (session.refusal) {
-      const kept = session.outbox.size ? ` Answers not yet saved, and kept in this browser: ${session.outbox.size}.` : "";
-      return showProblem(session.refusal + kept);
-    }
+    const { refusal, reply, outbox, isSettled, isStopping } = this.#session;
+    if (refusal) return this.#drawSheet(refusal, () => screens.showProblem(refusal, outbox.size));
     this.#explain();
     const item = this.#item;
-    if (!item && session.isSettled && session.reply.terms_changed) return location.reload();
-    if (!item && session.isSettled && session.reply.ending) return this.#end();
-    this.#isOver = false;
-    if (session.isStopping) {
-      const kept = `Answers not yet saved: ${session.outbox.size}. They are kept in this browser. Leave this page open, or open it again later, and they will be sent.`;
-      return showMessage("Saving your work", session.isOffline ? kept : "One moment.");
-    }
     if (item !== this.#shown) [this.#shown, this.#shownAt] = [item, performance.now()];
-    this.#view.draw(session, item, this.#isBlurred);
+    if (!item) {
+      if (isStopping && !isSettled) return this.#drawStopping();
+      if (isSettled && reply.terms_changed) return location.reload();
+      if (reply.waiting && !outbox.size) return this.#drawWaiting();
+      if (isSettled && reply.ending) return this.#drawEnding();
+    }
+    this.#sheet = null;
+    this.#view.draw(this.#session, item, this.#isBlurred);
+  }
+
+  /** Drawing the same screen again would take the focus, and close a dialog. */
+  #drawSheet(says, show) {
+    if (this.#sheet === JSON.stringify(says)) return;
+    this.#sheet = JSON.stringify(says);
+    show();
+  }
+
+  #drawStopping() {
+    const { isOffline, outbox } = this.#session;
+    const back = button("Go on rating", () => this.#setStopping(false));
+    this.#drawSheet([isOffline, outbox.size], () => screens.showStopping(isOffline, outbox, back));
+  }
+
+  #drawWaiting() {
+    const { reply, isOffline, setbacks } = this.#session;
+    const { heading, message, retry_seconds } = reply.waiting;
+    const warning = isOffline ? "The server cannot be reached. This page keeps trying." : screens.setbackWords(setbacks);
+    const stop = button("Stop", () => this.#setStopping(true));
+    this.#drawSheet([message, warning], () => screens.showWaiting(heading, message, warning, stop, this.#recentButton()));
+    this.#session.syncLater(retry_seconds);
+  }
+
+  #drawEnding() {
+    const { reply, annotator, isStopping, setbacks } = this.#session;
+    const ending = { ...reply.ending, setback: screens.setbackWords(setbacks) };
+    const canGoOn = ending.can_go_on ?? isStopping;
+    const goOn = canGoOn && button(isStopping ? "Go on rating" : "Look for more", () => this.#setStopping(false));
+    this.#drawSheet(ending, () => screens.showEnding(ending, ending.way && annotator, goOn, this.#recentButton()));
+  }
+
+  #recentButton() {
+    return this.#session.hand.recent.length > 0 && button("Recent ratings", () => this.#showRecent());
   }
 
   #explain() {
@@ -157,18 +198,5 @@ export class Rating {
     item.isExplained = true;
     if (feedback) dialogs.showFeedback(this.#terms, feedback);
     else this.#underReview = null;
-  }
-
-  #end() {
-    if (this.#isOver) return;
-    this.#isOver = true;
-    const { reply, annotator, hand, isStopping, setback } = this.#session;
-    const canGoOn = reply.ending.way ? reply.ending.way !== "screened_out" : isStopping;
-    showEnding(
-      { ...reply.ending, setback },
-      reply.ending.way && annotator,
-      canGoOn && button(isStopping ? "Go on rating" : "Look for more", () => this.#setStopping(false)),
-      hand.recent.length > 0 && button("Recent ratings", () => this.#showRecent()),
-    );
   }
 }

@@ -1,5 +1,6 @@
 // Keeps a hand and its outbox in step with the server, one request at a time.
 
+import { Drafts } from "./drafts.js";
 import { Hand } from "./hand.js";
 import { Outbox } from "./outbox.js";
 import { Refusal, post } from "./server.js";
@@ -7,10 +8,6 @@ import { Refusal, post } from "./server.js";
 const BATCH = 50;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 3000;
-const SETBACKS = {
-  superseded: "You had answered that comment in another tab. The first answer stands, and you can change it under Recent.",
-  refused: "An answer was not accepted, because its comment can no longer be rated.",
-};
 
 export class Session {
   hand = new Hand();
@@ -21,16 +18,22 @@ export class Session {
   isOffline = false;
   isStopping = false;
   feedback = new Map();
+  /** The server's verdicts other than "saved", until the annotator has dismissed them. */
+  setbacks = new Set();
   rated = 0;
   onChange = () => {};
-  #setbacks = new Set();
+  #drafts;
+  /** The reopened item's features and note before they were changed, for Cancel. */
+  #original = null;
   #isSending = false;
   #isDue = false;
   #wantsRecent = true;
+  #timer = null;
 
   constructor(annotator) {
     this.annotator = annotator;
     this.outbox = new Outbox(annotator);
+    this.#drafts = new Drafts(annotator);
   }
 
   /** Nothing is on its way, so `reply` is the last word. */
@@ -38,31 +41,78 @@ export class Session {
     return !this.#isSending && !this.outbox.size;
   }
 
-  /** In words, the server's verdicts other than "saved" since the last answer. */
-  get setback() {
-    return [...this.#setbacks].map((name) => SETBACKS[name]).join(" ");
+  get cap() {
+    return this.reply?.cap || Infinity;
+  }
+
+  /** The features and the note that are shown with an item. */
+  marksOf(item) {
+    const draft = this.#drafts.get(item);
+    const features = item.state === "rated" ? item.features : draft?.features;
+    const note = item.state === "unanswered" ? draft?.note : item.note;
+    return { features: features ?? [], note: note ?? "" };
+  }
+
+  /** Whether some of those are not stored until it is rated. */
+  hasDraft(item) {
+    return item.state !== "rated" && Boolean(this.#drafts.get(item));
+  }
+
+  /** Change the current item's features or note. Where it has an answer, that is stored at once. */
+  mark(change) {
+    const item = this.hand.current;
+    const marks = this.marksOf(item);
+    if (item.state === "unanswered") return this.#drafts.set(item, { ...marks, ...change });
+    if (item.state === "skipped" && change.features) return this.#drafts.set(item, change); // A skip stores no features.
+    if (this.#original?.item !== item) this.#original = { item, marks };
+    this.#amend(item, { ...marks, ...change });
+  }
+
+  /** Leave a reopened item as it was. */
+  cancel() {
+    const item = this.hand.current;
+    if (this.#original?.item === item) this.#amend(item, this.#original.marks);
+    this.#drafts.delete(item);
+    this.#original = null;
+    this.hand.moveOn();
   }
 
   answer(fields) {
     const item = this.hand.current;
+    const wasSkipped = item.state === "skipped";
     if (!item.qualifying) this.rated += (fields.state === "rated") - (item.state === "rated");
-    this.#send(this.hand.answer(fields));
+    const answer = this.hand.answer(fields);
     if (item.qualifying) this.hand.recent.pop();
+    if (wasSkipped) this.hand.keepOnly((_, at) => this.rated + at < this.cap);
+    this.#send(answer);
+    this.#drafts.delete(item);
+    this.#original = null;
   }
 
   undo() {
-    this.rated -= this.hand.recent.at(-1).state === "rated";
+    const item = this.hand.recent.at(-1);
+    this.rated -= item.state === "rated";
+    this.#drafts.set(item, this.marksOf(item));
     this.#send(this.hand.undo());
   }
 
+  /** The hand is kept until the server has heard, so that there is a way back without it. */
   setStopping(isStopping) {
     this.isStopping = isStopping;
-    this.hand.clear();
+    this.#original = null;
+    if (this.hand.isRevisiting) this.hand.moveOn();
     this.sync();
+  }
+
+  /** Ask again after about this long. The spread keeps a crowd from asking all at once. */
+  syncLater(seconds) {
+    this.#timer ??= setTimeout(() => this.sync(), 1000 * seconds * (0.75 + Math.random() / 2));
   }
 
   /** Send until the outbox is empty, however long the server is away. */
   async sync() {
+    clearTimeout(this.#timer);
+    this.#timer = null;
     this.#isDue = true;
     if (this.#isSending) return;
     this.#isSending = true;
@@ -87,37 +137,49 @@ export class Session {
     this.onChange();
   }
 
+  #amend(item, { features, note }) {
+    const fields = item.state === "rated" ? { code: item.code, features, note } : { note };
+    this.#send(this.hand.revise(item, { state: item.state, ...fields }));
+  }
+
   #send(answer) {
-    this.#setbacks.clear();
     this.outbox.add(answer);
     this.sync();
   }
 
   async #exchange() {
-    const answers = this.outbox.oldest(BATCH);
-    const reply = await post("exchange", {
-      annotator: this.annotator,
-      answers,
-      has: this.hand.ids,
-      recent: this.#wantsRecent,
-      stop: this.isStopping,
-    });
+    const [answers, stop] = [this.outbox.oldest(BATCH), this.isStopping];
+    const has = this.hand.unanswered.map((item) => item.id);
+    const reply = await post("exchange", { annotator: this.annotator, answers, has, recent: this.#wantsRecent, stop });
     // A proxy or a hotel's sign-in page can say 200 too.
     if (reply.results?.length !== answers.length) throw new Error("No acknowledgement");
-    this.outbox.dropOldest(answers.length);
     this.reply = reply;
     for (const feedback of reply.feedback ?? []) this.feedback.set(feedback.item, feedback);
-    const setbacks = reply.results.filter((result) => result !== "saved");
-    for (const result of setbacks) this.#setbacks.add(result);
+    const areAllSaved = this.#acknowledge(answers, reply.results);
     const isCaughtUp = !this.outbox.size;
-    this.#wantsRecent = setbacks.length > 0 || (this.#wantsRecent && !isCaughtUp);
+    this.#wantsRecent = !areAllSaved || (this.#wantsRecent && !isCaughtUp);
     this.#isDue ||= this.#wantsRecent;
     if (isCaughtUp) this.rated = reply.rated ?? this.rated;
     // Answers left by an earlier visit go first, or their comments would be shown again.
     if (!isCaughtUp && !this.hand.recent.length && !this.hand.current) return;
-    const isOver = this.isStopping || (isCaughtUp && !reply.items.length);
-    if (isOver && this.hand.current?.state === "unanswered") this.hand.clear();
-    this.hand.update(this.isStopping ? [] : reply.items, isCaughtUp ? reply.recent : [], isCaughtUp && !reply.forgets);
+    if (stop && this.isStopping) this.hand.keepOnly(() => false);
+    else if (!stop && isCaughtUp && !reply.items.length) this.hand.keepOnly((item) => item.undone);
+    const items = stop === this.isStopping ? reply.items : this.hand.unanswered; // They changed their mind meanwhile.
+    this.hand.update(items, isCaughtUp && reply.recent, isCaughtUp && !reply.forgets);
     this.hand.trim((item) => this.outbox.holds(item));
+  }
+
+  /** An answer that was not stored takes with it the corrections that are queued behind it. */
+  #acknowledge(answers, results) {
+    this.outbox.dropOldest(answers.length);
+    for (const [at, { item }] of answers.entries()) {
+      if (results[at] === "saved") continue;
+      this.setbacks.add(results[at]);
+      this.outbox.dropAnswersTo(item);
+      this.hand.disown(item);
+      if (this.#original?.item.id === item) this.#original = null;
+    }
+    if (!this.outbox.size) this.outbox.load();
+    return results.every((result) => result === "saved");
   }
 }

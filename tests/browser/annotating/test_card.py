@@ -1,17 +1,13 @@
-"""The card in Chromium. One server serves all of these tests, each with a study of its own."""
+"""Rating on the card, from a link to the last screen."""
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from cctk.services import restore, studies
-from cctk.services.annotation import checks, documents, invites, people, preview, setup
-from cctk.services.workspace import open_workspace
-from tests.browser.card import begin, rate, shown, wait_until_saved
+from cctk.services.annotation import checks, documents, invites, people, preview
+from tests.browser.card import begin, rate, ratings, shown, wait_until_saved
 from tests.crowd import stored
-from tests.factories import make_study
-from tests.harness import Server
 
 # Presses keys on a timer inside the page, and notes what was on screen at each.
 FAST_KEYS = """async (count) => {
@@ -24,52 +20,6 @@ FAST_KEYS = """async (count) => {
     }
     return pressed;
 }"""
-
-
-@pytest.fixture(scope="module")
-def shared_home(tmp_path_factory):
-    return tmp_path_factory.mktemp("workspace")
-
-
-@pytest.fixture(scope="module")
-def server(chromium, shared_home):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CCTK_HOME", str(shared_home))
-        patch.delenv("CCTK_DATABASE_URL", raising=False)
-        with Server() as running:
-            yield running
-    assert "Traceback" not in running.log, running.log
-    assert "/join/" not in running.log
-
-
-@pytest.fixture
-def new_study(home, shared_home, server, monkeypatch, request):
-    monkeypatch.setenv("CCTK_HOME", str(shared_home))
-
-    def make(size=60, texts=None, name="", **changes):
-        texts = texts or [f"comment {n}" for n in range(size)]
-        study = make_study(open_workspace(), name=request.node.name[-60:] + name, texts=texts)
-        return setup.change(study, **changes)
-
-    return make
-
-
-@pytest.fixture
-def open_card(server, new_page):
-    errors = []
-
-    def open_one(study, arm="no_context", page=None, query="", **options):
-        page = page or new_page(**options)
-        page.on("pageerror", lambda error: errors.append(error))
-        return begin(page, server.url + invites.personal(study, 1, arm)[0].path + query)
-
-    yield open_one
-    assert not errors
-
-
-def ratings(study, page):
-    wait_until_saved(page)
-    return [(text, code) for _, text, code in stored(study)]
 
 
 def test_forty_keys_at_twenty_a_second_land_on_the_right_comments(new_study, open_card):
@@ -233,6 +183,7 @@ def test_blur_a_break_and_stopping(new_study, open_card, new_page):
     wait_until_saved(page)
     page.clock.fast_forward("01:30")
     assert rate(page, 1) == text
+    expect(page.get_by_role("dialog")).to_contain_text("reading for 1 minute.")
     page.get_by_role("button", name="Stop for now").click()
     expect(page.get_by_test_id("done")).to_contain_text("You have stopped")
     assert ratings(study, page) == [(text, 1)]
@@ -275,7 +226,7 @@ def test_changed_guidelines_are_shown_before_the_next_comment(new_study, open_ca
 
 
 def test_one_browser_takes_part_in_two_studies(new_study, open_card):
-    one, two = new_study(texts=["in one"]), new_study(texts=["in two"], name="2")
+    one, two = new_study(texts=["in one"]), new_study(texts=["in two"])
     first = open_card(one)
     second = open_card(two, page=first.context.new_page())
     first.reload()
