@@ -32,11 +32,8 @@ effect, comments = choices.tabs(["The effect", "Switched comments"], key="switch
 with effect:
     if figures := findings.rating_figures(selected):
         show_side_by_side(*figures)
-    flow, tables = st.columns(2, gap="large")
-    with flow:
-        show(findings.flow_figure(report))
-    with tables:
-        show(findings.label_table(report), findings.effect_table(report))
+    show(findings.effect_table(report))
+    show_side_by_side(findings.flow_figure(report), findings.label_table(report))
     if figures:
         st.caption(completeness(selected.data))
 

@@ -11,7 +11,7 @@ from cctk.scheme import Arm
 from cctk.stats.estimate import Estimate
 
 _MOST_WITH_NUMBERS = 8
-_LONGEST_NAME = 16
+_LONGEST_NAME = 14
 
 
 def severities(names: Sequence[str], estimates: Sequence[Estimate], arm: Arm) -> go.Figure:

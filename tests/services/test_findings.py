@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from sqlalchemy import insert, select, update
 
+from cctk.errors import InputError
 from cctk.services import adjudication, dataset, exports, imports, releases, report, studies
 from cctk.services.document import Caution
 from cctk.services.findings import annotators, methods, switch_summary, switches, wording
@@ -229,3 +230,12 @@ def test_a_few_comments_with_very_many_ratings_share_bars(workspace):
         "2": 1,
         "256–400": 1,
     }
+
+
+def test_excel_counts_an_emoji_as_two_characters(workspace, tmp_path):
+    fits = make_study(workspace, texts=["a" * 31_767 + "😀" * 500], name="fits")
+    assert exports.export(fits, "comments", tmp_path / "fits.xlsx") == 1
+    over = make_study(workspace, texts=["a" * 32_000 + "😀" * 500])
+    with pytest.raises(InputError, match="32,767"):
+        exports.export(over, "comments", tmp_path / "over.xlsx")
+    assert not (tmp_path / "over.xlsx").exists()

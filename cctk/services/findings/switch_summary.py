@@ -141,7 +141,7 @@ def _cautions(report: SwitchReport) -> list[Caution]:
     if report.uneven:
         notes.append(
             f"The arms have unequal numbers of ratings on {count(report.uneven, 'comment')}. "
-            "Through the tie rule that biases McNemar's test, though not the mean shift."
+            "That biases McNemar's test through the tie rule, but not the mean shift."
         )
     if report.given:
         notes.append(
