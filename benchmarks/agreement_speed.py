@@ -19,8 +19,10 @@ from cctk.scheme import ARMS
 from cctk.services import dataset, studies
 from cctk.services.selection import Selected
 from cctk.services.workspace import Workspace
+from cctk.stats.annotators import annotator_habits
 from cctk.stats.bootstrap import RESAMPLES
 from cctk.stats.coefficients import agreement
+from cctk.stats.rated import RatedArm
 from cctk.store.tables.ratings import annotators, ratings
 from cctk.store.tables.studies import comments
 
@@ -57,6 +59,24 @@ def against_the_package():
     print(f"  package in a loop, one α:  {theirs:6.3f} s  [{low:.4f}, {high:.4f}]")
     print(f"  ours, every coefficient:   {ours:6.3f} s  [{alpha.low:.4f}, {alpha.high:.4f}]")
     print(f"  {theirs / ours:.0f} times faster (target: 20)")
+
+
+def by_annotator():
+    """The same number of ratings must cost the same, however many each comment has."""
+    random, cpu = np.random.default_rng(0), {}
+    for each in (10, 100):
+        comments = 100_000 // each
+        toxic = random.random((comments, each)) < random.beta(0.5, 1.5, (comments, 1))
+        codes = np.where(toxic, 2, random.random((comments, each)) < 0.1)
+        people = [random.choice(400, each, replace=False) for _ in range(comments)]
+        rows = np.repeat(np.arange(comments), each)
+        arm = RatedArm.of(rows, codes.ravel(), comments, SCHEME, np.concatenate(people))
+        start = time.process_time()
+        annotator_habits(arm, CLIPPED)
+        cpu[each] = time.process_time() - start
+    print("Each of 400 annotators against the rest, on 100,000 ratings")
+    print(f"  {cpu[10]:.2f} s of CPU at 10 a comment, and {cpu[100]:.2f} s at 100")
+    print(f"  {cpu[100] / cpu[10]:.1f} times as long (target: 2 at most)")
 
 
 def seconds(timing):
@@ -101,6 +121,7 @@ def in_new_process(function, *arguments):
 
 def main():
     against_the_package()
+    by_annotator()
     print("The whole report from SQLite (targets: 1 s; 10 s and 1,000 MB)")
     for total in (100_000, 1_000_000):
         for source in ("import", "browser"):  # Browser ratings are each checked for surplus.

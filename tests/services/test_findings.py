@@ -124,6 +124,12 @@ def test_the_count_is_judged_against_its_printed_range(workspace, plain, context
     assert (verdict or "could give that many") in text
 
 
+def test_one_switch_with_a_chance_of_one_in_ten_is_not_beyond_noise(workspace):
+    text = effect(make_study(workspace, [[0] * 9], [[2]], known=False))
+    assert "1 of 1 label switched" in text
+    assert "Noise alone could give that many" in text
+
+
 def test_labels_alone_are_reported_as_what_they_show(imported):
     rows = [f"t{row},0,1" for row in range(12)] + ["down,1,0", "same,0,0"]
     study = imported("text,label_no_context,label_context", *rows)

@@ -14,13 +14,17 @@ from cctk.stats.features import QuestionReport
 
 NO_FEATURES = "No comment has its features marked yet."
 
-METHOD = (
+AGREEMENT_METHOD = (
     "Agreement on toxic-or-not, on the level and on each feature is computed from the original "
     "ratings, never from adjudicated ones; for a question with two answers, α is the same at every "
-    "level of measurement. A comment's final level and features are the adjudicated ones, or else "
-    "its median code and the features that more than half of its annotators marked. Imported ones "
-    "stand until it has its target of ratings. Shares of comments have Wilson's 95% intervals."
+    "level of measurement."
 )
+SHARES_METHOD = (
+    "A comment's final level and features are the adjudicated ones, or else its median code and "
+    "the features that more than half of its annotators marked. Imported ones stand until it has "
+    "its target of ratings. Shares of comments have Wilson's 95% intervals."
+)
+METHOD = f"{AGREEMENT_METHOD} {SHARES_METHOD}"
 
 _COEFFICIENTS = ("pairwise", "alpha_nominal", "alpha_ordinal", "gwet_ac1")
 

@@ -25,12 +25,13 @@ def paragraphs(data: Dataset) -> list[str]:
     if is_rated:
         study = [_design(data), _codes(data), _labels(data), _exclusions(data)]
     else:
-        study = [_design(data), *_given_labels(data)]
+        study = [_design(data), *_given_labels(data), _given_levels(data)]
     found = [" ".join(part for part in study if part)]
-    if any((counts.sum(axis=1) >= 2).any() for counts in data.counts.values()):
+    has_overlap = any((counts.sum(axis=1) >= 2).any() for counts in data.counts.values())
+    if has_overlap:
         found.append(agreement.method(data))
     if scheme.features and any(data.features(arm).notna().any(axis=None) for arm in ARMS):
-        found.append(features.METHOD)
+        found.append(features.METHOD if has_overlap else features.SHARES_METHOD)
     if data.labels[[f"label_{arm}" for arm in ARMS]].notna().all(axis=1).any():
         found.append(switches.method(data))
     software = (
@@ -118,6 +119,12 @@ def _labels(data: Dataset) -> str:
         f"{when[scheme.label_rule]}. Ties count as non-toxic ({ties})."
     )
     return " ".join([rule, *_given_labels(data)])
+
+
+def _given_levels(data: Dataset) -> str:
+    if data.given["level"].isna().all():
+        return ""
+    return f"Their levels are {', '.join(map(_named, data.study.scheme.codes))}."
 
 
 def _given_labels(data: Dataset) -> list[str]:

@@ -37,7 +37,7 @@ def _shift(report: SwitchReport) -> str:
         return f"The mean shift in score, context minus no context, is {stated(shift, 3)}."
     verdict = {
         1: "Comments were rated more toxic with context",
-        0: "Context made no clear difference to the ratings",
+        0: "The ratings show no clear difference with context",
         -1: "Comments were rated less toxic with context",
     }
     return f"{verdict[side]}: the mean shift in score is {stated(shift, 3)}."
@@ -92,11 +92,11 @@ def _against_noise(report: SwitchReport) -> str:
 
 
 def _verdict(report: SwitchReport, floor: Estimate) -> str:
-    """Against the range as it is printed, so that the words never contradict the numbers."""
-    if report.switched < _rounded(floor.low or 0):
+    """A count is a whole number, so it has to pass the range by half a switch."""
+    if report.switched + 0.5 < (floor.low or 0):
         return "The count is below that range: fewer than noise alone would give."
-    if report.switched <= _rounded(floor.high or 0):
-        return "So noise alone could give that many."
+    if report.switched - 0.5 <= (floor.high or 0):
+        return "Noise alone could give that many."
     more = "The count is above that range, so it is more than noise"
     if side_of_zero(report.shift.mean):
         return f"{more}."
@@ -118,13 +118,9 @@ def _directions(report: SwitchReport) -> str:
     return f"{report.up:,} up and {report.down:,} down"
 
 
-def _rounded(expected: float) -> float:
-    """Half a switch must not read as none."""
-    return round(expected, 0 if expected >= 10 else 1)
-
-
 def _about(expected: float) -> str:
-    return f"{_rounded(expected):,.1f}".removesuffix(".0")
+    """Half a switch must not read as none."""
+    return f"{expected:,.0f}" if expected >= 10 else f"{expected:.1f}".removesuffix(".0")
 
 
 def _cautions(report: SwitchReport) -> list[Caution]:
