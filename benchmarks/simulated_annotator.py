@@ -1,14 +1,55 @@
 """A simulated annotator, who speaks to the card's routes and retries as the card does."""
 
+import gzip
+import json
 import random
 import threading
 import time
 from collections import deque
+from http.client import HTTPConnection, HTTPException
+from urllib.parse import urlsplit
 
-import httpx
+from cctk.settings import PACKAGE
 
 FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS = 0.25, 3.0
 BATCH = 50
+CARD_FILES = [file.name for file in (PACKAGE / "ui" / "card").iterdir() if file.suffix != ".html"]
+
+
+class RefusedError(Exception):
+    """The server understood and said no, so trying again will not help."""
+
+
+class Browser:
+    """One connection and its cookie. It is http.client, which leaves the server the most CPU."""
+
+    def __init__(self, url):
+        address = urlsplit(url)
+        self._connection = HTTPConnection(address.hostname, address.port, timeout=15)
+        self._prefix = address.path
+        self._headers = {"Accept-Encoding": "gzip", "Content-Type": "application/json"}
+
+    def fetch(self, path, body=None):
+        was_open = self._connection.sock is not None
+        try:
+            response, content = self._send(path, body)
+        except (OSError, HTTPException) as error:
+            self._connection.close()
+            if was_open and isinstance(error, ConnectionError):
+                return self.fetch(path, body)  # As a browser does when an idle connection is gone.
+            raise
+        if cookie := response.getheader("Set-Cookie"):
+            self._headers["Cookie"] = cookie.partition(";")[0]
+        if response.status >= 400:
+            is_final = response.status < 500 and response.status != 429
+            raise (RefusedError if is_final else HTTPException)(response.status, content)
+        return gzip.decompress(content) if response.getheader("Content-Encoding") else content
+
+    def _send(self, path, body):
+        method, sent = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
+        self._connection.request(method, self._prefix + path, sent, self._headers)
+        response = self._connection.getresponse()
+        return response, response.read()
 
 
 class SimulatedAnnotator:
@@ -18,7 +59,7 @@ class SimulatedAnnotator:
     """
 
     def __init__(self, url, link_path, seed):
-        self.client = httpx.Client(base_url=url, timeout=15, trust_env=False, verify=False)
+        self.browser = Browser(url)
         self.link_path = link_path
         self.random = random.Random(seed)
         self.name = None
@@ -29,11 +70,19 @@ class SimulatedAnnotator:
         self.acknowledged = {}
         self.seconds = []
         """How long each exchange that carried ratings took."""
+        self.acknowledged_at = []
+        """When each rating was saved, by `time.monotonic`."""
+        self.join_seconds = None
+        """From opening the link to the first comment, or to being told to wait."""
+        self.ask_again_at = 0.0
         self.failures = []
         """Requests that failed, and answers that were not saved."""
 
     def join(self):
-        self.client.get(self.link_path).raise_for_status()
+        start = time.perf_counter()
+        self.browser.fetch(self.link_path)
+        for name in CARD_FILES:
+            self.browser.fetch(f"/annotate/files/{name}")
         arrival = {"link": self.link_path.rpartition("/")[2]}
         welcome = self._post("welcome", arrival)
         if welcome["step"] == "end":
@@ -43,6 +92,7 @@ class SimulatedAnnotator:
         versions = welcome["terms"]["versions"]
         self.name = self._post("join", arrival | {"versions": versions})["annotator"]
         self.exchange()
+        self.join_seconds = time.perf_counter() - start
 
     def answer(self):
         item = self.hand.popleft()
@@ -59,12 +109,17 @@ class SimulatedAnnotator:
         for (item, answer), result in zip(sent, reply["results"], strict=True):
             if result == "saved":
                 self.acknowledged[item["blocks"][-1]["text"]] = answer["code"]
+                self.acknowledged_at.append(time.monotonic())
             else:
                 self.failures.append(result)
         del self.outbox[: len(sent)]
         unsent = {item["id"] for item, _ in self.outbox}
         self.hand = deque(held.get(i["id"], i) for i in reply["items"] if i["id"] not in unsent)
-        self.ending = reply.get("ending", {}).get("way")
+        if waiting := reply.get("waiting"):
+            pause = waiting["retry_seconds"] * self.random.uniform(0.75, 1.25)
+            self.ask_again_at = time.monotonic() + pause
+        else:
+            self.ending = reply.get("ending", {}).get("way")
 
     def work(self, seconds_between, stop=None):
         """Join, then rate at this mean pace until the work ends or the event `stop` is set.
@@ -80,22 +135,15 @@ class SimulatedAnnotator:
                 due += seconds_between * self.random.uniform(0.5, 1.5)
                 if self.hand and not stop.is_set():
                     self.answer()
-            if time.monotonic() < retry_at:
+            if time.monotonic() < max(retry_at, 0 if self.outbox else self.ask_again_at):
                 continue
             try:
                 self.exchange() if self.name else self.join()
                 wait = FIRST_RETRY_SECONDS
-            except httpx.HTTPError as error:
-                if _is_refusal(error):
-                    raise
+            except (OSError, HTTPException) as error:
                 self.failures.append(repr(error))
                 retry_at = time.monotonic() + wait * self.random.uniform(0.5, 1.5)
                 wait = min(2 * wait, LAST_RETRY_SECONDS)
 
     def _post(self, step, body):
-        return self.client.post(f"/annotate/{step}", json=body).raise_for_status().json()
-
-
-def _is_refusal(error):
-    response = getattr(error, "response", None)
-    return response is not None and response.is_client_error and response.status_code != 429
+        return json.loads(self.browser.fetch(f"/annotate/{step}", body))

@@ -62,8 +62,9 @@ def prolific_mapping(study: Study) -> pd.DataFrame:
 
 def to_approve(study: Study) -> list[str]:
     """The Prolific ids of those who finished and are not excluded."""
-    mapping = prolific_mapping(study)
-    return list(mapping.loc[mapping["approve"], "prolific_pid"])
+    standing.settle(study)
+    with study.db.read() as tx:
+        return annotators.finished_pids(tx, study.pk)
 
 
 def unpaid_note(mapping: pd.DataFrame) -> str | None:

@@ -57,6 +57,14 @@ def with_prolific_pid(tx: Transaction, pid: str) -> list[Row]:
     return list(tx.execute(_WITH_PID, {"pid": pid}).mappings())
 
 
+def finished_pids(tx: Transaction, study_pk: int) -> list[str]:
+    """The Prolific ids of those who finished and are not excluded, in order of joining."""
+    pid = enrolments.c.prolific_pid
+    query = select(pid).join_from(enrolments, annotators).order_by(annotators.c.pk)
+    query = query.where(annotators.c.study_pk == study_pk, pid.is_not(None))
+    return list(tx.scalars(query.where(enrolments.c.outcome == "finished", ~annotators.c.excluded)))
+
+
 def waiting_or_at_cap(tx: Transaction, study_pk: int, cap: int) -> list[Row]:
     """Those who are waiting, and those still at work with `cap` ratings. Zero is no cap."""
     chosen = enrolments.c.outcome == "waiting"
