@@ -11,7 +11,9 @@ from typing import cast
 
 from cctk.errors import UnavailableError
 from cctk.services import jobs, studies, transfers
+from cctk.services.annotation.desk import is_anyone_rating
 from cctk.services.workspace import open_workspace
+from cctk.worker import priority
 from cctk.worker.runner import execute
 
 POLL_SECONDS = 0.5
@@ -31,6 +33,7 @@ class Worker:
             try:
                 for lane in self.claims:
                     self._fill(lane)
+                self.give_way()
                 if "short" in self.claims and time.monotonic() > sweep_at:
                     sweep_at = time.monotonic() + SWEEP_SECONDS
                     transfers.sweep(self.workspace)
@@ -38,6 +41,11 @@ class Worker:
             except (UnavailableError, OSError) as error:
                 log.warning("%s", error)
             time.sleep(POLL_SECONDS)
+
+    def give_way(self) -> None:
+        training = [thread for thread in threading.enumerate() if thread.name == "training"]
+        if training and is_anyone_rating(self.workspace):
+            priority.give_way(training)
 
     def exit_with_server(self) -> None:
         """The server holds the other end of the pipe, which closes even when it is killed."""
@@ -54,7 +62,9 @@ class Worker:
             if claim is None:
                 return
             self.claims[lane].add(claim)
-            threading.Thread(target=self._execute, args=(lane, claim), daemon=True).start()
+            threading.Thread(
+                target=self._execute, args=(lane, claim), name=lane, daemon=True
+            ).start()
 
     def _execute(self, lane: jobs.Lane, claim: jobs.Claim) -> None:
         try:
@@ -69,6 +79,7 @@ if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C stops the server, and that stops us.
     if hasattr(os, "nice"):
         os.nice(10 if "training" in sys.argv else 5)  # Annotators come first.
+    sys.setswitchinterval(0.001)  # A heartbeat holds the database's lock while it waits its turn.
     worker = Worker(cast(list[jobs.Lane], sys.argv[1:]))
     threading.Thread(target=worker.exit_with_server, daemon=True).start()
     worker.work()

@@ -27,27 +27,27 @@ Reach = Literal["free", "idle", "any"]
 """Which places to count: those that nobody holds, those of idle people too, or all that lack."""
 
 
-def arms_with_work(desk: Desk, among: Iterable[Arm], reach: Reach = "any") -> list[Arm]:
-    return [arm for arm in among if needs.find(desk.tx, _search(desk, arm, 0, reach), 1)]
+def arm_with_work(desk: Desk, among: Iterable[Arm], reach: Reach = "any") -> Arm | None:
+    """The first of these arms in which a newcomer has something to rate."""
+    found = (arm for arm in among if needs.find(desk.tx, _search(desk, arm, 0, reach), 1))
+    return next(found, None)
 
 
 def draw_arm(desk: Desk) -> Arm:
     """Of the arms that have work, the one with fewer people. A tie is broken at random."""
     sizes = annotators.arm_sizes(desk.tx, desk.study.pk)
-    arms = desk.setup.arms
-    best = arms_with_work(desk, arms, "idle") or arms_with_work(desk, arms) or arms
-    return min(best, key=lambda arm: (sizes.get(arm, 0), chance.random()))
+    arms = sorted(desk.setup.arms, key=lambda arm: (sizes.get(arm, 0), chance.random()))
+    return arm_with_work(desk, arms, "idle") or arm_with_work(desk, arms) or arms[0]
 
 
 def change_arm(desk: Desk, annotator: Row) -> Arm | None:
     """Move someone to an arm that has work, if theirs was drawn and they have seen nothing yet."""
     if annotator["last_number"] or not annotator["arm_was_drawn"]:
         return None
-    others = arms_with_work(desk, (arm for arm in desk.setup.arms if arm != annotator["arm"]))
-    if not others:
-        return None
-    annotators.set_arm(desk.tx, annotator["pk"], others[0])
-    return others[0]
+    other = arm_with_work(desk, (arm for arm in desk.setup.arms if arm != annotator["arm"]))
+    if other:
+        annotators.set_arm(desk.tx, annotator["pk"], other)
+    return other
 
 
 def has_work_left(desk: Desk, annotator: Row) -> bool:
@@ -164,11 +164,11 @@ def _draw_comments(
 ) -> list[Row]:
     search = _search(desk, annotator["arm"], annotator["pk"], reach)
     drawn: list[Row] = []
-    after = -1
+    after, page = -1, DRAW if reach == "any" else FRONT
     while len(drawn) < count:
-        turns = needs.find(desk.tx, search, FRONT, after)
+        turns = needs.find(desk.tx, search, page, after)
         drawn += screen.take(list(turns), count - len(drawn))
-        if len(turns) < FRONT:
+        if len(turns) < page:
             break
         after = max(turns.values())
     return drawn

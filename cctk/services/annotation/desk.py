@@ -70,3 +70,9 @@ def read_desk(study: Study) -> Iterator[Desk]:
         pass  # That brought the needs up to date.
     with study.db.read() as tx:
         yield replace(desk, tx=tx)
+
+
+def is_anyone_rating(workspace: Workspace) -> bool:
+    """Whether someone holds comments, in any study."""
+    with workspace.db.read() as tx:
+        return leases.any_live(tx, time.time())

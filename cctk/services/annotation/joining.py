@@ -20,7 +20,6 @@ from cctk.store.annotation import annotators, invites, leases, needs
 from cctk.store.annotation import documents as consents
 from cctk.store.database import Row, Transaction
 
-_NO_LIMIT = 2**31 - 1
 _PROLIFIC_COLUMNS = {
     "PROLIFIC_PID": "prolific_pid",
     "STUDY_ID": "prolific_study_id",
@@ -195,11 +194,10 @@ def _step(desk: Desk, found: _Recognised) -> str:
 
 
 def _workload(tx: Transaction, desk: Desk, annotator: Row | None) -> int:
-    most = desk.setup.cap or _NO_LIMIT
     if not annotator:
-        return max(needs.count_open(tx, desk.study.pk, arm, 0, most) for arm in desk.setup.arms)
-    left = needs.count_open(tx, desk.study.pk, annotator["arm"], annotator["pk"], most)
-    return left + leases.rated(tx, annotator["pk"])
+        return max(needs.count_open(tx, desk.study.pk, arm) for arm in desk.setup.arms)
+    left = needs.count_open(tx, desk.study.pk, annotator["arm"])
+    return left - needs.count_answered(tx, annotator["pk"]) + leases.rated(tx, annotator["pk"])
 
 
 def _why_they_cannot_join(desk: Desk, found: _Recognised) -> str | None:
@@ -207,7 +205,7 @@ def _why_they_cannot_join(desk: Desk, found: _Recognised) -> str | None:
     if desk.study.state == "paused":
         return "paused"
     arm = _fixed_arm(desk, found)
-    has_work = assignment.arms_with_work(desk, [arm] if arm else desk.setup.arms)
+    has_work = assignment.arm_with_work(desk, [arm] if arm else desk.setup.arms)
     return None if desk.study.state == "open" and has_work else "no_work"
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import bindparam, func, insert, select, update
+from sqlalchemy import bindparam, exists, func, insert, select, update
 
 from cctk.store.database import Row, Transaction
-from cctk.store.tables.annotation import leases
+from cctk.store.tables.annotation import enrolments, leases
 from cctk.store.tables.ratings import ratings
 
 SPARE_SECONDS = 30
@@ -29,6 +29,11 @@ _HELD = select(
     *leases.c["number", "comment_pk", "purpose", "state", "revision", "expires_at", "text_hash"]
 ).where(_THEIRS, _LIVE)
 _EXTEND = update(leases).where(_THEIRS, _LIVE)
+_ANY_LIVE = (
+    select(enrolments.c.annotator_pk)
+    .where(exists().where(leases.c.annotator_pk == enrolments.c.annotator_pk, _LIVE))
+    .limit(1)
+)
 _ADD = insert(leases)
 _GIVE_BACK = update(leases).where(_THEIRS, leases.c.expires_at > 0).values(expires_at=0)
 _GOLD_MET = select(func.count()).where(
@@ -53,6 +58,10 @@ def held(tx: Transaction, annotator_pk: int, now: float) -> list[Row]:
     """In the order that they are shown."""
     rows = tx.execute(_HELD, {"annotator": annotator_pk, "now": now}).mappings()
     return sorted(rows, key=lambda lease: lease["number"])
+
+
+def any_live(tx: Transaction, now: float) -> bool:
+    return tx.execute(_ANY_LIVE, {"now": now}).first() is not None
 
 
 def last_answered(tx: Transaction, annotator_pk: int, limit: int) -> list[Row]:

@@ -1,6 +1,5 @@
 """Which comments still lack ratings, in the order that they are handed out."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -39,7 +38,7 @@ _OF_NEED = _OF_COMMENT & (leases.c.arm == needs.c.arm)
 _HOLDERS = select(func.count()).where(
     _OF_NEED, leases.c.expires_at.between(bindparam("held_from"), bindparam("held_until"))
 )
-SKIPS = (
+_SKIPS = (
     select(func.count())
     .join_from(leases, annotators)
     .where(_OF_NEED, leases.c.state == "skipped", ~annotators.c.excluded)
@@ -54,16 +53,21 @@ _THEIRS = exists().where(
 )
 _FREE = (
     select(needs.c.comment_pk, needs.c.turn)
-    .where(_IN_ARM, _IS_OPEN, needs.c.turn > bindparam("after"), ~_THEIRS)
-    .where(needs.c.missing > _HOLDERS.scalar_subquery(), bindparam("skip_limit") > SKIPS)
+    .where(_IN_ARM, _IS_OPEN, needs.c.turn > bindparam("after"))
+    # In this order, since in a crowd the first of them rules out most comments.
+    .where(needs.c.missing > _HOLDERS.scalar_subquery(), ~_THEIRS, bindparam("skip_limit") > _SKIPS)
     .order_by(needs.c.turn)
     .limit(bindparam("limit"))
 )
 _PLACES = _FREE.with_only_columns(needs.c.comment_pk, needs.c.missing - _HOLDERS.scalar_subquery())
 _FIRST_OPEN = select(needs.c.missing).where(_IN_ARM, _IS_OPEN).limit(bindparam("limit")).subquery()
 _LACKING = select(func.count(), func.coalesce(func.sum(_FIRST_OPEN.c.missing), 0))
-_SOME_OPEN = select(needs.c.turn).where(_IN_ARM, _IS_OPEN, ~_THEIRS).limit(bindparam("limit"))
-_COUNT_OPEN = select(func.count()).select_from(_SOME_OPEN.subquery())
+_COUNT_OPEN = select(func.count()).where(_IN_ARM, _IS_OPEN)
+_COUNT_ANSWERED = (
+    select(func.count())
+    .where(leases.c.annotator_pk == bindparam("annotator"), leases.c.state != "unanswered")
+    .where(exists().where(_OF_NEED, _IS_OPEN))
+)
 _BASIS = select(
     select(needs_bases.c.basis).where(needs_bases.c.study_pk == bindparam("study")).label("basis"),
     func.count(),
@@ -137,10 +141,14 @@ def lacking(tx: Transaction, study_pk: int, arm: str, limit: int) -> tuple[int, 
     return count, missing
 
 
-def count_open(tx: Transaction, study_pk: int, arm: str, annotator_pk: int, limit: int) -> int:
-    """How many comments lack ratings, less those that the annotator has answered, up to `limit`."""
-    values = {"study": study_pk, "arm": arm, "now": math.inf, "annotator": annotator_pk}
-    return tx.execute(_COUNT_OPEN, values | {"limit": limit}).scalar_one()
+def count_open(tx: Transaction, study_pk: int, arm: str) -> int:
+    """How many comments lack ratings."""
+    return tx.execute(_COUNT_OPEN, {"study": study_pk, "arm": arm}).scalar_one()
+
+
+def count_answered(tx: Transaction, annotator_pk: int) -> int:
+    """How many of those this annotator has answered."""
+    return tx.execute(_COUNT_ANSWERED, {"annotator": annotator_pk}).scalar_one()
 
 
 def _derive(tx: Transaction, study_pk: int, target: int, arm: str, with_parents: bool) -> None:
