@@ -2,8 +2,9 @@
 
 import gc
 import os
+import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -32,15 +33,22 @@ def import_files(
             "--map",
             metavar="ROLE=COLUMN",
             help="Give a column a role: comment_id, text, parent, parent_id, title, arm, "
-            "annotator, code, label, level, feature:NAME, score:NAME, extra or ignore. Repeat "
-            "code for one column an annotator.",
+            "annotator, code, count:CODE, share, raters, person:NAME, label, level, feature:NAME, "
+            "score:NAME, extra or ignore. Repeat code for one column an annotator.",
         ),
     ] = None,
     arm: Annotated[
         str | None, typer.Option(help="no_context or context, for files that name no arm.")
     ] = None,
     scale: Annotated[
-        str | None, typer.Option(help="What the ratings are: codes, normalized or binary.")
+        str | None,
+        typer.Option(
+            help="What the ratings are: codes, normalized or binary. Or LOW-HIGH, such as 1-5, "
+            "which gives a new study the files' own scale."
+        ),
+    ] = None,
+    toxic_from: Annotated[
+        int | None, typer.Option(metavar="N", help="Where toxic starts on the scale LOW-HIGH.")
     ] = None,
     recode: Annotated[
         list[str] | None,
@@ -49,6 +57,18 @@ def import_files(
     encoding: Annotated[
         str | None, typer.Option(help="For text that is not Unicode or Windows-1252.")
     ] = None,
+    annotator_from_file: Annotated[
+        bool, typer.Option("--annotator-from-file", help="Each file is one person's ratings.")
+    ] = False,
+    people_in_rows: Annotated[
+        bool, typer.Option("--people-in-rows", help="A row is a person, and a column a comment.")
+    ] = False,
+    no_header: Annotated[
+        bool, typer.Option("--no-header", help="There is none. The columns are 1, 2 and so on.")
+    ] = False,
+    same_people: Annotated[
+        bool, typer.Option("--same-people", help="A name in both arms is one person.")
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Say what would happen, and store nothing.")
     ] = False,
@@ -56,10 +76,12 @@ def import_files(
 ) -> None:
     """Import comments, ratings or labels from CSV, TSV, Excel, JSON, JSON Lines or Parquet.
 
+    Files that could mean several things are refused, and each reading is offered with its options.
     A study's archive is imported the same way, as a new study.
     """
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own is slower to start.
     gc.disable()  # The collector would walk the libraries again and again, as they load and after.
+    from cctk.formats.readings.reading import UnclearError
     from cctk.services import imports
     from cctk.services.workspace import open_workspace
 
@@ -70,6 +92,11 @@ def import_files(
         recode=pairs("--recode", "FROM=TO", recode, split=str.rpartition),
         arm=arm,
         scale=scale,
+        toxic_from=toxic_from,
+        annotator_from_file=annotator_from_file,
+        people_in_rows=people_in_rows,
+        no_header=no_header,
+        same_people=same_people,
         encoding=encoding,
         scheme=scheme,
         language=language,
@@ -77,13 +104,35 @@ def import_files(
     )
     with ProgressLine() as progress:
         report = imports.attempt(open_workspace(), study, files, options, progress)
-    if as_json and (dry_run or not report.refused):
-        print_json(report.to_json())
+    of_study = [
+        *(["--scheme", scheme] if scheme else []),
+        *(["--language", language] if language else []),
+    ]
+    if as_json and (dry_run or report.doubts or not report.refused):
+        print_json(_document(report, of_study))
     elif dry_run or not report.refused:
         _print_report(report)
     for warning in report.warnings:
         tell(f"Warning: {warning}")
+    if report.readings:
+        raise UnclearError(
+            report.refused,
+            report.readings,
+            spell=lambda options: shlex.join([*options.arguments(), *of_study]),
+        )
     report.raise_refusals()
+
+
+def _document(report: "ImportReport", of_study: list[str]) -> dict[str, Any]:
+    """A refusal has the `error` and the `readings`, and in a dry run the report as well."""
+    if not report.refused:
+        return report.to_json()
+    readings = [
+        {"says": reading.says, "options": [*reading.options.arguments(), *of_study]}
+        for reading in report.readings
+    ]
+    refusal = {"error": "\n".join(report.refused), "readings": readings}
+    return report.to_json() | refusal if report.dry_run else refusal
 
 
 def _print_report(report: "ImportReport") -> None:
@@ -95,4 +144,4 @@ def _print_report(report: "ImportReport") -> None:
                 sample = f"  {' | '.join(cells)}" if report.dry_run else ""
                 print_text(f"  {role:<20} {column:<20}{sample}".rstrip())
     if not report.refused:
-        print_text("\n".join([report.sentence(), *report.details()]))
+        print_text("\n".join([report.sentence(), *report.details(), *report.preview_lines()]))

@@ -64,3 +64,11 @@ def quoted(text: str) -> str:
     """A user's text for a message: on one line, and not too long."""
     line = " ".join(text.split())
     return f'"{line}"' if len(line) <= _QUOTED_LENGTH else f'"{line[:_QUOTED_LENGTH]}…"'
+
+
+def listed(texts: Iterable[str], most: int = 6, last: str = " and ") -> str:
+    """Users' texts for a message, such as `"a", "b" and 3 more`."""
+    names = [quoted(text) for text in texts]
+    if len(names) > most:
+        names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
+    return last.join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

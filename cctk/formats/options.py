@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 from cctk.errors import InputError
+from cctk.scheme import Scheme, scale_scheme
 
 Scale = Literal["codes", "normalized", "binary"]
 SCALES: tuple[Scale, ...] = ("codes", "normalized", "binary")
@@ -13,6 +14,8 @@ SCALES: tuple[Scale, ...] = ("codes", "normalized", "binary")
 Pairs = tuple[tuple[str, str], ...]
 
 _SPAN = re.compile(r"(-?\d{1,4})\s*(?:-|\N{EN DASH}|\.\.|to)\s*(-?\d{1,4})")
+_WHOLE_NUMBER = re.compile(r"-?\d{1,4}")
+_LONGEST_NAME = 80
 _SWITCHES = ("no_header", "people_in_rows", "annotator_from_file", "same_people")
 
 
@@ -48,6 +51,8 @@ class ReadOptions:
     @property
     def cell_scale(self) -> Scale | None:
         """How a cell is read. On the files' own scale, it is a code."""
+        if self.toxic_from is not None and not self.span:
+            raise InputError("Where toxic starts needs the scale's ends too (--scale LOW-HIGH).")
         if self.scale is None:
             return None
         if self.span:
@@ -59,6 +64,14 @@ class ReadOptions:
             f'"{self.scale}" is not a scale. Use one of {", ".join(SCALES)}, or the lowest and '
             "highest code, as in 1-5."
         )
+
+    def own_scheme(self) -> Scheme | None:
+        """The scheme of the files' own scale, if `scale` gives one."""
+        if not self.span:
+            return None
+        if self.toxic_from is None:
+            raise InputError("Say at which code of this scale toxic starts (--toxic-from N).")
+        return scale_scheme(*self.span, self.toxic_from, _words(self.recode))
 
     def arguments(self) -> list[str]:
         """These options as `cctk import` takes them."""
@@ -82,3 +95,12 @@ class ReadOptions:
         for name in given.keys() & {"map", "arm_of_file", "recode"}:
             given[name] = tuple(map(tuple, given[name]))
         return ReadOptions(**given)
+
+
+def _words(recode: Pairs) -> dict[int, str]:
+    """The words that are recoded to each number, as its name."""
+    words: dict[int, list[str]] = {}
+    for cell, meaning in recode:
+        if any(map(str.isalpha, cell)) and _WHOLE_NUMBER.fullmatch(meaning.strip()):
+            words.setdefault(int(meaning), []).append(" ".join(cell.split()))
+    return {code: " / ".join(own)[:_LONGEST_NAME] for code, own in words.items()}

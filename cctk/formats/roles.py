@@ -2,7 +2,8 @@
 
 A role is a name, such as `text`. `score:NAME` names its score. `code`, `label` and `annotator` may
 name their arm, as in `code:context`, and `code:parent` holds the parent's ratings. `level` and
-`feature:NAME` are those of a graded scheme.
+`feature:NAME` are those of a graded scheme. `count:CODE` says how many gave a code, `share` what
+part of the `raters` said toxic, and `person:NAME` describes the annotator.
 """
 
 import re
@@ -39,14 +40,15 @@ _HEADERS = {
     "label:no_context": "label_no_context label_oc",
     "label:context": "label_context label_ic",
 }
-ROLES = (*_HEADERS, "level", *(f"level:{arm}" for arm in ARMS), EXTRA, IGNORE)
+_LEVELS = ("level", *(f"level:{arm}" for arm in ARMS))
+ROLES = (*_HEADERS, *_LEVELS, "share", "raters", EXTRA, IGNORE)
 _NAMES = {role: [plain_name(name) for name in names.split()] for role, names in _HEADERS.items()}
 
 # What our own exports derive, and would go stale if it were stored.
 _DERIVED = ("score", "n", "level", "source", "share_non_toxic", "share_unsure", "share_toxic")
 _EXPORTED = {"rating_source", "switch", "shift"} | {f"{n}_{arm}" for n in _DERIVED for arm in ARMS}
 
-_SCORE = re.compile(r"score\s*:\s*(\S.*)", re.IGNORECASE)
+_NAMED = re.compile(r"(score|count|person)\s*:\s*(\S.*)", re.IGNORECASE)
 _FEATURE = re.compile(r"(feature(?:_(?:no_)?context)?)\s*:\s*(\S.*)")
 _PERSON = re.compile(r"(annotator|ann|rater|coder|worker|judge)[\W_]*(\d+|(?<=[\W_])[a-z])", re.I)
 _SLOT = re.compile(r"(code|rating)[\W_]*\d+", re.IGNORECASE)
@@ -61,13 +63,33 @@ def guess(columns: Sequence[str]) -> Roles:
     for role, names in _NAMES.items():
         if column := next((plain[name] for name in names if name in plain), None):
             roles.setdefault(column, role)
-    roles |= {column: f"score:{m[1]}" for column in columns if (m := _SCORE.fullmatch(column))}
+    roles |= {c: f"{m[1].lower()}:{m[2]}" for c in columns if (m := _NAMED.fullmatch(c))}
+    if of_kind(roles, "count"):
+        return roles
+    if "share" in plain and "raters" in plain:  # Alone, "raters" lists people.
+        return roles | {plain["share"]: "share", plain["raters"]: "raters"}
     if "code" not in roles.values():
         people, slots = list(filter(is_person, columns)), list(filter(is_slot, columns))
         roles |= dict.fromkeys(slots or people, "code")
         if slots and _numbers(people) == _numbers(slots):  # rater_1 says who gave rating_1.
             roles |= dict.fromkeys(people, "annotator")
     return roles
+
+
+def named_for(role: str, columns: Iterable[str]) -> list[str]:
+    """The columns whose header is one of the role's, the surest first."""
+    names = _NAMES[role]
+    found = [column for column in columns if plain_name(column) in names]
+    return sorted(found, key=lambda column: names.index(plain_name(column)))
+
+
+def has_ratings(roles: Roles) -> bool:
+    return any(of_kind(roles, kind) for kind in ("code", "count", "share", "raters"))
+
+
+def may_be_shared(role: str) -> bool:
+    """Whether several columns of one file may have this role."""
+    return role.partition(":")[0] in ("code", "count", EXTRA, IGNORE)
 
 
 def is_person(column: str) -> bool:
@@ -96,22 +118,29 @@ def header_score(mapped: Iterable[str]) -> HeaderScore:
 
 
 def parse_role(text: str) -> str:
-    if score := _SCORE.fullmatch(text.strip()):
-        return f"score:{score[1]}"
+    if named := _NAMED.fullmatch(text.strip()):
+        return f"{named[1].lower()}:{named[2]}"
     if feature := _FEATURE.fullmatch(text.strip()):
         return f"{feature[1]}:{feature[2]}"
     for role in ROLES:
         if plain_name(text) == plain_name(role):
             return role
     listed = ", ".join(ROLES)
-    raise InputError(f'"{text}" is not a role. Use one of {listed}, feature:NAME or score:NAME.')
+    raise InputError(
+        f'"{text}" is not a role. Use one of {listed}, count:CODE, person:NAME, feature:NAME or '
+        "score:NAME."
+    )
 
 
 def find_column(sheet: Sheet, name: str) -> str | None:
-    if name.strip() in sheet.cells:
-        return name.strip()
-    if name.strip() in sheet.aliases:
-        return sheet.aliases[name.strip()]
+    """The column that `name` means. `FILE:COLUMN` means one in that file only."""
+    name = name.strip()
+    if name not in sheet.cells:
+        name = name.removeprefix(f"{sheet.name}:")
+        aliases = {plain_name(old): new for old, new in sheet.aliases.items()}
+        name = name if name in sheet.cells else aliases.get(plain_name(name), name)
+    if name in sheet.cells:
+        return name
     alike = (column for column in sheet.cells.columns if plain_name(column) == plain_name(name))
     return next(alike, None) if plain_name(name) else None
 
@@ -122,9 +151,11 @@ def assign(sheet: Sheet, mapping: Iterable[tuple[str, str]]) -> Roles:
     roles = dict.fromkeys(sheet.cells.columns, EXTRA)
     for chosen in (guess([c for c in roles if c not in mapped]), sheet.roles, mapped):
         taken = set(chosen.values()) - {IGNORE}
+        if of_kind(chosen, "count") or "share" in taken:
+            taken.add("code")
         roles = {column: EXTRA if role in taken else role for column, role in roles.items()}
         roles |= chosen
-    if "annotator" in roles.values() and not of_kind(roles, "code"):
+    if "annotator" in roles.values() and not has_ratings(roles):
         # What one annotator says is a rating, whatever its header calls it.
         roles |= {column: "code" for column in columns_of(roles, "label") if column not in mapped}
     return roles

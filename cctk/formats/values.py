@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from cctk.errors import InputError
+from cctk.formats import limits
 from cctk.formats.faults import CellError, quoted
 from cctk.formats.options import Pairs, Scale
 from cctk.formats.sheet import plain_name
@@ -50,6 +51,31 @@ def split(cell: str) -> list[str]:
     return [item.strip("'\"") for item in _SEPARATOR.split(text)]
 
 
+def is_missing(cell: str) -> bool:
+    return key(cell) in _MISSING
+
+
+def count(cell: str) -> int | None:
+    """How many votes. A tick, as one-hot columns have, is one."""
+    value = key(cell)
+    if value in _MISSING or value in _MARKS:
+        return _MARKS.get(value)
+    if isinstance(value, str) or not (value.is_integer() and 0 <= value <= limits.MAX_RATINGS):
+        raise CellError(f"{quoted(cell)} is not a number of people. Correct it, or empty it.")
+    return int(value)
+
+
+def share(cell: str) -> float | None:
+    value = key(cell.strip().removesuffix("%"))
+    if value in _MISSING:
+        return None
+    if isinstance(value, float) and cell.strip().endswith("%"):
+        value /= 100
+    if isinstance(value, str) or not 0 <= value <= 1:
+        raise CellError(f"{quoted(cell)} is not a share from 0 to 1. Correct it, or empty it.")
+    return value
+
+
 def score(cell: str) -> float | None:
     value = key(cell)
     if value in _MISSING:
@@ -67,7 +93,7 @@ def mark(cell: str) -> int | None:
     return _MARKS.get(value)
 
 
-class Reading:
+class Meanings:
     """How the cells of one import are read, given the study's scheme and what is recoded."""
 
     def __init__(self, scheme: Scheme, recode: Pairs) -> None:
@@ -80,7 +106,7 @@ class Reading:
         for old, new in recode:
             self._add_recode(old, new)
 
-    def code(self, cell: str, scale: Scale) -> int | None:
+    def code(self, cell: str, scale: Scale, suggest_recode: bool = True) -> int | None:
         value = key(cell)
         if value in self._codes:
             return self._codes[value]
@@ -95,10 +121,30 @@ class Reading:
             "normalized": f"a normalised rating ({self._listed_normalised()})",
             "binary": "a binary rating (0, 1)",
         }
-        raise CellError(
-            f"{quoted(cell)} is not {expected[scale]}. Correct it, or map it with --recode "
-            f"{_recoding(cell, 'CODE')}."
-        )
+        if suggest_recode:
+            advice = f"Correct it, or say what it means (--recode {_recoding(cell, 'CODE')})."
+        else:
+            advice = (
+                "If the file has a scale of its own, import it into a new study with that scale "
+                "(--scale LOW-HIGH --toxic-from N)."
+            )
+        raise CellError(f"{quoted(cell)} is not {expected[scale]}. {advice}")
+
+    def knows(self, cell: str, scale: Scale = "codes") -> bool:
+        """Whether the cell is a code, or stands for no rating."""
+        try:
+            self.code(cell, scale)
+        except CellError:
+            return False
+        return True
+
+    def is_recoded(self, cell: str) -> bool:
+        return key(cell) in self._codes
+
+    def has_few_strays(self, cells: Iterable[str], scale: Scale) -> bool:
+        """Whether the numbers that are not codes could be a slip, rather than another scale."""
+        keys = {key(cell) for cell in cells if not self.knows(cell, scale)}
+        return sum(isinstance(value, float) for value in keys) <= 1
 
     def is_code(self, cell: str, scale: Scale) -> bool:
         try:
@@ -140,16 +186,16 @@ class Reading:
         if self._names.get(word) in sure:
             return self._toxic[self._names[word]]
         raise CellError(
-            f"{quoted(cell)} is not a label (0 or 1). Correct it, map it with --recode, or if "
-            "the column holds ratings, say so with --map code=COLUMN."
+            f"{quoted(cell)} is not a label (0 or 1). Correct it or say what it means (--recode "
+            "FROM=TO). If the column holds ratings, give it that role (--map code=COLUMN)."
         )
 
     def arm(self, cell: str) -> str | None:
-        arm = self._arms.get(key(cell)) or _arm_named(cell)
+        arm = self._arms.get(key(cell)) or arm_named(cell)
         if arm is None and key(cell) not in _MISSING:
             raise CellError(
-                f"{quoted(cell)} is not an arm ({', '.join(ARMS)}). Correct it, or map it with "
-                f"--recode {_recoding(cell, 'ARM')}."
+                f"{quoted(cell)} is not an arm ({', '.join(ARMS)}). Correct it, or say which it "
+                f"means (--recode {_recoding(cell, 'ARM')})."
             )
         return arm
 
@@ -171,18 +217,18 @@ class Reading:
         return ", ".join(dict.fromkeys(f"{code.normalised:.3g}" for code in self.scheme.codes))
 
     def _add_recode(self, old: str, new: str) -> None:
-        if arm := _arm_named(new):
+        if arm := arm_named(new):
             self._arms[key(old)] = arm
             return
         code = self._on_scale(key(new), "codes")
         code = self._names.get(plain_name(new)) if code is None else code
         if code is None and new.strip():
             raise InputError(
-                f'--recode {old}={new}: "{new}" is not a code of this study ({self._listed}), '
+                f'"{old}" cannot be recoded: "{new}" is not a code of this study ({self._listed}), '
                 "the name of one, or an arm."
             )
         if self._codes.setdefault(key(old), code) != code:
-            raise InputError(f'--recode gives "{old}" two meanings. Keep one of them.')
+            raise InputError(f'The recodings give "{old}" two meanings. Keep one of them.')
 
 
 def _names(scheme: Scheme) -> dict[str, int]:
@@ -198,5 +244,5 @@ def _recoding(cell: str, meaning: str) -> str:
     return shlex.quote(f"{quoted(cell)[1:-1]}={meaning}")
 
 
-def _arm_named(text: str) -> str | None:
+def arm_named(text: str) -> str | None:
     return next((arm for arm in ARMS if plain_name(arm) == plain_name(text)), None)

@@ -6,11 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from cctk.errors import InputError
+from cctk.errors import InputError, for_page
 from cctk.formats import roles
 from cctk.formats.filetypes import parquet
 from cctk.formats.options import ReadOptions
 from cctk.formats.reader import Reader
+from cctk.formats.readings.reading import UnclearError
+from cctk.formats.readings.words import names_id
 from cctk.formats.sheet import Sheet
 from cctk.scheme import ARMS, DEFAULT_SCHEME, Arm, Scheme, load_scheme
 from cctk.stats.agreement import AgreementReport, agreement_report
@@ -30,6 +32,9 @@ def agreement(
     arm: str | None = None,
     scale: str | None = None,
     recode: Mapping[Any, Any] | None = None,
+    toxic_from: int | None = None,
+    people_in_rows: bool = False,
+    same_people: bool = False,
     raw_codes: bool = False,
 ) -> AgreementReport:
     """How well the annotators of each arm agree. `to_json()` is as `cctk agreement --json`.
@@ -42,8 +47,8 @@ def agreement(
     >>> report["arms"]["context"]["subsets"]["all"]["alpha_interval"]["value"]
     -0.5
     """
-    codes = load_scheme(scheme)
-    arms = _arms(ratings, codes, _options(columns, arm, scale, recode))
+    options = _options(columns, arm, scale, recode, toxic_from, people_in_rows, same_people)
+    arms, codes = _arms(ratings, scheme, options)
     return agreement_report(arms, codes, "raw" if raw_codes else "clipped")
 
 
@@ -54,14 +59,23 @@ def switches(
     columns: Columns | None = None,
     scale: str | None = None,
     recode: Mapping[Any, Any] | None = None,
+    toxic_from: int | None = None,
+    people_in_rows: bool = False,
+    same_people: bool = False,
 ) -> SwitchReport:
     """What context changes, from ratings in both arms. `to_json()` is as `cctk switches --json`."""
-    codes = load_scheme(scheme)
-    return switch_report(_arms(ratings, codes, _options(columns, None, scale, recode)), codes)
+    options = _options(columns, None, scale, recode, toxic_from, people_in_rows, same_people)
+    return switch_report(*_arms(ratings, scheme, options))
 
 
 def _options(
-    columns: Columns | None, arm: str | None, scale: str | None, recode: Mapping[Any, Any] | None
+    columns: Columns | None,
+    arm: str | None,
+    scale: str | None,
+    recode: Mapping[Any, Any] | None,
+    toxic_from: int | None,
+    people_in_rows: bool,
+    same_people: bool,
 ) -> ReadOptions:
     listed = {role: [c] if isinstance(c, str) else c for role, c in (columns or {}).items()}
     return ReadOptions(
@@ -69,49 +83,87 @@ def _options(
         arm=arm,
         scale=scale,
         recode=tuple((str(k), "" if v is None else str(v)) for k, v in (recode or {}).items()),
+        toxic_from=toxic_from,
+        people_in_rows=people_in_rows,
+        same_people=same_people,
     )
 
 
-def _arms(frame: pd.DataFrame, scheme: Scheme, options: ReadOptions) -> dict[Arm, RatedArm]:
+def _as_arguments(options: ReadOptions) -> str:
+    """The options as these functions take them."""
+    named: dict[str, list[str]] = {}
+    for role, column in options.map:
+        named.setdefault(role, []).append(column)
+    arguments = {
+        "columns": {role: names if names[1:] else names[0] for role, names in named.items()},
+        "arm": options.arm,
+        "scale": options.scale,
+        "recode": {cell: meaning or None for cell, meaning in options.recode},
+        "people_in_rows": options.people_in_rows,
+        "same_people": options.same_people,
+    }
+    given = [f"{name}={value!r}" for name, value in arguments.items() if value]
+    if options.toxic_from is not None:
+        given.append(f"toxic_from={options.toxic_from}")
+    return ", ".join(given)
+
+
+def _arms(
+    frame: pd.DataFrame, scheme_name: str, options: ReadOptions
+) -> tuple[dict[Arm, RatedArm], Scheme]:
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"The ratings must be a pandas DataFrame, not a {type(frame).__name__}.")
-    reader = Reader(scheme, options)
-    reader.take(sheet := _sheet(frame, options))
+    any_scheme = scheme_name == DEFAULT_SCHEME
+    if options.span and not any_scheme:
+        raise InputError("A scale such as 1-5 makes a scheme of its own. Leave out one of the two.")
+    scheme = options.own_scheme() or load_scheme(scheme_name)
+    reader = Reader(scheme, options, any_scheme)
+    reader.take(_sheet(frame, options))
     changes = reader.changes()
+    causes = [for_page(line) for line in reader.faults.lines()]
+    if reader.readings:
+        lead = "Call it again with the arguments that are right:"
+        raise UnclearError(causes, reader.readings, lead, _as_arguments)
     if changes is None:
-        raise InputError("\n".join(reader.faults.lines()))
+        raise InputError("\n".join(causes))
     ratings = changes.added.ratings
     if ratings.empty:
         raise InputError(f'{_NAME} has no ratings. Name their column with columns={{"code": ...}}.')
-    for doubt in [*sheet.warnings, *changes.warnings]:
-        warnings.warn(doubt, stacklevel=3)
+    for doubt in [*reader.sources[0].sheet.warnings, *changes.warnings]:
+        warnings.warn(for_page(doubt), stacklevel=3)
     targets = pd.Index(changes.added.comments.query("is_target")["comment_id"])
     ratings = ratings.assign(
         row=targets.get_indexer(ratings["comment_id"]),
         person=pd.factorize(ratings["annotator"].replace("", None))[0],
     )
     of_arm = {arm: ratings[(ratings["arm"] == arm) & (ratings["row"] >= 0)] for arm in ARMS}
-    return {
+    arms = {
         arm: RatedArm.of(own["row"], own["code"], len(targets), scheme, own["person"])
         for arm, own in of_arm.items()
     }
+    return arms, scheme
 
 
 def _sheet(frame: pd.DataFrame, options: ReadOptions) -> Sheet:
-    """A comment needs a text, so one that has none is given its id, or else its row's number."""
+    """Texts are not needed here, so a comment with none is given its id, or else its row."""
     if any(name is not None and name not in frame for name in frame.index.names):
         frame = frame.reset_index()
     sheet = Sheet(_NAME, parquet.frame_cells(_NAME, frame), "DataFrame")
     found = roles.assign(sheet, [(roles.parse_role(role), name) for role, name in options.map])
-    if not roles.columns_of(found, "text"):
-        ids = roles.columns_of(found, "comment_id")
-        codes = list(roles.of_kind(found, "code"))
-        has_lists = any(sheet.cells[code].str.contains(r"[\[;|]|,.*,").any() for code in codes)
-        is_one_row_a_rating = len(codes) == 1 or (not codes and "annotator" in found.values())
-        if not ids and is_one_row_a_rating and not has_lists:
-            raise InputError(
-                f"{_NAME} does not say which comment each rating is of. Name that column with "
-                'columns={"comment_id": ...}.'
-            )
-        sheet.cells["text"] = sheet.cells[ids[0]] if ids else sheet.cells.index.astype("str")
+    if roles.columns_of(found, "text") or options.people_in_rows:
+        return sheet
+    if ids := roles.columns_of(found, "comment_id"):
+        sheet.cells["text"] = sheet.cells[ids[0]]
+        return sheet
+    codes = list(roles.of_kind(found, "code"))
+    has_lists = any(sheet.cells[code].str.contains(r"[\[;|]|,.*,").any() for code in codes)
+    if not has_lists and (len(codes) == 1 or (not codes and "annotator" in found.values())):
+        raise InputError(
+            f"{_NAME} does not say which comment each rating is of. Name that column with "
+            'columns={"comment_id": ...}.'
+        )
+    unknown = roles.columns_of(found, roles.EXTRA)
+    may_name_comments = any(names_id(c) and not sheet.cells[c].is_unique for c in unknown)
+    if roles.has_ratings(found) or not may_name_comments:
+        sheet.cells["text"] = sheet.cells.index.astype("str")
     return sheet

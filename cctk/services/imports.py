@@ -1,6 +1,5 @@
 """Importing files into a study: all that they hold, or nothing."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,9 +11,9 @@ from cctk.errors import ConflictError, InputError
 from cctk.formats import archive
 from cctk.formats.batch import COLUMNS, Batch
 from cctk.formats.changes import STORED, Changes
-from cctk.formats.options import Pairs, ReadOptions
+from cctk.formats.options import ReadOptions
 from cctk.formats.reader import FileReport, Reader
-from cctk.scheme import ARMS, DEFAULT_SCHEME, Scheme, load_scheme, scale_scheme
+from cctk.scheme import ARMS, DEFAULT_SCHEME, Scheme, load_scheme
 from cctk.schemes.reading import parse_language
 from cctk.services import archives, import_summary, staging, studies, versions
 from cctk.services.import_report import ImportReport
@@ -26,8 +25,6 @@ from cctk.store import imports as store
 __all__ = ["ImportOptions", "ImportReport", "attempt", "import_files", "scheme_of"]
 
 _READING_SHARE = 0.3
-_WHOLE_NUMBER = re.compile(r"-?\d{1,4}")
-_LONGEST_NAME = 80
 
 
 @dataclass(frozen=True)
@@ -121,12 +118,13 @@ def _plan(
     scheme = scheme_of(study, options)
     if options.language:
         _check_language(study, options.language)
-    reader = Reader(scheme, options)
+    reader = Reader(scheme, options, any_scheme=study is None and not options.scheme)
     for done, path in enumerate(paths):
         progress(_READING_SHARE * done / (len(paths) + 1), f"Reading {Path(path).name}")
         reader.read(Path(path))
     progress(_READING_SHARE * len(paths) / (len(paths) + 1), "Looking for repeats")
     changes = reader.changes(*_stored(study)) if study else reader.changes()
+    scheme = reader.scheme
     sheets = [source.sheet for source in reader.sources]
     report = ImportReport(
         name,
@@ -135,6 +133,8 @@ def _plan(
         files=reader.files,
         warnings=[warning for sheet in sheets for warning in sheet.warnings],
         refused=reader.faults.lines(),
+        doubts=reader.doubts,
+        readings=reader.readings,
     )
     if changes:
         _count(report, changes, sum((Counter(sheet.skipped) for sheet in sheets), Counter()))
@@ -146,12 +146,8 @@ def _plan(
 
 def scheme_of(study: Study | None, options: ImportOptions) -> Scheme:
     """The study's own, or for a new study the one that the options name or describe."""
-    if options.toxic_from is not None and not options.span:
-        raise InputError("Where toxic starts needs the scale's ends too (--scale LOW-HIGH).")
-    if study is None and options.span and not options.scheme:
-        if options.toxic_from is None:
-            raise InputError("Say at which code of this scale toxic starts (--toxic-from N).")
-        return scale_scheme(*options.span, options.toxic_from, _words(options.recode))
+    if study is None and not options.scheme and (own := options.own_scheme()):
+        return own
     scheme = study.scheme if study else load_scheme(options.scheme or DEFAULT_SCHEME)
     if study and options.scheme and load_scheme(options.scheme) != scheme:
         raise ConflictError(
@@ -164,15 +160,6 @@ def scheme_of(study: Study | None, options: ImportOptions) -> Scheme:
             "and a study has one scheme for good. Import into a new study, and name no scheme."
         )
     return scheme
-
-
-def _words(recode: Pairs) -> dict[int, str]:
-    """The words that are recoded to each number, as its name."""
-    words: dict[int, list[str]] = {}
-    for cell, meaning in recode:
-        if any(map(str.isalpha, cell)) and _WHOLE_NUMBER.fullmatch(meaning.strip()):
-            words.setdefault(int(meaning), []).append(" ".join(cell.split()))
-    return {code: " / ".join(own)[:_LONGEST_NAME] for code, own in words.items()}
 
 
 def _check_language(study: Study | None, wanted: str) -> None:

@@ -28,7 +28,7 @@ def test_a_dry_run_an_import_and_an_export(cli, workspace, tmp_path):
     ("arguments", "cause"),
     [
         (["missing.csv", "--study", "s"], "missing.csv does not exist"),
-        (["data.csv", "--study", "s", "--json"], "--map text=COLUMN"),
+        (["data.csv", "--study", "s"], "--map text=COLUMN"),
         (["data.csv", "--study", "s", "--map", "text"], "--map takes ROLE=COLUMN"),
         (["data.csv", *OPTIONS, "--scheme", "none"], "not a scheme"),
         (["data.csv", *OPTIONS, "--study", " "], "A study's name"),

@@ -7,16 +7,26 @@ from cctk.scheme import load_scheme
 
 class Read:
     def __init__(self, *paths, scheme="cctk", **options):
-        reader = Reader(load_scheme(scheme), ReadOptions(**options))
+        options = ReadOptions(**options)
+        reader = Reader(options.own_scheme() or load_scheme(scheme), options, scheme == "cctk")
         for path in paths:
             reader.read(path)
         self.changes = reader.changes()
-        self.files = reader.files
+        self.files, self.readings, self.scheme = reader.files, reader.readings, reader.scheme
+        self._paths = paths
         self.refusal = "\n".join(reader.faults.lines())
         sheets = [source.sheet for source in reader.sources]
         self.skipped = {reason: n for sheet in sheets for reason, n in sheet.skipped.items()}
         warnings = [warning for sheet in sheets for warning in sheet.warnings]
         self.warnings = "\n".join(warnings + (self.changes.warnings if self.changes else []))
+
+    def follow(self, position=0):
+        """The files read again, with the options of one of the readings that were offered."""
+        return Read(*self._paths, **vars(self.readings[position].options))
+
+    @property
+    def offered(self):
+        return [" ".join(reading.options.arguments()) for reading in self.readings]
 
     def table(self, name, *columns):
         assert self.changes, self.refusal

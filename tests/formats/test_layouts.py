@@ -55,7 +55,7 @@ def test_ratings_as_objects_in_a_record(tmp_path):
     said[1]["label"] = 9
     read = Read(saved(tmp_path, json.dumps(records), "a.json"), arm="context")
     assert read.refusal.startswith('a.json, record 1, column "label": "9" is not a code')
-    assert read.refusal.endswith("--recode 9=CODE.")
+    assert read.refusal.endswith("(--recode 9=CODE).")
 
 
 def test_yes_and_no_are_binary(tmp_path):
@@ -80,9 +80,9 @@ def test_one_annotators_toxicity_is_a_rating_under_a_graded_scheme(tmp_path):
 
 
 def test_a_slip_does_not_hide_an_annotators_column(tmp_path):
-    path = saved(tmp_path, "text,alice,bob\nx,0,2\ny,1,7\nz,2,2\n")
+    path = saved(tmp_path, "text,alice,bob\nx,0,0\ny,1,7\nz,2,2\n")
     assert 'row 3, column "bob": "7" is not a code' in Read(path, arm="context").refusal
-    assert "no column was taken for ratings" in Read(path).warnings
+    assert "were not taken for ratings" in Read(path).warnings
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_zeros_and_ones_need_a_scale(tmp_path):
 
 def test_a_label_beside_an_annotator_is_a_rating(tmp_path):
     path = saved(tmp_path, "text,worker,label\nx,a,toxic\nx,b,none\n")
-    assert "--recode none=CODE" in Read(path, arm="context").refusal
+    assert Read(path, arm="context").offered == ["--arm context --recode none=0"]
     assert codes(Read(path, arm="context", recode=(("none", "0"),))) == [("a", 2), ("b", 0)]
 
 
@@ -180,7 +180,7 @@ def test_equal_texts_stay_apart(tmp_path):
 
 def test_an_id_that_numbers_the_ratings_is_doubted(tmp_path):
     path = saved(tmp_path, "id,text,rater,code\n1,x,a,0\n2,x,b,2\n")
-    assert "--map ignore=" in Read(path, arm="context").warnings
+    assert Read(path, arm="context").offered[0] == "--map ignore=id --arm context"
     assert len(Read(path, arm="context", map=(("ignore", "id"),)).comments) == 1
 
 
@@ -214,8 +214,8 @@ HEAD = "id,text,arm,annotator,code\n"
         (f"{HEAD}1,x,both,a,2\n", 'row 2, column "arm": "both" is not an arm'),
         (f"{HEAD}1,x,context,a,2.5\n", '"2.5" is not a code of this study (0, 1, 2, 3)'),
         (f"{HEAD}1, ,context,a,2\n", 'row 2, column "text": the comment "1" has no text'),
-        ("text,code\nx,2\n", "Add --arm context"),
-        ("text,label\nx,1\n", "Add --arm context"),
+        ("text,code\nx,2\n", "nothing says which arm"),
+        ("text,label\nx,1\n", "nothing says which arm"),
         ("text,label_context\nx,2\n", '"2" is not a label'),
         (
             "id,text,label_context\n1,x,0\n1,x,1\n",

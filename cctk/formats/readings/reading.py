@@ -1,7 +1,7 @@
 """A way to read an import's files, a doubt about the plain way, and the refusal that has both."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -43,9 +43,15 @@ class Reading:
 class UnclearError(InputError):
     """The files could mean several things. `readings` has them, the likeliest first."""
 
-    def __init__(self, causes: Sequence[str], readings: Sequence[Reading]) -> None:
+    def __init__(
+        self,
+        causes: Sequence[str],
+        readings: Sequence[Reading],
+        lead: str = "Nothing was imported. Run it again with the options that are right:",
+        spell: Callable[[ReadOptions], str] = lambda options: shlex.join(options.arguments()),
+    ) -> None:
         self.causes, self.readings = list(causes), list(readings)
-        lines = [*causes, "Nothing was imported. Run it again with the options that are right:"]
+        lines = [*causes, lead]
         for number, reading in enumerate(readings, start=1):
-            lines += [f"{number}. {reading.says}", f"   {shlex.join(reading.options.arguments())}"]
+            lines += [f"{number}. {reading.says}", f"   {spell(reading.options)}"]
         super().__init__("\n".join(lines))

@@ -8,8 +8,9 @@ import pandas as pd
 from cctk.errors import InputError
 from cctk.formats import values
 from cctk.formats.faults import Faults
-from cctk.formats.roles import EXTRA, IGNORE, Roles, columns_of, of_kind
+from cctk.formats.roles import EXTRA, IGNORE, Roles, columns_of, has_ratings, of_kind
 from cctk.formats.sheet import Sheet, plain_name
+from cctk.formats.table import Table
 from cctk.scheme import ARMS, Scheme, load_scheme
 from cctk.schemes.reading import BUILT_IN
 
@@ -17,7 +18,7 @@ _LEVEL_HEADERS = ("toxicitylevel", "level")
 _LABEL_HEADER = "toxicity"
 
 
-def assign(roles: Roles, scheme: Scheme, mapped: set[str | None]) -> Roles:
+def assign(roles: Roles, scheme: Scheme, mapped: set[str]) -> Roles:
     """Give roles to the columns that only this scheme explains. Those `mapped` keep theirs."""
     free = {
         plain_name(column): column
@@ -39,7 +40,7 @@ def assign(roles: Roles, scheme: Scheme, mapped: set[str | None]) -> Roles:
         [column for column in columns_of(roles, role) if column not in mapped]
         for role in ("level", "label")
     )
-    if "annotator" in roles.values() and not of_kind(roles, "code"):
+    if "annotator" in roles.values() and not has_ratings(roles):
         # One annotator's level is a rating, and their toxic-or-not follows from it.
         roles |= dict.fromkeys(labels, IGNORE) | dict.fromkeys(levels or labels, "code")
     return roles
@@ -53,13 +54,14 @@ def suggest_scheme(sheet: Sheet, roles: Roles) -> None:
         if features and features <= unused:
             sheet.warnings.append(
                 f"{sheet.name} has the features of the scheme {name}. To read them and its "
-                f"levels, import it into a new study with --scheme {name}."
+                f"levels, import it into a new study with that scheme (--scheme {name})."
             )
 
 
-def marked(sheet: Sheet, roles: Roles, kind: str, scheme: Scheme, faults: Faults) -> pd.Series:
+def marked(table: Table, kind: str, scheme: Scheme, faults: Faults) -> pd.Series:
     """For each row, the features that it marks as a JSON list, or empty if it does not say."""
-    columns = {name: column for column, name in of_kind(roles, kind).items()}
+    sheet = table.sheet
+    columns = {name: column for column, name in of_kind(table.roles, kind).items()}
     if not columns:
         return pd.Series("", index=sheet.cells.index, dtype="str")
     if unknown := [name for name in columns if name not in scheme.feature_names]:
@@ -69,7 +71,8 @@ def marked(sheet: Sheet, roles: Roles, kind: str, scheme: Scheme, faults: Faults
     if absent := [f'"{name}"' for name in scheme.feature_names if name not in columns]:
         sheet.warnings.append(
             f"{sheet.name} has no column for {', '.join(absent)}, so no row has these features. "
-            "If it names one otherwise, say so with --map feature:NAME=COLUMN."
+            "If it names one otherwise, give that column the feature's role "
+            "(--map feature:NAME=COLUMN)."
         )
     read = [faults.parse(sheet, columns[n], sheet.cells[columns[n]], values.mark) for n in names]
     cells = np.column_stack(read).astype(np.float64)

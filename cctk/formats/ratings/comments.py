@@ -51,17 +51,6 @@ def give_ids(rows: pd.DataFrame, apart: pd.Series | None) -> None:
     rows.loc[missing, "comment_id"] = made.array
 
 
-def doubt_ids(sheet: Sheet, roles: Roles, rows: pd.DataFrame) -> None:
-    """In a file of one row a rating, a column named `id` may number the ratings."""
-    for column in columns_of(roles, "comment_id"):
-        if rows["comment_id"].is_unique and 0 < rows["text"].nunique() <= len(rows) / 2:
-            sheet.warnings.append(
-                f'{sheet.name}: the texts repeat, but "{column}" differs in every row, so each row '
-                "is a comment of its own. If it numbers the ratings, leave it out with "
-                "--map ignore=COLUMN."
-            )
-
-
 def comments_of(sheet: Sheet, roles: Roles, rows: pd.DataFrame) -> pd.DataFrame:
     """Each comment once, and again wherever a later row says something else of it."""
     groups = pd.factorize(rows["comment_id"])[0]
@@ -77,7 +66,7 @@ def comments_of(sheet: Sheet, roles: Roles, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def ids(sheet: Sheet, column: str, faults: Faults) -> pd.Series:
-    cells = _checked(sheet, column, limits.MAX_ID_LENGTH, faults).str.strip()
+    cells = checked(sheet, column, limits.MAX_ID_LENGTH, faults).str.strip()
     rounded = cells[cells.str.fullmatch(_ROUNDED)]
     if len(rounded):
         sheet.warnings.append(
@@ -105,11 +94,11 @@ def _doubt_gaps(sheet: Sheet, roles: Roles) -> None:
 
 
 def _texts(sheet: Sheet, column: str, faults: Faults) -> pd.Series:
-    cells = _checked(sheet, column, limits.MAX_TEXT_LENGTH, faults)
+    cells = checked(sheet, column, limits.MAX_TEXT_LENGTH, faults)
     return cells.mask(blank, "") if (blank := cells.str.isspace()).any() else cells
 
 
-def _checked(sheet: Sheet, column: str, limit: int, faults: Faults) -> pd.Series:
+def checked(sheet: Sheet, column: str, limit: int, faults: Faults) -> pd.Series:
     cells = sheet.cells[column]
     cause = f"it is longer than {limit:,} characters, which is the limit. Shorten it."
     faults.at(sheet, cells.index[cells.str.len() > limit], column, cause)
@@ -136,7 +125,8 @@ def _extras(sheet: Sheet, roles: Roles, groups: np.ndarray) -> list[str]:
     if varying:
         sheet.warnings.append(
             f"{sheet.name}: these columns differ between the rows of one comment, so they are "
-            f"not kept with it: {', '.join(varying)}."
+            f"not kept with it: {', '.join(varying)}. One that describes the annotator can be "
+            "kept with them (--map person:NAME=COLUMN)."
         )
     filled = (
         {column: cell for column, cell in zip(kept, cells, strict=True) if cell}

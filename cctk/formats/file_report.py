@@ -1,0 +1,90 @@
+"""How one file of an import was understood."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+from cctk.formats import values
+from cctk.formats.faults import CellError
+from cctk.formats.options import Scale
+from cctk.formats.ratings.codes import RatingCells
+from cctk.formats.ratings.labels import label_reader
+from cctk.formats.roles import Roles
+from cctk.formats.table import Table
+from cctk.formats.values import Meanings
+
+PREVIEW_ROWS = 8
+_PREVIEW_LENGTH = 300
+_MOST_VALUES = 120
+
+Value = dict[str, str | int | None]
+
+
+@dataclass
+class FileReport:
+    name: str
+    format: str
+    encoding: str | None
+    rows: int
+    roles: Roles
+    preview: list[list[str]]
+    """The first rows, with a cell for each column of `roles`."""
+    scale: str | None = None
+    values: list[Value] = field(default_factory=list)
+    """Each `value` with its `kind` (rating or label), `code`, `meaning` in words and `count`."""
+
+    @classmethod
+    def of(cls, table: Table) -> "FileReport":
+        sheet, head = table.sheet, table.cells.head(PREVIEW_ROWS).to_numpy()
+        preview = [[cell[:_PREVIEW_LENGTH] for cell in row] for row in head]
+        return cls(sheet.name, sheet.format, sheet.encoding, len(sheet.cells), table.roles, preview)
+
+    def count_ratings(self, cells: RatingCells, scale: Scale | None, meanings: Meanings) -> None:
+        """With no `scale`, what the values mean is still in doubt."""
+
+        def name(code: int) -> str:
+            own = meanings.scheme.code(code)
+            if own.name == f"level {code}" or meanings.scheme.label_rule == "median":
+                return f"{own.name} ({own.meaning.replace('non_', 'not ')})"
+            return own.name
+
+        self.scale = scale if cells.items else None
+        read = partial(meanings.code, scale=scale) if scale else None
+        self._add("rating", cells.tally, read, name)
+
+    def count_labels(self, table: Table, meanings: Meanings) -> None:
+        tally: Counter[str] = Counter()
+        for column in table.of_kind("label"):
+            tally.update(table.cells[column].str.strip().value_counts().to_dict())
+        del tally[""]
+        names = ("not toxic", "toxic")
+        self._add("label", tally, label_reader(table, meanings), names.__getitem__)
+
+    def facts(self) -> str:
+        rows = f"{self.rows:,} row{'' if self.rows == 1 else 's'}"
+        facts = [self.format, self.encoding, rows, self.scale and f"scale {self.scale}"]
+        return ", ".join(filter(None, facts))
+
+    def _add(
+        self,
+        kind: str,
+        tally: Counter[str],
+        read: Callable[[str], int | None] | None,
+        name: Callable[[int], str],
+    ) -> None:
+        found = []
+        for cell, count in tally.most_common(_MOST_VALUES):
+            code, meaning = None, ""
+            try:
+                if read:
+                    code = read(cell)
+                    meaning = f"no {kind}" if code is None else name(code)
+            except CellError:
+                pass  # It is refused elsewhere, with its row.
+            number = key if isinstance(key := values.key(cell), float) else 0
+            value: Value = {"kind": kind, "value": cell[:_PREVIEW_LENGTH], "code": code}
+            found.append(
+                ((code is None, code or 0, number), value | {"meaning": meaning, "count": count})
+            )
+        self.values += [value for _, value in sorted(found, key=lambda pair: pair[0])]

@@ -1,0 +1,128 @@
+"""A table's ratings: the code of each, who gave it, and in which arm."""
+
+import unicodedata
+from collections import Counter
+from functools import cached_property, partial
+
+import pandas as pd
+
+from cctk.formats.batch import NO_POSITION, parent_id_of
+from cctk.formats.faults import Faults
+from cctk.formats.options import Scale
+from cctk.formats.ratings import graded, lists, votes
+from cctk.formats.ratings.arms import Arms
+from cctk.formats.ratings.comments import ids
+from cctk.formats.roles import OF_PARENT, columns_of, is_slot, of_kind
+from cctk.formats.sheet import plain_name
+from cctk.formats.table import Table
+from cctk.formats.values import Meanings
+from cctk.scheme import NO_CONTEXT
+
+
+class RatingCells:
+    """The ratings as they are written, whether one to a cell, listed or counted."""
+
+    def __init__(self, table: Table, meanings: Meanings, faults: Faults) -> None:
+        self._table, self._meanings, self._faults = table, meanings, faults
+        codes = table.of_kind("code")
+        self._lists = {column for column in codes if lists.holds_lists(table, column, meanings)}
+        self.items = {
+            column: lists.items(table, column, faults)
+            if column in self._lists
+            else table.cells[column]
+            for column in codes
+        }
+        """By column, one rating's text in each entry, under its row's number."""
+        self.is_one_row_a_rating = len(codes) == 1 and not self._lists
+        if counted := table.of_kind("count", "share", "raters"):
+            counts = votes.read(table, faults)
+            self.items = {counted[0]: votes.items(table, counts)}
+            is_one_hot = bool(table.of_kind("count")) and counts.sum(axis=1).max() <= 1
+            self.is_one_row_a_rating = bool(is_one_hot)
+
+    @cached_property
+    def tally(self) -> Counter[str]:
+        """How often each value is written."""
+        tally: Counter[str] = Counter()
+        for items in self.items.values():
+            for cell, times in items.value_counts(sort=False).items():
+                tally[cell.strip()] += int(times)
+        del tally[""]
+        return tally
+
+    def scale(self, given: Scale | None) -> Scale | None:
+        """The scale that the values are on, or None if they could be on two."""
+        if self._table.of_kind("share"):
+            return "binary"
+        if given:
+            return given
+        if self._table.of_kind("count"):
+            return "codes"
+        if all(plain_name(column).startswith("toxcodes") for column in self.items):
+            return "normalized"
+        return self._meanings.scale_of(self.tally)
+
+    def ratings(self, rows: pd.DataFrame, scale: Scale, arms: Arms) -> pd.DataFrame:
+        table = self._table
+        found = pd.concat([self._column(column, rows, scale, arms) for column in self.items])
+        if len(self.items) > 1:
+            found = found.sort_values("row", kind="stable")
+        found = found.reset_index(drop=True).assign(position=NO_POSITION, features="")
+        if self.is_one_row_a_rating and table.of_kind("feature"):
+            marked = graded.marked(table, "feature", self._meanings.scheme, self._faults)
+            found["features"] = marked.reindex(found["row"]).array
+        unknown = found[found["annotator"] == ""]
+        found.loc[unknown.index, "position"] = unknown.groupby(["comment_id", "arm"]).cumcount()
+        return found
+
+    def _column(self, column: str, rows: pd.DataFrame, scale: Scale, arms: Arms) -> pd.DataFrame:
+        table, items, comment_ids = self._table, self.items[column], rows["comment_id"]
+        arm = of_kind(table.roles, "code").get(column, "")
+        if arm == OF_PARENT:
+            # Replies to one parent each repeat its ratings.
+            said = pd.DataFrame({"parent": rows["parent"], "cell": table.cells[column]})
+            parents = said[said["parent"] != ""].drop_duplicates()["parent"]
+            items, comment_ids = items[items.index.isin(parents.index)], parents.map(parent_id_of)
+        is_slip = self._meanings.has_few_strays(self.tally, scale)
+        read = partial(self._meanings.code, scale=scale, suggest_recode=is_slip)
+        found = beside(self._faults.parse(table.sheet, column, items, read), "code", comment_ids)
+        found["annotator"] = self._annotators(column, items)
+        found = found[found["code"].notna()].astype({"code": "int64"})
+        return arms.give(found, NO_CONTEXT if arm == OF_PARENT else arm, column)
+
+    def _annotators(self, column: str, items: pd.Series) -> pd.api.extensions.ExtensionArray | str:
+        table = self._table
+        role = table.roles[column] if column in table.of_kind("code") else "code"
+        codes = columns_of(table.roles, role)
+        people = columns_of(table.roles, role.replace("code", "annotator"))
+        if len(codes) > 1:
+            if len(people) != len(codes):
+                return "" if is_slot(column) else column
+            people = [people[codes.index(column)]]
+        if not people and role != f"code:{OF_PARENT}" and len(self.items) == 1:
+            people = columns_of(table.roles, "annotator")
+        if not people:
+            return table.person if table.person and self.is_one_row_a_rating else ""
+        if column in self._lists:
+            names = lists.annotators(table, people[0], column, items, self._faults)
+        else:
+            names = ids(table.sheet, people[0], self._faults)
+            names = names if names.index is items.index else names.reindex(items.index)
+        return names_of(names, table.person)
+
+
+def names_of(cells: pd.Series, file_owner: str | None) -> pd.api.extensions.ExtensionArray:
+    """Annotators' names. In a file named after its owner, they only tell several people apart."""
+    positions, distinct = pd.factorize(cells)
+    names = [unicodedata.normalize("NFC", name).strip() for name in distinct]
+    if file_owner and len(set(names) - {""}) > 1:
+        names = [f"{file_owner} {name}".strip() for name in names]
+    elif file_owner:
+        names = [file_owner] * len(names)
+    return pd.array(names, "str").take(positions)
+
+
+def beside(cells: pd.Series, name: str, comment_ids: pd.Series) -> pd.DataFrame:
+    """The cells as the column `name`, each with its row's comment."""
+    owners = comment_ids.reindex(cells.index).array
+    return pd.DataFrame({"comment_id": owners, name: cells.to_numpy(), "row": cells.index})

@@ -1,0 +1,85 @@
+"""One row a comment, and one column an annotator."""
+
+import re
+from collections.abc import Iterator
+
+import pandas as pd
+
+from cctk.formats.faults import listed
+from cctk.formats.readings import doubts, words
+from cctk.formats.readings.question import Answer
+from cctk.formats.readings.view import View
+from cctk.formats.table import Table
+
+_MOST_STEMS = 12
+_ENOUGH_ROWS = 15
+"""In fewer, a person may seem to answer by chance, or always be with the majority, by luck."""
+
+
+def offers(table: Table, view: View) -> Iterator[Answer]:
+    if table.of_kind("annotator") and not _lists_people(table, view):
+        return
+    free = {column.name: column for column in view.free(table)}
+    likely = [name for name in free if free[name].as_ratings >= 0.12]
+    coded, cells = view.coded(table), table.sample[0]
+    groups = _groups(cells, [coded, likely, [name for name in likely if free[name].numbers]])
+    objections = {group: doubts.against_annotators(cells[list(group)]) for group in groups}
+    sound = [set(group) for group in groups if not objections[group]]
+    for names, objection in objections.items():
+        weight = 4 * groups[names] * max(sum(free[n].as_ratings for n in names) / len(names), 0.3)
+        if objection:
+            weight *= _despite(cells[list(names)])
+        elif any(set(names) < other for other in sound):
+            weight /= 5
+        if table.repeats_comments and len(cells) > 4:
+            weight /= 10
+        roles = dict.fromkeys(names, "code") | dict.fromkeys(table.of_kind("annotator"), "ignore")
+        says = f"Each of {listed(names)} is an annotator."
+        is_sure = list(names) == coded and not table.of_kind("annotator")
+        yield Answer(says, weight, roles, is_sure=is_sure, objection=objection)
+
+
+def _groups(cells: pd.DataFrame, starts: list[list[str]]) -> dict[tuple[str, ...], float]:
+    """Sets of columns that could be the annotators, each with how natural a set it is."""
+    stems = _by_stem(starts[1])
+    natural = [group for group in [*starts, *stems] if len(group) > 1]
+    summaries = {tuple(group): doubts.majority(cells[group]) for group in natural}
+    found = dict.fromkeys(summaries, 1.0)
+    for group, summary in summaries.items():
+        if summary and len(rest := tuple(name for name in group if name != summary)) > 1:
+            found.setdefault(rest, 1 if words.names_summary(summary) else 0.5)
+    for group in list(found):
+        if len(rest := tuple(doubts.agreeing(cells[list(group)]))) > 1:
+            splits_a_stem = any(set(rest) < set(stem) for stem in stems)
+            found.setdefault(rest, 0.1 if splits_a_stem or len(cells) < _ENOUGH_ROWS else 1)
+            if len(rest) > 2 and (summary := doubts.majority(cells[list(rest)])):
+                found.setdefault(tuple(name for name in rest if name != summary), 0.5)
+    return found
+
+
+def _despite(cells: pd.DataFrame) -> float:
+    """How likely the columns are to be people in spite of an objection."""
+    if doubts.name_different_things(cells.columns):
+        return 0.03
+    if summary := doubts.majority(cells):
+        if words.names_summary(summary):
+            return 0.1
+        return 0.8 if len(cells) < 4 * _ENOUGH_ROWS else 0.3
+    return 0.6 if len(cells) < _ENOUGH_ROWS else 0.3
+
+
+def _lists_people(table: Table, view: View) -> bool:
+    return view.column(table, table.of_kind("annotator")[0]).items is not None
+
+
+def _by_stem(names: list[str]) -> list[list[str]]:
+    """Headers that differ only in a number, or in their first or last word."""
+    stems: dict[str, list[str]] = {}
+    for name in names:
+        parts = words.tokens(name)
+        found = [re.sub(r"\d+", "#", name)]
+        if len(parts) > 1:
+            found += [f"{parts[:-1]}#", f"#{parts[1:]}"]
+        for stem in found:
+            stems.setdefault(stem, []).append(name)
+    return sorted(stems.values(), key=len, reverse=True)[:_MOST_STEMS]

@@ -1,0 +1,43 @@
+"""A row a person and a column a comment, as forms and surveys export."""
+
+from collections.abc import Iterator
+
+from cctk.formats.faults import listed, quoted
+from cctk.formats.ratings import turning
+from cctk.formats.readings import words
+from cctk.formats.readings.question import Answer
+from cctk.formats.readings.view import View
+from cctk.formats.table import Table
+
+
+def offers(table: Table, view: View) -> Iterator[Answer]:
+    if view.options.no_header:
+        return
+    free = {column.name: column for column in view.free(table)}
+    answered = [name for name in free if free[name].as_answers]
+    likely = [name for name in answered if not free[name].is_named_otherwise]
+    grids = turning.grids(likely) or {"": likely}
+    for question, grid in grids.items():
+        if len(grid) < 2:
+            continue
+        are_sentences = all(len(name.split()) > 2 for name in grid)
+        are_known = view.known_ids(table).isin(grid).sum() == len(grid)
+        weight = 6 if are_sentences or are_known else len(grid) / len(free) / 3
+        if words.kinds_of_abuse(question):
+            weight *= 2
+        is_plain = list(turning.grids(table.free).values()) == [grid]
+        roles = {} if is_plain else dict.fromkeys(grid, "code")
+        says = f"Each row is a person, and {len(grid):,} columns are comments: {listed(grid, 2)}."
+        if who := _names(table, [name for name in free if name not in grid]):
+            roles[who] = "annotator"
+            says += f" {quoted(who)} says who it is."
+        yield Answer(says, weight, roles, settings={"people_in_rows": True})
+
+
+def _names(table: Table, columns: list[str]) -> str | None:
+    if table.of_kind("annotator"):
+        return None
+    for name in [*filter(words.names_person, columns), *table.of_kind("comment_id")]:
+        if table.cells[name].all() and not table.groups([name]).max() + 1 < len(table.cells):
+            return name
+    return None

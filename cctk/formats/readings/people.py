@@ -1,0 +1,102 @@
+"""Questions about who the annotators are, which only the ratings themselves raise."""
+
+from pathlib import PurePath
+
+import pandas as pd
+
+from cctk.formats.changes import STORED
+from cctk.formats.faults import listed, quoted
+from cctk.formats.readings.question import Answer, Question
+from cctk.formats.readings.reading import Doubt
+from cctk.formats.readings.view import View
+
+
+def one_file_a_person(view: View) -> Question | None:
+    """Files that each hold one answer to the same comments, and do not tell their people apart."""
+    stored = view.files.stored.ratings
+    stems = [PurePath(table.name).stem for table in view.tables]
+    if view.options.annotator_from_file or (len(set(stems)) == 1 and stored.empty):
+        return None
+    lone = [file for file in range(len(stems)) if _is_one_nameless_person(view, file)]
+    ratings = view.batch.ratings
+    ratings = ratings[ratings["file"].isin(lone)]
+    if len(ratings):
+        earlier = stored[stored["annotator"].isin(ratings["annotator"].unique())]
+        ratings = pd.concat([earlier[earlier["position"] <= 0], ratings])
+    shared = _shared(ratings, ["comment_id", "arm", "annotator"], "code")
+    files = set(shared["file"]) - {STORED}
+    if not shared["differs"].any() and len({stems[file] for file in files}) < 2:
+        shared = _shared(view.batch.labels, ["comment_id", "arm"], "label")
+        files = set(shared["file"]) if shared["differs"].any() else set()
+    if not files:
+        return None
+    names = [view.tables[file].name for file in sorted(files)]
+    subjects = listed(names) + (" and the study" if STORED in set(shared["file"]) else "")
+    says = f"{subjects} have answers about the same comments, and nothing tells their people apart."
+    if shared["differs"].any():
+        example = shared.loc[shared["differs"], "comment_id"].iloc[0]
+        says += f" They differ on the comment {quoted(example)}."
+    else:
+        says += " If one is a copy of another, leave it out."
+    return Question(Doubt("people", says, names[0]), [_named_after_files(view, 1)])
+
+
+def in_both_arms(view: View) -> Question | None:
+    if view.options.same_people:
+        return None
+    new, stored = (
+        ratings[["annotator", "arm", "file", "row"]].drop_duplicates(["annotator", "arm"])
+        for ratings in (view.batch.ratings, view.files.stored.ratings)
+    )
+    pairs = pd.concat([stored, new]).drop_duplicates(["annotator", "arm"])
+    pairs = pairs[pairs["annotator"] != ""]
+    again = pairs[pairs["annotator"].duplicated() & (pairs["file"] != STORED)]
+    if again.empty:
+        return None
+    first = next(again.itertuples())
+    source = view.sources[first.file]
+    earlier = next(pairs[pairs["annotator"] == first.annotator].itertuples())
+    where = "the study"
+    if earlier.file != STORED:
+        sheet = view.sources[earlier.file].sheet
+        where = sheet.spot(earlier.row) if earlier.file == first.file else sheet.place(earlier.row)
+    more = f" {len(again):,} names are in both arms." if len(again) > 1 else ""
+    says = (
+        f"{source.place(first.row, 'annotator')}: the annotator {quoted(first.annotator)} is in "
+        f"the {first.arm} arm here, and in the {earlier.arm} arm in {where}.{more} If one name "
+        "stands for two people, give them different names."
+    )
+    same = "A name in both arms is one person, who rated in both."
+    answers = [Answer(same, 1, settings={"same_people": True})]
+    is_one_arm_a_file = (new.groupby("file")["arm"].nunique() == 1).all()
+    if is_one_arm_a_file and not view.options.annotator_from_file:
+        answers.append(_named_after_files(view, 0.5))
+    columns = tuple(view.tables[first.file].of_kind("annotator"))
+    return Question(Doubt("people", says, source.sheet.name, columns), answers)
+
+
+def _named_after_files(view: View, weight: float) -> Answer:
+    stems = dict.fromkeys(
+        PurePath(t.name).stem for t in view.tables if t.has_ratings or t.has_labels
+    )
+    says = f"Each file has its own annotator, named after it: {listed(stems)}."
+    return Answer(says, weight, settings={"annotator_from_file": True})
+
+
+def _is_one_nameless_person(view: View, file: int) -> bool:
+    """A tool that is installed for one person calls them 1, and a sheet's header is no name."""
+    table = view.tables[file]
+    if not view.cells[file].is_one_row_a_rating:
+        return False
+    if people := table.column("annotator"):
+        names = {name.strip() for name in table.cells[people].unique()} - {""}
+        if len(names) > 1 or not all(map(str.isdecimal, names)):
+            return False
+    return bool(table.comments.max() + 1 == len(table.cells))
+
+
+def _shared(rows: pd.DataFrame, key: list[str], value: str) -> pd.DataFrame:
+    """The rows whose key is in several files, with whether their value `differs` between them."""
+    groups = rows.groupby(key)
+    found = rows.assign(differs=groups[value].transform("nunique") > 1)
+    return found[groups["file"].transform("nunique") > 1]

@@ -1,0 +1,103 @@
+"""The question of where a table's ratings are, when no header says."""
+
+from cctk.formats import roles
+from cctk.formats.faults import listed
+from cctk.formats.readings import layouts
+from cctk.formats.readings.layouts import rating_rows
+from cctk.formats.readings.question import Answer, Question
+from cctk.formats.readings.reading import Doubt
+from cctk.formats.readings.view import View
+from cctk.formats.table import Table
+
+_WORTH_ASKING = 0.2
+
+
+def which_layout(table: Table, view: View) -> Question | None:
+    if table.has_ratings or table.lists_people:
+        people = [] if table.of_kind("annotator") else filter(roles.is_person, table.free)
+        _pass_over(table, list(people))
+        return None
+    if table.has_labels and not _labels_are_ratings(table, view):
+        _pass_over(table, coded if len(coded := view.coded(table)) > 1 else [])
+        return None
+    if not (table.free or table.sheet.questions or table.has_labels):
+        return None
+    expects_ratings = table.arm or table.column("arm") or view.scale or not view.has_texts
+    if not (expects_ratings or rating_rows.fits(table)):
+        _pass_over(table, coded if len(coded := view.coded(table)) > 1 else [])
+        return None
+
+    answers = [answer for offers in layouts.OF_RATINGS for answer in offers(table, view)]
+    answers.sort(key=lambda answer: -answer.weight)
+    sure = next((answer for answer in answers if answer.is_sure), None)
+    if sure and not sure.objection and not table.sheet.roles and not _rival(sure, answers):
+        says = (
+            f"{table.name}: these columns hold codes, so they were taken for ratings: "
+            f"{listed(sure.roles, 30, ', ')}. If one is something else, leave it out "
+            "(--map ignore=COLUMN)."
+        )
+        return Question(Doubt("layout", says, table.name), [sure], is_settled=True)
+
+    is_tool_in_doubt = (
+        bool(table.sheet.questions) and not set(table.sheet.questions) <= table.mapped
+    )
+    likely = [answer for answer in answers if answer.weight >= _WORTH_ASKING or answer is sure]
+    if not (likely or is_tool_in_doubt):
+        if answers or table.of_kind("annotator"):
+            table.sheet.warnings.append(
+                f"{table.name}: no column was taken for ratings. If it has some, give each of "
+                "their columns that role (--map code=COLUMN)."
+            )
+        return None
+    columns = _rated_columns(answers if is_tool_in_doubt else likely)
+    if view.has_texts:
+        answers.append(_no_ratings(table, columns))
+    return Question(Doubt("layout", _why(table, columns, sure), table.name, columns), answers)
+
+
+def _labels_are_ratings(table: Table, view: View) -> bool:
+    """Whether a column named `label` may hold each person's answer, a row each."""
+    label = table.column("label")
+    if label is None or label in table.mapped or not table.repeats_comments:
+        return False
+    cells, comments = table.sample
+    differ = cells[label].groupby(comments).nunique().max() > 1
+    return bool(differ or rating_rows.annotators(table, view.free(table)))
+
+
+def _rival(sure: Answer, answers: list[Answer]) -> bool:
+    return any(other is not sure and other.weight >= sure.weight / 2 for other in answers)
+
+
+def _rated_columns(answers: list[Answer]) -> tuple[str, ...]:
+    others = ("annotator", "comment_id", roles.IGNORE)
+    named = (
+        name for answer in answers for name, role in answer.roles.items() if role not in others
+    )
+    return tuple(dict.fromkeys(named))
+
+
+def _no_ratings(table: Table, columns: tuple[str, ...]) -> Answer:
+    kept = {name: table.roles[name] for name in [*columns, *table.sheet.questions]}
+    says = "There are no ratings."
+    if table.has_labels:
+        says = "Each row has a label, and there are no ratings."
+    return Answer(says, 0.04 if rating_rows.fits(table) else 0.45, kept)
+
+
+def _why(table: Table, columns: tuple[str, ...], sure: Answer | None) -> str:
+    if table.sheet.questions:
+        return f"{table.name} has answers to several questions: {listed(table.sheet.questions)}."
+    if sure and sure.objection:
+        return f"{table.name}: {listed(sure.roles)} could be annotators, but {sure.objection}."
+    if table.repeats_comments:
+        return f"{table.name}: its comments repeat, and {listed(columns)} could hold their ratings."
+    return f"{table.name}: no header names the ratings, which could be in {listed(columns)}."
+
+
+def _pass_over(table: Table, columns: list[str]) -> None:
+    if columns:
+        table.sheet.warnings.append(
+            f"{table.name}: these columns were not taken for ratings: "
+            f"{listed(columns, 30, ', ')}. If they are, give each that role (--map code=COLUMN)."
+        )

@@ -1,0 +1,145 @@
+"""Asking every question of an import's files, and following the answers to whole readings."""
+
+import heapq
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from cctk.errors import InputError
+from cctk.formats import roles
+from cctk.formats.options import ReadOptions
+from cctk.formats.ratings import assembly
+from cctk.formats.readings import arms, comments, people, ratings, scales
+from cctk.formats.readings.question import Answer, Question
+from cctk.formats.readings.reading import Reading
+from cctk.formats.readings.scales import labels
+from cctk.formats.readings.view import Files, View
+from cctk.formats.table import Table
+
+# In this order, since each may rely on those before it being settled.
+_OF_EACH_TABLE: tuple[Callable[[Table, View], Question | None], ...] = (
+    comments.which_text,
+    arms.which_column,
+    comments.which_id,
+    ratings.which_layout,
+    labels.which_labels,
+    comments.which_parent,
+)
+_OF_ALL_RATINGS = (people.one_file_a_person, people.in_both_arms)
+
+_MOST_READINGS, _MOST_TRIES = 6, 40
+_MANY_ROWS = 100_000
+"""With more, each try takes seconds, and so half as many readings are sought."""
+_UNLIKELY = 0.015
+
+
+@dataclass(order=True)
+class _Path:
+    """The answers so far. The likeliest path sorts first, and of equals the one found first."""
+
+    unlikelihood: float
+    number: int
+    options: ReadOptions = field(compare=False)
+    answers: tuple[Answer, ...] = field(compare=False, default=())
+
+
+def settle(files: Files, options: ReadOptions) -> tuple[View, Question | None]:
+    """The files as the options read them, and the first question that this leaves open."""
+    notes: list[tuple[str, str]] = []
+    while True:
+        view = View(files, options)
+        try:
+            question = next(filter(None, _questions(view)), None)
+        except InputError as error:
+            view.faults.add(str(error))
+            question = None
+        if question is None or not question.is_settled:
+            break
+        options = _applied(question, question.answers[0], view)
+        notes.append((question.doubt.file, question.doubt.says))
+    for table in view.tables:
+        table.sheet.warnings += [note for name, note in notes if name == table.name]
+    return view, question
+
+
+def readings(files: Files, options: ReadOptions) -> list[Reading]:
+    """The likeliest sets of options that leave no question open, each tried on the files."""
+    is_large = sum(len(sheet.cells) for sheet in files.sheets) > _MANY_ROWS
+    most, tries = (
+        (_MOST_READINGS // 2, _MOST_TRIES // 3) if is_large else (_MOST_READINGS, _MOST_TRIES)
+    )
+    numbers = count()
+    paths, found = [_Path(-1, next(numbers), options)], list[Reading]()
+    while paths and len(found) < most and (tries := tries - 1):
+        path = heapq.heappop(paths)
+        try:
+            view, question = settle(files, path.options)
+        except InputError:
+            continue
+        if question is None:
+            fault = _fault(view)
+            # The likeliest reading is not hidden by a wrong cell: a worse one would take its place.
+            if fault is None or not found:
+                found.append(_reading(path.answers, view.options, fault))
+            continue
+        best = max((answer.weight for answer in question.answers), default=1)
+        for answer in question.answers:
+            weight, changed = (
+                path.unlikelihood * answer.weight / best,
+                _applied(question, answer, view),
+            )
+            if -weight >= _UNLIKELY and changed != view.options:
+                heapq.heappush(
+                    paths, _Path(weight, next(numbers), changed, (*path.answers, answer))
+                )
+    return found
+
+
+def _questions(view: View) -> Iterator[Question | None]:
+    for table in view.tables:
+        assembly.check(table)
+    for ask in _OF_EACH_TABLE:
+        yield from (ask(table, view) for table in view.tables)
+    if not view.has_texts and view.files.stored.comments.empty:
+        for table in view.tables:
+            if not (table.has_ratings or table.has_labels or table.of_kind("person", "score")):
+                raise comments.no_text_error(table)
+    yield scales.which_scale(view)
+    yield from (arms.which_arm(table, view) for table in view.tables)
+    if view.batch is not None and not view.faults.count:
+        yield from (ask_all(view) for ask_all in _OF_ALL_RATINGS)
+
+
+def _fault(view: View) -> str | None:
+    try:
+        if view.faults.count or view.changes() is None:
+            return view.faults.listed[0]
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def _applied(question: Question, answer: Answer, view: View) -> ReadOptions:
+    """A column is named with its file if another file uses that header for something else."""
+    names = {}
+    table = next((table for table in view.tables if table.name == question.doubt.file), None)
+    for column, role in answer.roles.items():
+        names[column] = column
+        for other in view.others(table) if table else ():
+            twin = roles.find_column(other.sheet, column)
+            is_alike = table and list(other.cells) == list(table.cells)
+            if twin and not is_alike and other.roles[twin] != role:
+                is_key = role in ("comment_id", "annotator") and other.roles[twin] == roles.EXTRA
+                names[column] = column if is_key else f"{question.doubt.file}:{column}"
+    options = view.options
+    # An answer may give another role to a column that an earlier one named.
+    kept = tuple(pair for pair in options.map if pair[1] not in names.values())
+    return answer.applied(replace(options, map=kept), names)
+
+
+def _reading(answers: tuple[Answer, ...], options: ReadOptions, fault: str | None) -> Reading:
+    says = " ".join(dict.fromkeys(answer.says for answer in answers))
+    if fault:
+        says += f" Read so, the file has a fault that must be corrected first: {fault}"
+    columns = dict.fromkeys(column for answer in answers for column in answer.roles)
+    return Reading(says.strip(), options, tuple(columns))

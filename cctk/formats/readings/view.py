@@ -1,0 +1,200 @@
+"""An import's files as one set of options would read them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import PurePath
+
+import pandas as pd
+
+from cctk.formats import reddit, roles
+from cctk.formats.batch import Batch
+from cctk.formats.changes import Changes, Comparison, Source
+from cctk.formats.faults import Faults, listed
+from cctk.formats.options import ReadOptions
+from cctk.formats.ratings import assembly, graded, turning
+from cctk.formats.ratings.codes import RatingCells
+from cctk.formats.readings import words
+from cctk.formats.readings.columns import Column
+from cctk.formats.sheet import Sheet, plain_name
+from cctk.formats.table import Table
+from cctk.formats.values import Meanings
+from cctk.scheme import Scheme, parse_arm
+
+_PERSONAL = re.compile(
+    r"(prolific|participant|respondent|session|assignment|worker|annotator|rater|coder)p?id"
+    r"|worker|annotator|rater|coder|email(address)?|ip(address)?"
+)
+
+
+@dataclass
+class Files:
+    """What every reading of one import starts from."""
+
+    sheets: Sequence[Sheet]
+    scheme: Scheme
+    any_scheme: bool
+    """Whether a reading may bring a scheme of its own, as it may for a new study."""
+    given: ReadOptions
+    stored: Batch
+    stored_annotators: pd.DataFrame
+    columns: dict[tuple[int, str], Column] = field(default_factory=dict)
+    """By position of the sheet and header, kept from one reading to the next."""
+
+
+class View:
+    """Raises `InputError` if the options cannot apply. Wrong cells go to `faults`."""
+
+    def __init__(self, files: Files, options: ReadOptions) -> None:
+        self.files, self.options, self.faults = files, options, Faults()
+        self.scheme = self._scheme()
+        self.meanings = Meanings(self.scheme, options.recode)
+        self.scale = options.cell_scale
+        self._arms = {name: parse_arm(arm) for name, arm in options.arm_of_file}
+        self._arm = None if options.arm is None else parse_arm(options.arm)
+        self.tables = [self._table(sheet) for sheet in files.sheets]
+        if options.people_in_rows:
+            self._turn()
+        for table in self.tables:
+            reddit.skip_empty(table.sheet, table.roles)
+            table.person = table.person or self._lone_person(table)
+
+    def column(self, table: Table, name: str) -> Column:
+        position = next(at for at, other in enumerate(self.tables) if other is table)
+        if self.options.people_in_rows:
+            return Column(name, table.cells[name])
+        if (position, name) not in self.files.columns:
+            self.files.columns[position, name] = Column(name, table.cells[name])
+        return self.files.columns[position, name]
+
+    def free(self, table: Table) -> list[Column]:
+        return [self.column(table, name) for name in table.free]
+
+    def coded(self, table: Table) -> list[str]:
+        """The free columns that hold this study's codes, and that nothing names otherwise."""
+        return [
+            column.name
+            for column in self.free(table)
+            if column.holds_codes(self.meanings, self.scale or "codes")
+            and not column.is_named_otherwise
+        ]
+
+    @property
+    def may_choose_scale(self) -> bool:
+        return self.files.any_scheme and self.options.scale is None
+
+    def others(self, table: Table) -> list[Table]:
+        return [other for other in self.tables if other is not table]
+
+    def known_ids(self, table: Table) -> pd.Index:
+        """The ids of the comments whose texts are in the study or in another of the files."""
+        parts = [self.files.stored.comments["comment_id"]]
+        for other in self.others(table):
+            if (column := other.column("comment_id")) and other.column("text"):
+                parts.append(other.cells[column].str.strip())
+        return pd.Index(pd.concat(parts).unique())
+
+    @cached_property
+    def has_texts(self) -> bool:
+        in_files = any(table.column("text") or "selftext" in table.cells for table in self.tables)
+        return in_files or bool((self.files.stored.comments["text"] != "").any())
+
+    @cached_property
+    def cells(self) -> list[RatingCells]:
+        """Each table's ratings as they are written."""
+        return [RatingCells(table, self.meanings, self.faults) for table in self.tables]
+
+    @cached_property
+    def batch(self) -> Batch:
+        batches = []
+        for file, (table, cells) in enumerate(zip(self.tables, self.cells, strict=True)):
+            _leave_out_personal_ids(table)
+            scale = cells.scale(self.scale) or "codes"
+            batches.append(assembly.batch_of(table, file, cells, scale, self.meanings, self.faults))
+        return Batch.joined(batches)
+
+    @property
+    def sources(self) -> list[Source]:
+        return [Source(table.sheet, table.roles) for table in self.tables]
+
+    def let_go_of_cells(self) -> None:
+        """The batch holds all that is still needed, and a million rows take much memory."""
+        if self.batch:
+            for sheet in [*self.files.sheets, *(table.sheet for table in self.tables)]:
+                sheet.cells = sheet.cells.iloc[:0].copy()
+            del self.cells
+
+    def changes(self) -> Changes | None:
+        """What the files add to the study, or None if anything in them is refused."""
+        batch = self.batch
+        if self.faults.count:
+            return None
+        comparison = Comparison(
+            self.sources,
+            self.faults,
+            same_people=self.options.same_people,
+            texts_withheld=not self.has_texts,
+        )
+        changes = comparison.changes(batch, self.files.stored, self.files.stored_annotators)
+        return None if self.faults.count else changes
+
+    def _scheme(self) -> Scheme:
+        is_offered = self.options.scale != self.files.given.scale
+        return (self.options.own_scheme() if is_offered else None) or self.files.scheme
+
+    def _table(self, original: Sheet) -> Table:
+        sheet = replace(original, warnings=list(original.warnings), skipped=dict(original.skipped))
+        mapping = [(roles.parse_role(role), column) for role, column in self.options.map]
+        found = roles.assign(sheet, mapping)
+        mapped = {column for _, name in mapping if (column := roles.find_column(sheet, name))}
+        if self.scheme.is_graded:
+            found = graded.assign(found, self.scheme, mapped)
+        graded.suggest_scheme(sheet, found)
+        # A table from a zip is named "FILE.zip/TABLE", and has its zip's arm.
+        arm = self._arms.get(sheet.name) or self._arms.get(sheet.name.partition("/")[0], self._arm)
+        table = Table(sheet, found, mapped, arm)
+        if self.options.annotator_from_file and table.names_comments:
+            table.person = PurePath(sheet.name).stem
+            if not table.has_ratings:  # What one person says is a rating, not a verdict.
+                said = roles.columns_of(found, "level") or roles.columns_of(found, "label")
+                found |= dict.fromkeys(said, "code")
+        return table
+
+    def _turn(self) -> None:
+        """A file that has a column of texts is left as it is: it lists the comments."""
+        for position, table in enumerate(self.tables):
+            if not (table.column("text") or table.cells.empty):
+                self.tables[position] = turning.turn(table, self.known_ids(table))
+
+    def _lone_person(self, table: Table) -> str | None:
+        """The header of the only column of codes, if it can be a person's name.
+
+        The name must be kept, or they would count twice once the sheet has more people.
+        """
+        codes = table.of_kind("code")
+        if len(codes) != 1 or table.of_kind("annotator", "arm") or not table.names_comments:
+            return None
+        name, stored = codes[0], self.files.stored.ratings
+        is_generic = words.names_rating(name) or name.isdecimal()
+        if (is_generic and not roles.is_person(name)) or table.cells.empty:
+            return None
+        elsewhere = [other for other in self.others(table) if other.of_kind("code") == codes]
+        arm = roles.of_kind(table.roles, "code")[name] or table.arm
+        theirs = stored[stored["annotator"].isin([name, ""])]
+        # An earlier import may hold this column's ratings without the name.
+        clashes = (theirs["annotator"] == "") == (theirs["arm"] == arm)
+        if any(other.arm != table.arm for other in elsewhere) or clashes.any():
+            return None
+        return name if table.comments.max() + 1 == len(table.cells) else None
+
+
+def _leave_out_personal_ids(table: Table) -> None:
+    """Kept with a comment, they would reach exports and outlast the person's erasure."""
+    found = [c for c in table.free if _PERSONAL.fullmatch(plain_name(c.rpartition(".")[2]))]
+    if found:
+        table.roles |= dict.fromkeys(found, roles.IGNORE)
+        table.sheet.warnings.append(
+            f"{table.name}: what identifies people is not kept with comments, so these columns "
+            f"were left out: {listed(found)}. One may name the annotator (--map annotator=COLUMN)."
+        )

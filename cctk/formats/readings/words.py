@@ -1,0 +1,141 @@
+"""What headers and answers hint at. Hints order the readings and raise doubts; they decide none."""
+
+import re
+import unicodedata
+
+from cctk.formats import values
+from cctk.formats.sheet import plain_name
+from cctk.scheme import CONTEXT, NO_CONTEXT
+
+_ABUSE = (
+    r"toxi|t[oó]xic|hate|hatred|offen[sc]|abus|insult|obscen|threat|attack|profan|harass|sexis"
+    r"|racis|misogyn|aggress|rude|incivil|uncivil|hostil|harm|unsafe|bully|vulgar|sarcas|derog"
+    r"|troll|spam|odio|hass|nasty|inappropriate|disrespect|hof"
+)
+_RATING = rf"{_ABUSE}|rating|label|code|answer|annotation|judge?ment|sever|verdict|class|response"
+_RATING += r"|choice|decision|grade|level|vote|score|value|output|safe|question|q$"
+_BOOKKEEPING = (
+    "unnamed index idx no nr n number num row id batch round wave fold split depth order position "
+    "mean average avg median mode majority consensus final gold sum total count confidence"
+)
+_MEASURE = (
+    "upvotes downvotes ups downs likes dislikes replies retweets shares views karma gilded length "
+    "len words year month day hour time timestamp seconds duration age gender sex version turn "
+    "page controversiality edited stickied"
+)
+_SUMMARY = r"maj|agg|consensus|gold|final|hard|overall|adjud|truth|mv$"
+_PERSON = (
+    r"annotat(or|er)|rater|worker|coder|judge$|user|participant|respondent|subject|person|pid"
+    r"|prolific|name|who|email|labell?er|reviewer|turker|assessor|by$|uid"
+)
+_TEXT = r"text|comment|tweet|post|sentence|message|body|content|utterance|reply|case|doc"
+_CONTEXT = (
+    "context",
+    "contexttext",
+    "previous",
+    "previouscomment",
+    "prevcomment",
+    "precedingcomment",
+)
+_ARMS = {
+    CONTEXT: "context withcontext incontext ic withparent",
+    NO_CONTEXT: "nocontext withoutcontext outofcontext oc withoutparent noparent isolated alone",
+}
+_NEGATION = "not non no none neither never nothing nontoxic nonhateful nothate nohate noth un"
+_MILD = "normal fine ok okay neutral clean civil safe acceptable benign harmless polite false good"
+_MILD += " friendly healthy appropriate reject respectful"
+_UNSURE = "unsure maybe ambiguous borderline unclear uncertain undecided possibly"
+_SKIPPED = ("skip", "skipped", "ignore", "ignored", "blank", "-", "?", "not applicable")
+_DEGREES = {"slightly": -2, "mildly": -2, "mild": -2, "little": -2, "bit": -2, "low": -2}
+_DEGREES |= {"somewhat": -1, "moderately": 0, "moderate": 0, "medium": 0, "quite": 1, "high": 2}
+_DEGREES |= {"very": 2, "highly": 2, "strongly": 2, "severe": 3, "severely": 3, "extremely": 3}
+
+UNSURE, TOXIC = 3, 10
+"""Places on the line of `severity`. An answer above `UNSURE` is some degree of toxic."""
+
+
+def tokens(text: str) -> list[str]:
+    """The words and numbers, also those that are joined as in `workerId`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text))
+    return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
+
+
+def _starting(pattern: str, text: str) -> set[str]:
+    return {found[0] for token in tokens(text) if (found := re.match(pattern, token))}
+
+
+def _has(words: str, text: str) -> bool:
+    return not set(words.split()).isdisjoint(tokens(text))
+
+
+def kinds_of_abuse(header: str) -> set[str]:
+    return _starting(_ABUSE, header) | _starting("sever", header)
+
+
+def names_rating(header: str) -> bool:
+    return bool(_starting(_RATING, header))
+
+
+def names_bookkeeping(header: str) -> bool:
+    return _has(_BOOKKEEPING, header) or bool(re.fullmatch(r"column \d+", header))
+
+
+def names_measure(header: str) -> bool:
+    return _has(_MEASURE, header)
+
+
+def names_summary(header: str) -> bool:
+    return bool(_starting(_SUMMARY, header))
+
+
+def names_person(header: str) -> bool:
+    return bool(_starting(_PERSON, header))
+
+
+def names_text(header: str) -> bool:
+    return bool(_starting(_TEXT, header))
+
+
+def names_context(header: str) -> bool:
+    return plain_name(header.rpartition(".")[2]) in _CONTEXT
+
+
+def names_parent(header: str) -> bool:
+    return bool(_starting(r"parent|context|prev|title|note|agent|bot$|prompt|reason", header))
+
+
+def arm(value: str) -> str | None:
+    return next((arm for arm, names in _ARMS.items() if plain_name(value) in names.split()), None)
+
+
+def names_id(header: str) -> bool:
+    return bool(_starting(r"\w*id$|key$|item$|hash$", header))
+
+
+def names_count(header: str) -> bool:
+    return _has("n num count total raters annotators workers votes judgments ratings", header)
+
+
+def is_skip(answer: str) -> bool:
+    return values.key(answer) in _SKIPPED
+
+
+def severity(answer: str) -> int | None:
+    """Where an answer such as `a bit rude` seems to lie, from 0 up, or None if it gives no hint."""
+    said = tokens(answer)
+    degree = next((_DEGREES[word] for word in said if word in _DEGREES), None)
+    if _has(_UNSURE, answer) or _has("sure know tell say", answer) or "nor" in said:
+        return UNSURE
+    if "disagree" in said or _has(_MILD, answer):
+        if _has("not non", answer) and not kinds_of_abuse(answer):
+            return TOXIC
+        return UNSURE - 1 if "neutral" in said else -(degree or 0) // 2
+    if _has(_NEGATION, answer):
+        return 1 if degree else 0
+    if (
+        kinds_of_abuse(answer)
+        or degree is not None
+        or _has("yes true agree bad accept off", answer)
+    ):
+        return TOXIC + (degree or 0) + bool(_starting("hate|threat", answer))
+    return None
