@@ -100,7 +100,7 @@ def test_a_click_acts_once_and_on_what_was_shown(study, server, new_page):
 
 
 def test_choices_outlast_a_reload_and_a_change_of_page(study, server, new_page):
-    page = opened(new_page(), f"{server.url}/agreement?minimum=-5&annotators=nonsense")
+    page = opened(new_page(), f"{server.url}/agreement?study=study&minimum=-5&annotators=nonsense")
     page.get_by_role("button", name="Filters").click()
     page.get_by_role("combobox", name="Annotators").click()
     page.get_by_role("option", name="no_context-2").click()
