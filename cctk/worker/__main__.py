@@ -11,7 +11,7 @@ from typing import cast
 
 from cctk.errors import UnavailableError
 from cctk.services import jobs, studies, transfers
-from cctk.services.annotation.desk import is_anyone_rating
+from cctk.services.annotation.desk import people_rating
 from cctk.services.workspace import open_workspace
 from cctk.worker import priority
 from cctk.worker.runner import execute
@@ -44,7 +44,7 @@ class Worker:
 
     def give_way(self) -> None:
         training = [thread for thread in threading.enumerate() if thread.name == "training"]
-        if training and is_anyone_rating(self.workspace):
+        if training and people_rating(self.workspace) >= priority.CROWD:
             priority.give_way(training)
 
     def exit_with_server(self) -> None:

@@ -7,6 +7,9 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
+CROWD = 10
+"""With fewer people rating, the server is seldom busy, and training need not risk starving."""
+
 
 def give_way(job_threads: Collection[threading.Thread]) -> None:
     """Let these threads, and those of their libraries, run only on a core that nothing else wants.

@@ -72,7 +72,7 @@ def read_desk(study: Study) -> Iterator[Desk]:
         yield replace(desk, tx=tx)
 
 
-def is_anyone_rating(workspace: Workspace) -> bool:
-    """Whether someone holds comments, in any study."""
+def people_rating(workspace: Workspace) -> int:
+    """How many people hold comments, in all studies."""
     with workspace.db.read() as tx:
-        return leases.any_live(tx, time.time())
+        return leases.holders(tx, time.time())

@@ -29,10 +29,8 @@ _HELD = select(
     *leases.c["number", "comment_pk", "purpose", "state", "revision", "expires_at", "text_hash"]
 ).where(_THEIRS, _LIVE)
 _EXTEND = update(leases).where(_THEIRS, _LIVE)
-_ANY_LIVE = (
-    select(enrolments.c.annotator_pk)
-    .where(exists().where(leases.c.annotator_pk == enrolments.c.annotator_pk, _LIVE))
-    .limit(1)
+_HOLDERS = select(func.count(enrolments.c.annotator_pk)).where(
+    exists().where(leases.c.annotator_pk == enrolments.c.annotator_pk, _LIVE)
 )
 _ADD = insert(leases)
 _GIVE_BACK = update(leases).where(_THEIRS, leases.c.expires_at > 0).values(expires_at=0)
@@ -60,8 +58,8 @@ def held(tx: Transaction, annotator_pk: int, now: float) -> list[Row]:
     return sorted(rows, key=lambda lease: lease["number"])
 
 
-def any_live(tx: Transaction, now: float) -> bool:
-    return tx.execute(_ANY_LIVE, {"now": now}).first() is not None
+def holders(tx: Transaction, now: float) -> int:
+    return tx.execute(_HOLDERS, {"now": now}).scalar_one()
 
 
 def last_answered(tx: Transaction, annotator_pk: int, limit: int) -> list[Row]:
