@@ -88,7 +88,7 @@ class Claim:
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         """A transaction that commits only while the claim holds."""
-        with self.workspace.db.write() as tx:
+        with self.workspace.db.write_once() as tx:
             self._change(tx, heartbeat_at=time.time(), **self._progress)
             yield tx
 

@@ -84,6 +84,14 @@ class Database:
                 raise
 
     @contextmanager
+    def write_once(self) -> Iterator[Transaction]:
+        """For a single statement. SQLite takes and frees its lock within that one call, so other
+        processes never wait while this one's threads take turns at Python."""
+        with self._writer, self._connect() as tx:
+            yield tx
+            tx.commit()
+
+    @contextmanager
     def locked(self, study_pk: int) -> Iterator[Transaction]:
         """A write that no other `locked` block of the study overlaps, in any process."""
         with self.write() as tx:
