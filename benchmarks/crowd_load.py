@@ -85,7 +85,7 @@ def launch(study, crowd, _options):
         person.join()
         if person not in leavers:
             person.work(LAUNCH_SECONDS_A_RATING, stop)
-        elif person.hand and person.random.random() < 0.5:
+        elif len(person.hand) > 1 and person.random.random() < 0.5:
             person.answer()
             person.exchange()
 

@@ -79,7 +79,6 @@ if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C stops the server, and that stops us.
     if hasattr(os, "nice"):
         os.nice(10 if "training" in sys.argv else 5)  # Annotators come first.
-    sys.setswitchinterval(0.001)  # A heartbeat holds the database's lock while it waits its turn.
     worker = Worker(cast(list[jobs.Lane], sys.argv[1:]))
     threading.Thread(target=worker.exit_with_server, daemon=True).start()
     worker.work()

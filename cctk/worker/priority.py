@@ -16,7 +16,7 @@ def give_way(job_threads: Collection[threading.Thread]) -> None:
 
     A thread that is merely nice still finishes its time slice first, and a request would meet
     that wait each time the server wakes. This cannot be undone, so it lasts until the job ends.
-    Python's other threads keep their priority, since the heartbeat takes the database's lock.
+    Python's other threads keep their priority, since one of them sends the heartbeat.
     """
     if sys.platform != "linux":
         return

@@ -4,13 +4,13 @@ Both arms work through the comments in one order, so that they finish the same o
 person draws at random from the front of it, so no two see the same sequence.
 """
 
-import hashlib
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Literal
 
-from cctk.scheme import NO_CONTEXT, Arm
+from cctk.scheme import Arm
 from cctk.services.annotation.desk import Desk, chance
+from cctk.services.annotation.picker import Picker, text_hash
 from cctk.store.annotation import annotators, checks, leases, needs, texts
 from cctk.store.database import Row
 
@@ -52,7 +52,7 @@ def change_arm(desk: Desk, annotator: Row) -> Arm | None:
 
 def has_work_left(desk: Desk, annotator: Row) -> bool:
     """Whether a comment that they could rate lacks ratings, whoever holds it."""
-    return bool(_draw_comments(desk, annotator, _Screen(desk, annotator), 1, "any"))
+    return bool(_draw_comments(desk, annotator, Picker(desk, annotator), 1, "any"))
 
 
 def all_is_held(desk: Desk, annotator: Row) -> bool:
@@ -77,14 +77,16 @@ def deal(desk: Desk, annotator: Row, rated: int) -> list[Row]:
     room = size - len(hand)
     if room < (DRAW if size == HAND else 1):
         return hand[:size] if size < HAND else hand
-    screen = _Screen(desk, annotator)
-    gold = _draw_gold(desk, annotator, screen, rated + size, room - 1)
+    picker = Picker(desk, annotator)
+    gold = _draw_gold(desk, annotator, picker, rated + size, room - 1)
     if _is_last_stretch(desk, annotator, rated):
-        drawn = _draw_most_wanted(desk, annotator, screen, room - len(gold))
+        drawn = _draw_most_wanted(desk, annotator, picker, room - len(gold))
     else:
-        drawn = _draw_comments(desk, annotator, screen, room - len(gold), "free")
+        drawn = _draw_comments(desk, annotator, picker, room - len(gold), "free")
     if not drawn and not hand:
-        gold, drawn = [], _take_over(desk, annotator, min(room, DRAW))
+        picker = Picker(desk, annotator)  # The checks drawn above must bar none of these.
+        drawn = _take_over(desk, annotator, picker, min(room, DRAW))
+        gold = _draw_gold(desk, annotator, picker, rated + len(drawn), room - len(drawn))
     gold = gold[: len(drawn)]  # When the work runs out, so do the checks.
     _lease(desk, annotator, [("gold", c) for c in gold] + [("study", c) for c in drawn])
     return leases.held(desk.tx, annotator["pk"], desk.now) if drawn else hand
@@ -99,9 +101,9 @@ def _renew(desk: Desk, annotator: Row) -> list[Row]:
     return hand
 
 
-def _take_over(desk: Desk, annotator: Row, count: int) -> list[Row]:
+def _take_over(desk: Desk, annotator: Row, picker: Picker, count: int) -> list[Row]:
     """Comments that idle people hold. If one of them answers after all, that is kept too."""
-    drawn = _draw_comments(desk, annotator, _Screen(desk, annotator), count, "idle")
+    drawn = _draw_comments(desk, annotator, picker, count, "idle")
     for comment in drawn:
         leases.end_idlest(desk.tx, comment["comment_pk"], annotator["arm"], desk.now, desk.in_use)
     return drawn
@@ -112,62 +114,27 @@ def _search(desk: Desk, arm: str, annotator_pk: int, reach: Reach) -> needs.Sear
     return needs.Search(desk.study.pk, arm, annotator_pk, desk.now, desk.skip_limit, *held[reach])
 
 
-class _Screen:
-    """Keeps someone without context from being handed both a comment and its parent."""
-
-    def __init__(self, desk: Desk, annotator: Row) -> None:
-        self._tx = desk.tx
-        self._annotator_pk = annotator["pk"]
-        self._is_on = annotator["arm"] == NO_CONTEXT and not desk.setup.allow_comment_and_parent
-        self._texts: set[int | None] = set()
-        self._parents: set[int | None] = set()
-
-    def take(self, comment_pks: Sequence[int], count: int) -> list[Row]:
-        """Up to `count` of these comments at random, none of them barred."""
-        waiting = chance.sample(comment_pks, len(comment_pks))
-        taken: list[Row] = []
-        while waiting and (short := count - len(taken)) > 0:
-            tried, waiting = waiting[:short], waiting[short:]
-            found = texts.by_pk(self._tx, tried)
-            taken += self._allowed([found[comment_pk] for comment_pk in tried])
-        return taken
-
-    def _allowed(self, comments: list[Row]) -> Iterable[Row]:
-        if not self._is_on:
-            yield from comments
-            return
-        pairs = [(_hash(comment["text"]), _hash(comment["parent"])) for comment in comments]
-        asked = {each for pair in pairs for each in pair if each is not None}
-        self._texts |= leases.met(self._tx, self._annotator_pk, "text_hash", asked)
-        self._parents |= leases.met(self._tx, self._annotator_pk, "parent_hash", asked)
-        for comment, (text, parent) in zip(comments, pairs, strict=True):
-            if text not in self._parents and parent not in self._texts:
-                self._texts.add(text)
-                self._parents.add(parent)
-                yield comment
-
-
-def _draw_gold(desk: Desk, annotator: Row, screen: _Screen, comments: int, most: int) -> list[Row]:
+def _draw_gold(desk: Desk, annotator: Row, picker: Picker, comments: int, most: int) -> list[Row]:
     """The checks that they lack to have had their share of that many comments."""
     unmet = checks.due(desk.tx, annotator, "gold", desk.now) if most else []
     if not unmet:
         return []
     # A random remainder, so that counting comments does not reveal where the checks fall.
     share = int(comments / desk.setup.gold_every + chance.random())
-    return screen.take(
+    return picker.take(
         unmet, min(share - leases.gold_met(desk.tx, annotator["pk"], desk.now), most)
     )
 
 
 def _draw_comments(
-    desk: Desk, annotator: Row, screen: _Screen, count: int, reach: Reach
+    desk: Desk, annotator: Row, picker: Picker, count: int, reach: Reach
 ) -> list[Row]:
     search = _search(desk, annotator["arm"], annotator["pk"], reach)
     drawn: list[Row] = []
     after, page = -1, DRAW if reach == "any" else FRONT
     while len(drawn) < count:
         turns = needs.find(desk.tx, search, page, after)
-        drawn += screen.take(list(turns), count - len(drawn))
+        drawn += picker.take(list(turns), count - len(drawn))
         if len(turns) < page:
             break
         after = max(turns.values())
@@ -186,12 +153,12 @@ def _is_last_stretch(desk: Desk, annotator: Row, rated: int) -> bool:
     return missing <= few and comments > desk.setup.cap - rated
 
 
-def _draw_most_wanted(desk: Desk, annotator: Row, screen: _Screen, count: int) -> list[Row]:
+def _draw_most_wanted(desk: Desk, annotator: Row, picker: Picker, count: int) -> list[Row]:
     search = _search(desk, annotator["arm"], annotator["pk"], "free")
     places = needs.places(desk.tx, search, LAST_STRETCH)
     drawn: list[Row] = []
     for most in sorted(set(places.values()), reverse=True):
-        drawn += screen.take([pk for pk in places if places[pk] == most], count - len(drawn))
+        drawn += picker.take([pk for pk in places if places[pk] == most], count - len(drawn))
     return drawn
 
 
@@ -212,17 +179,11 @@ def _lease(desk: Desk, annotator: Row, drawn: list[tuple[str, Row]]) -> None:
             "arm": annotator["arm"],
             "purpose": purpose,
             "expires_at": desk.lease_end,
-            "text_hash": _hash(comment["text"]),
-            "parent_hash": _hash(comment["parent"]),
+            "text_hash": text_hash(comment["text"]),
+            "parent_hash": text_hash(comment["parent"]),
         }
         for number, (purpose, comment) in enumerate(new, annotator["last_number"] + 1)
     ]
     leases.add(desk.tx, rows)
     last_number = annotator["last_number"] + len(rows)
     annotators.change_enrolment(desk.tx, annotator["pk"], last_number=last_number)
-
-
-def _hash(text: str | None) -> int | None:
-    if text is None:
-        return None
-    return int.from_bytes(hashlib.blake2b(text.strip().encode(), digest_size=6).digest())

@@ -90,13 +90,15 @@ def _actions(study: Study, exclusions: dict[str, bool], erased: list[str]) -> No
         )
         if name not in exclusions:
             return
-        is_excluded = exclusions[name]
-        actions.button(
-            "Include again" if is_excluded else "Exclude",
-            partial(people.set_excluded, study, name, not is_excluded, seen=is_excluded),
-            about=(study.pk, name),
-            done=f"{name} is {'included again' if is_excluded else 'excluded'}.",
-        )
+        # Two buttons, so that the second half of a double click cannot land on the opposite one.
+        for text, excludes in (("Exclude", True), ("Include again", False)):
+            actions.button(
+                text,
+                partial(people.set_excluded, study, name, excludes, seen=exclusions[name]),
+                about=(study.pk, name),
+                done=f"{name} is {'excluded' if excludes else 'included again'}.",
+                disabled=exclusions[name] == excludes,
+            )
         actions.button(
             "Erase",
             lambda: erased.append(erasure.erase(study, name)),

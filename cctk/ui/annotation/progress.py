@@ -40,8 +40,8 @@ def _arm(arm: Arm, figures: ArmProgress) -> None:
     else:
         left = duration(figures.seconds_left) if figures.seconds_left else "No pace"
     metrics = {
-        "Comments done": f"{figures.complete:,}",
-        "Ratings a minute": f"{figures.ratings_per_minute:,.1f}",
+        "Complete": f"{figures.complete:,}",
+        "Ratings/min": f"{figures.ratings_per_minute:,.1f}",
         "Time left": left,
         "People joined": f"{figures.annotators:,}",
         "Working now": f"{figures.working:,}",

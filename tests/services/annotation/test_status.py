@@ -6,7 +6,16 @@ from sqlalchemy import update
 
 from cctk.scheme import ARMS
 from cctk.services import studies
-from cctk.services.annotation import documents, doubtful, invites, joining, monitor, people, setup
+from cctk.services.annotation import (
+    checks,
+    documents,
+    doubtful,
+    invites,
+    joining,
+    monitor,
+    people,
+    setup,
+)
 from cctk.store.tables.annotation import enrolments
 from tests.crowd import Person, answer, stored, text_of
 
@@ -126,6 +135,14 @@ def test_leases_in_use_are_not_taken_and_idle_ones_leave_their_hand(prolific, jo
     waiter.send()
     holder.send()
     assert (len(waiter.hand), len(holder.hand)) == (5, 4)
+
+
+def test_checks_come_with_comments_that_are_taken_over(prolific, join, clock):
+    join(study := prolific(20, target=1, gold_every=5))
+    known = [checks.Check("gold", f"known {n}", "", "", {"no_context": [0]}) for n in range(9)]
+    checks.add(study, known)
+    clock.now += IDLE
+    assert 4 <= sum("known" in text for text in join(study).finish()) <= 6
 
 
 def test_someone_who_did_all_there_was_is_paid_without_coming_back(prolific, join):
