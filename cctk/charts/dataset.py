@@ -1,7 +1,7 @@
 """Figures of a study's comments, after those in Xenos's thesis."""
 
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+import math
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import plotly.graph_objects as go
@@ -13,8 +13,7 @@ from cctk.stats.rated import Integers
 Classes = tuple[int, int]
 """The numbers of non-toxic and of toxic comments."""
 
-MOST_SINGLE_BARS = 16
-
+_MOST_BARS = 12
 _HEIGHT = 320
 
 
@@ -60,23 +59,36 @@ def rating_counts(tallies: Mapping[Meaning, Mapping[Arm, Integers]]) -> go.Figur
     figure = theme.figure(height=_HEIGHT, showlegend=True, yaxis_title="Comments")
     figure.set_subplots(1, len(tallies), shared_yaxes=True)
     for column, (meaning, by_arm) in enumerate(tallies.items(), start=1):
-        spans = _spans(max(map(len, by_arm.values())))
-        names = [f"{span[0]:,}–{span[-1]:,}" if span[1:] else str(span[0]) for span in spans]
+        spans = _spans(by_arm.values())
         for arm, tally in by_arm.items():
-            comments = [int(tally[span.start : span.stop].sum()) for span in spans]
-            bars = _bars(arm, x=names, y=comments, showlegend=column == 1)
+            comments = [int(tally[span].sum()) for span in spans.values()]
+            bars = _bars(arm, x=list(spans), y=comments, showlegend=column == 1)
             figure.add_trace(bars, 1, column)
         title = f"{meaning.replace('_', '-').capitalize()} ratings"
         figure.update_xaxes(title=title, type="category", row=1, col=column)
     return figure
 
 
-def _spans(end: int) -> list[range]:
-    """The numbers below `end` that each bar stands for: one each, or else 0, 1, 2, 3, 4–7, …"""
-    if end <= MOST_SINGLE_BARS:
-        return [range(number, number + 1) for number in range(end)]
-    starts = [0, 1, 2, 3, *(2**power for power in range(2, (end - 1).bit_length()))]
-    return [range(start, stop) for start, stop in pairwise([*starts, end])]
+def _spans(tallies: Collection[Integers]) -> dict[str, slice]:
+    """Each bar's name, and the numbers of ratings that it stands for.
+
+    Where a bar for each number would be too many, the top twentieth of the comments share the last
+    bar, and the other bars grow as wide as they must.
+    """
+    end = usual_end = max(map(len, tallies))
+    if end > _MOST_BARS:
+        usual_end = 1 + max(int(np.searchsorted(of.cumsum(), 0.95 * of.sum())) for of in tallies)
+    width = math.ceil(usual_end / _MOST_BARS)
+    starts = range(0, usual_end, width)
+    spans = {
+        str(start) if width == 1 else f"{start:,}–{start + width - 1:,}": slice(
+            start, start + width
+        )
+        for start in starts
+    }
+    if (rest := starts[-1] + width) < end:
+        spans[f"{rest:,}+"] = slice(rest, end)
+    return spans
 
 
 def _bars(arm: Arm, **trace: object) -> go.Bar:

@@ -227,15 +227,15 @@ def test_only_people_with_enough_ratings_are_called_harsh(workspace):
     assert "context-1 is most clearly harsher" in headline("constant", [[0, 2]] * 30)
 
 
-def test_a_few_comments_with_very_many_ratings_share_bars(workspace):
-    study = make_study(workspace, context=[[0, 2], [0, 0], [0] * 400], known=False)
-    bars = dataset_findings.figures(dataset.load(study))[1][0].figure.data[0]
-    assert len(bars.x) == 11
-    assert {x: y for x, y in zip(bars.x, bars.y, strict=True) if y} == {
-        "1": 1,
-        "2": 1,
-        "256–400": 1,
-    }
+def test_comments_with_very_many_ratings_share_bars(workspace):
+    def bars(name, code_lists):
+        study = make_study(workspace, context=code_lists, name=name, known=False)
+        drawn = dataset_findings.figures(dataset.load(study))[1][0].figure.data[0]
+        return dict(zip(drawn.x, drawn.y, strict=True))
+
+    assert bars("few", [[0, 2], [0, 0]] * 20 + [[0] * 400]) == {"0": 0, "1": 20, "2": 20, "3+": 1}
+    many = bars("many", [[0] * size for size in range(1, 101)])
+    assert (len(many), sum(many.values()), many["8–15"]) == (13, 100, 8)
 
 
 def test_excel_counts_an_emoji_as_two_characters(workspace, tmp_path):

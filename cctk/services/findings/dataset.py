@@ -147,9 +147,4 @@ def _rating_counts(data: Dataset) -> Block:
     }
     if not any(tallies.values()):
         return "Comments cannot be drawn by their ratings, because their labels came without any."
-    note = ""
-    if any(len(of) > charts.MOST_SINGLE_BARS for arms in tallies.values() for of in arms.values()):
-        note = (
-            "Some comments have many ratings, so the larger numbers share bars that double in span."
-        )
-    return Figure("Comments by their number of each rating", charts.rating_counts(tallies), note)
+    return Figure("Comments by their number of each rating", charts.rating_counts(tallies))
