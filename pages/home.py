@@ -1,12 +1,14 @@
+from functools import partial
+
 import streamlit as st
 
 from cctk.services import cat, overview
 from cctk.services.findings.dataset import subject
 from cctk.ui import home
 from cctk.ui.analysis.live import live
-from cctk.ui.results.waiting import follow_training
 from cctk.ui.session import current_study, show_sample_notice, start_page
 from cctk.ui.text import plain
+from cctk.ui.widgets import rerun_on_change
 
 viewer = start_page("home", "Does seeing the conversation change what people call toxic?")
 study = current_study()
@@ -20,11 +22,12 @@ else:
     show_sample_notice(study)
     if study.origin == cat.ORIGIN:
         st.caption(cat.CREDIT)
-    follow_training(study)
     data = live(study).data
     if len(data.comments):
         st.write(subject(data))
-    home.steps(overview.of(data))
+    counts = overview.of(data)
+    home.steps(counts)
+    rerun_on_change(partial(overview.finished_runs, study), counts.runs)
 
 if viewer.can_change:
     st.subheader("Start another study" if study else "Start a study", anchor=False)

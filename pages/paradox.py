@@ -1,5 +1,7 @@
 """Why agreement can be high while α is low. Made to be projected."""
 
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
@@ -19,7 +21,7 @@ from cctk.ui.widgets import show_chart
 
 def share(label: str, key: str, least: float, most: float, default: float) -> float:
     """Asked for as a percentage."""
-    scale = {"min_value": least, "max_value": most, "step": 0.5, "format": "%.1f%%"}
+    scale: dict[str, Any] = {"min_value": least, "max_value": most, "step": 0.5, "format": "%.1f%%"}
     return float(choices.kept(st.slider, label, key=key, default=default, **scale)) / 100
 
 

@@ -33,8 +33,12 @@ def of(data: dataset.Dataset) -> Overview:
         labelled={arm: int(has_label[arm].sum()) for arm in ARMS},
         toxic={arm: int(labels[f"label_{arm}"].sum()) for arm in ARMS},
         compared=int(pd.concat(has_label, axis=1).all(axis=1).sum()),
-        runs=sum(run.status == "done" for run in runs.classifiers(data.study)),
+        runs=finished_runs(data.study),
     )
+
+
+def finished_runs(study: studies.Study) -> int:
+    return sum(run.status == "done" for run in runs.classifiers(study))
 
 
 def listing(workspace: Workspace) -> list[dict[str, object]]:

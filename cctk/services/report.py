@@ -65,8 +65,8 @@ def _agreement(selected: Selected) -> Section | None:
     report = selected.agreement
     if not report.has_overlap:
         return None
-    coincidences = [agreement.coincidence_figure(report), agreement.coincidence_table(report)]
-    blocks: list[Block] = [agreement.figure(report), *agreement.tables(selected), *coincidences]
+    blocks: list[Block] = [agreement.figure(report), *agreement.tables(selected)]
+    blocks += [agreement.coincidence_figure(report), agreement.coincidence_table(report)]
     return Section("Agreement", blocks)
 
 
