@@ -88,13 +88,13 @@ class Claim:
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         """A transaction that commits only while the claim holds."""
-        with self.workspace.db.write_once() as tx:
+        with self.workspace.db.write() as tx:
             self._change(tx, heartbeat_at=time.time(), **self._progress)
             yield tx
 
     def heartbeat(self) -> None:
-        with self.write():
-            pass
+        with self.workspace.db.write_once() as tx:
+            self._change(tx, heartbeat_at=time.time(), **self._progress)
 
     def finish(self, result: Any) -> None:
         self._end("done", fraction=1.0, stage="", result=result, finished_at=time.time())
