@@ -14,19 +14,6 @@ from cctk.ui.text import duration, moment, plain
 _POLL_SECONDS = 0.5
 
 
-def follow_job(key: str) -> Job | None:
-    """The job whose pk the session keeps under `key`, with its progress or its error drawn.
-
-    The page reruns when the job is over. There is none once its study has been deleted.
-    """
-    if key not in st.session_state:
-        return None
-    job_pk = st.session_state[key]
-    job = jobs.get_many(open_workspace(), [job_pk]).get(job_pk)
-    follow(job)
-    return job
-
-
 def follow(job: Job | None, inputs: str = "") -> Job | None:
     """Draw the job's progress or its error, and return it if it is done.
 
