@@ -31,6 +31,7 @@ _CHUNK_RECORDS = 20_000
 _BY_IMAGE = "media_metadata"  # Reddit's, with a key for each image that was ever posted.
 _SPACE = re.compile(r"\s*")
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 # Numbers stay as they were written: an id may have 19 digits, or look like a decimal.
 _DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda word: None if word == "NaN" else word
@@ -164,10 +165,19 @@ def _flat(name: str, record: Record, prefix: str = "", depth: int = 1) -> dict[s
         elif isinstance(value, dict) and (prefix or not _has_data_for_keys(key, value)):
             row |= _flat(name, value, f"{prefix}{key}.", depth + 1)
         else:
-            _check_depth(name, value, depth)
-            text = "" if value is None else json.dumps(value, ensure_ascii=False)
-            row[whole(prefix + key)] = whole(text)
+            row[whole(prefix + key)] = "" if value is None else _as_json(name, value, depth)
     return row
+
+
+def _as_json(name: str, value: Any, depth: int) -> str:
+    try:
+        text = _ENCODER.encode(value)
+    except RecursionError:
+        raise _too_deep(name) from None
+    # With fewer brackets than the limit it cannot be too deep, and walking it is slow.
+    if depth + text.count("[") + text.count("{") > limits.MAX_JSON_DEPTH:
+        _check_depth(name, value, depth)
+    return whole(text)
 
 
 def _has_data_for_keys(key: str, value: Record) -> bool:
