@@ -44,6 +44,22 @@ def test_parquet_is_measured_before_it_is_unpacked(tmp_path, column, cause):
     assert memory.total_bytes_allocated() - before < 200 * 1024**2
 
 
+def test_parquet_of_every_common_type_is_measured(tmp_path):
+    columns = {
+        "text": pa.array(["a"], pa.large_string()),
+        "": ["unnamed"],
+        "kind": pa.array(["k"]).dictionary_encode(),
+        "none": [None],
+        "price": pa.array([1], pa.decimal128(5, 2)),
+        "pairs": pa.array([[("k", "v")]], pa.map_(pa.string(), pa.string())),
+        "deep": [{"when": pd.Timestamp(0), "tags": [["x"], []], "yes": True}],
+        "two": pa.array([["a", "b"]], pa.list_(pa.string(), 2)),
+    }
+    pq.write_table(pa.table(columns), tmp_path / "a.parquet")
+    sheet = sheet_of(tmp_path / "a.parquet")
+    assert rows(sheet, "text", "kind", "deep.tags") == [("a", "k", '[["x"], []]')]
+
+
 def test_parquet_whose_texts_share_their_prefixes(tmp_path, monkeypatch):
     path, table = tmp_path / "a.parquet", pa.table({"text": ["x" * 1000] * 100})
     pq.write_table(table, path, use_dictionary=False, column_encoding="DELTA_BYTE_ARRAY")
@@ -161,6 +177,10 @@ def test_a_zip_of_other_things_or_a_broken_one(tmp_path):
         sheets_of(path)
     path.write_bytes(path.read_bytes()[:-30])
     with pytest.raises(InputError, match=r"a\.zip is damaged"):
+        sheets_of(path)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("a.csv", "text\nx\n")
+    with pytest.raises(InputError, match="packed in an unusual way"):
         sheets_of(path)
 
 

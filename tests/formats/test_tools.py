@@ -41,6 +41,12 @@ def test_check_boxes_and_other_questions_are_all_handed_on(tmp_path):
         batch(tmp_path, {"Input.text": "a", "Answer.taskAnswers": "[{"})
 
 
+def test_an_answer_that_is_named_as_the_rating(tmp_path):
+    sheet = batch(tmp_path, {"Input.text": "a", "Answer.sure": 3, "Answer.rating": 2})
+    assert (ratings(sheet), sheet.questions) == ([("a", "W", "2")], [])
+    assert 'other questions: "Answer.sure"' in sheet.warnings[0]
+
+
 def test_several_comments_in_a_hit(tmp_path):
     shown = {"Input.id": "hit", "Input.text_1": "a", "Input.text_2": "b", "Input.text_3": ""}
     said = form(q1={"0": True, "2": False}, q2={"0": False, "2": True}, q3={"0": True, "2": False})
@@ -66,7 +72,7 @@ def test_numbered_inputs_that_are_not_several_comments(tmp_path):
 def test_label_studio_with_two_questions_reviews_and_drafts(tmp_path):
     def annotation(by, *toxicity, **more):
         result = [
-            {"type": "rating", "from_name": "fluency", "value": {"rating": 4}},
+            {"type": "rating", "from_name": "rating", "value": {"rating": 4}},
             {"type": "choices", "from_name": "toxicity", "value": {"choices": toxicity}},
         ]
         return {"completed_by": by, "result": result} | more
@@ -80,7 +86,7 @@ def test_label_studio_with_two_questions_reviews_and_drafts(tmp_path):
     ]
     task = {"id": 1, "data": {"text": "a"}, "annotations": annotations, "drafts": [annotation(5)]}
     sheet = sheet_of(saved(tmp_path, json.dumps([task]), "a.json"))
-    assert sheet.questions == ["answer.fluency", "answer.toxicity"]
+    assert sheet.questions == ["answer.rating", "answer.toxicity"]
     assert ratings(sheet, "answer.toxicity") == [("a", "1", "Toxic"), ("a", "4", "Toxic + Unsure")]
     assert sheet.skipped == {"rejected annotations": 2, "drafts": 1}
 

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from cctk.errors import InputError
 from cctk.formats import limits
 
+_PLAIN_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _LONG_WINDOW = 2**31  # Reddit's dumps are made with `zstd --long=31`.
 _ZSTD_INPUT_BYTES = 1024  # Unpacks to at most 32 MiB.
 
@@ -31,8 +32,13 @@ def unpack_zip(path: Path, folder: Path) -> list[Path]:
             members = [member for member in archive.infolist() if _is_visible_file(member)]
             limits.check(path.name, len(members), limits.MAX_ZIP_FILES, "files")
             limits.check_unpacked(path.name, sum(member.file_size for member in members))
+            # Python unpacks the other methods without regard to the size that they declare.
+            if any(member.compress_type not in _PLAIN_METHODS for member in members):
+                raise InputError(
+                    f"{path.name} is packed in an unusual way. Unpack it and import its files."
+                )
             return sorted({Path(archive.extract(member, folder)) for member in members})
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
         raise _damaged(path.name, str(error)) from None
 
 

@@ -39,7 +39,7 @@ def settle(
         roles[task_id] = "comment_id"
     if annotator in roles:
         roles[annotator] = "annotator"
-    questions = _questions(sheet, answers)
+    questions = list(questions_among(sheet, answers).values())
     if len(questions) == 1:
         roles[questions[0]] = "code"
     else:
@@ -69,14 +69,11 @@ def grouped(names: Sequence[str], separator: str) -> dict[str, dict[str, str]]:
     return groups
 
 
-def _questions(sheet: Sheet, answers: Columns) -> list[str]:
-    """The answers that could be ratings, or the one whose header says that it is the rating."""
+def questions_among(sheet: Sheet, answers: Columns) -> Columns:
+    """The answers that could be ratings."""
     answered = {name: c for name, c in answers.items() if is_filled(sheet.cells[c]).any()}
     closed = {name: c for name, c in answered.items() if not _is_remark(name, sheet.cells[c])}
-    named = [name for name in closed if guess([name]).get(name) in ("code", "label")]
-    if len(named) == 1:
-        return [closed[named[0]]]
-    return list((closed or answered).values())
+    return closed or answered
 
 
 def _is_remark(name: str, cells: pd.Series) -> bool:

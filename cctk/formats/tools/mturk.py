@@ -3,9 +3,10 @@
 from cctk.errors import InputError
 from cctk.formats import shapes
 from cctk.formats.filetypes import records
+from cctk.formats.roles import guess
 from cctk.formats.sheet import Sheet, TableFile, is_filled, plain_name
 from cctk.formats.tools import mturk_slots
-from cctk.formats.tools.answers import chosen, grouped, settle, under
+from cctk.formats.tools.answers import Columns, chosen, grouped, questions_among, settle, under
 
 NAME = "Mechanical Turk"
 
@@ -32,6 +33,19 @@ def prepare(sheet: Sheet, file: TableFile) -> None:
         inputs, answers = mturk_slots.spread(sheet, slots, inputs)
         task_id = ""
     settle(sheet, inputs, answers, names["workerid"], task_id)
+    _take_named_answer(sheet, questions_among(sheet, answers))
+
+
+def _take_named_answer(sheet: Sheet, questions: Columns) -> None:
+    """Among several questions, a header such as `Answer.rating` says which one is the rating."""
+    named = [c for name, c in questions.items() if guess([name]).get(name) in ("code", "label")]
+    if sheet.questions and len(named) == 1:
+        others = ", ".join(f'"{column}"' for column in sheet.questions if column != named[0])
+        sheet.roles[named[0]], sheet.questions = "code", []
+        sheet.warnings.append(
+            f'{sheet.name}: "{named[0]}" is named as the rating, and there are other questions: '
+            f"{others}. If the rating is one of those, say which (--map code=COLUMN)."
+        )
 
 
 def _open_task_answers(sheet: Sheet, column: str) -> None:
