@@ -7,7 +7,7 @@ from typing import Any
 
 from cctk.errors import InputError
 from cctk.formats.sheet import Sheet, TableFile
-from cctk.scheme import Scheme
+from cctk.scheme import checked_scheme
 
 NAME = "Release bundle"
 
@@ -38,11 +38,11 @@ def prepare(sheets: Sequence[Sheet], folder: TableFile) -> None:
 
 
 def _scheme(folder: TableFile) -> dict[str, Any]:
+    place = f"{folder.name}/{_SCHEME}"
     with (folder.path / _SCHEME).open("rb") as file:
         text = file.read(_MAX_SCHEME_BYTES)
     try:
-        return Scheme.from_json(json.loads(text)).to_json()
-    except (ValueError, AttributeError, KeyError, TypeError, RecursionError):
-        raise InputError(
-            f"{folder.name}/{_SCHEME} is not a release's scheme. Download the release again."
-        ) from None
+        values = json.loads(text)
+    except (ValueError, RecursionError):
+        raise InputError(f"{place} is not valid JSON. Download the release again.") from None
+    return checked_scheme(values, place).to_json()
