@@ -252,6 +252,16 @@ def test_qualtrics(tmp_path):
     assert sheet.skipped == {"previews, tests and spam": 1, "unfinished responses": 1}
 
 
+def test_lewidi(tmp_path):
+    record = {"annotators": "A1,A2", "annotations": "1,0", "hard_label": "0"}
+    dialogue = json.dumps({"agent": "Hello", "user": "Go away"})
+    sheet = sheet_of(saved(tmp_path, json.dumps({"7": record | {"text": dialogue}}), "a.json"))
+    assert sheet.roles == {"annotations": "code", "annotators": "annotator"}
+    assert rows(sheet, "id", "text.user", *sheet.roles) == [
+        ("7", "Go away", '["1", "0"]', '["A1", "A2"]')
+    ]
+
+
 def test_a_reddit_dump_with_no_ending(tmp_path):
     comments = [
         {

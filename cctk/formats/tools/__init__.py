@@ -10,6 +10,7 @@ from cctk.formats.tools import (
     convokit,
     doccano,
     label_studio,
+    lewidi,
     mturk,
     potato,
     prodigy,
@@ -27,6 +28,7 @@ TOOLS = (
     potato,
     doccano,
     qualtrics,
+    lewidi,
     convokit,
     reddit_dump,
 )
