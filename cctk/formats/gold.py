@@ -16,7 +16,7 @@ from cctk.scheme import CONTEXT, NO_CONTEXT, Arm, Scheme
 
 _LEVELS = ("toxicity_level", "level")
 _LABELS = ("toxicity", "toxic", "label")
-_ARMS = (CONTEXT, NO_CONTEXT)
+_ARMS: tuple[Arm, ...] = (CONTEXT, NO_CONTEXT)
 """A labels export names its columns by arm. Models are judged by the context arm, given one."""
 _WORDS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 

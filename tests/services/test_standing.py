@@ -7,9 +7,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 from sqlalchemy import update
 
-from cctk.errors import InputError
+from cctk.errors import ConflictError, InputError
 from cctk.models.config import RunConfig
-from cctk.services import studies
+from cctk.services import studies, training
 from cctk.services.document import Caution, Table
 from cctk.services.results import caveats, comparison, evaluation, section, standing, tables
 from cctk.services.scoring import cards, demo, models
@@ -116,3 +116,10 @@ def test_level_runs_are_ranked_by_cem_in_the_report_too(cli, workspace, tmp_path
     assert headline.startswith(f"{bow.name} has the highest CEM")
     table = next(block for block in blocks if isinstance(block, Table))
     assert list(table.frame["Run"]) == [bow.name, chance.name]
+
+
+def test_comments_with_no_text_are_left_out_of_training(workspace):
+    study = make_study(workspace, context=[[0], [2], [0]], texts=["a", "", "c"])
+    assert list(training.examples(study)["text"]) == ["a", "c"]
+    with pytest.raises(ConflictError, match="only their ids"):
+        training.examples(make_study(workspace, context=[[0]], texts=[""], name="ids"))

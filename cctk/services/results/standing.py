@@ -69,7 +69,7 @@ def finding(runs: Sequence[Run]) -> str:
     rivals = defaultdict(list)
     for run in contenders(runs):
         rivals[ranked_by(run)].append(run)
-    said = []
+    said: list[str] = []
     for metric, (best, *rest) in rivals.items():
         title, found = ALL_METRICS[metric].title, _measure(best)
         kind = "other" if said else "comparable"

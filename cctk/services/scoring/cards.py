@@ -141,10 +141,11 @@ def _data(model: SavedModel) -> Iterator[str]:
 
 
 def _metrics(run: Run) -> Iterator[Block]:
-    yield (
-        f"These are of the whole run, which has finished {len(run.folds)} of its "
-        f"{run.config.folds} folds, and not of this fold's model alone."
-    )
+    if run.config.folds > 1:
+        yield (
+            f"These are means over the run's finished folds ({len(run.folds)} of "
+            f"{run.config.folds}), each with a model of its own."
+        )
     yield Table("", tables.estimates(run, _METRICS), caveats.METHOD)
     if run.config.target == LEVEL:
         yield caveats.LEVELS_METHOD
