@@ -11,28 +11,21 @@ from tests.harness import settle
 RATINGS = "said;*parent*;alice;bob\n=1+1;<b>p</b>;0;1\nsecond;q;1;1\n"
 
 
-def choose(page, label, option):
-    settle(page)
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
-
-
 def test_a_file_is_corrected_imported_and_downloaded(server, new_page, workspace, tmp_path):
     page = new_page()
     page.goto(f"{server.url}/import_data")
     page.locator("input[type=file]").set_input_files(saved(tmp_path, RATINGS, "pilot.csv"))
+    page.get_by_role("button", name="Yes, with its context").click()
     expect(page.get_by_text("has no column named")).to_be_visible()
-    expect(page.get_by_role("button", name="Import", exact=True)).to_be_disabled()
+    expect(page.get_by_role("button", name="Import", exact=True)).to_have_count(0)
 
-    choose(page, "said", "text")
-    expect(page.get_by_text("no column was taken for ratings")).to_be_visible()
-    choose(page, "Arm", "Context")
-    expect(page.get_by_text("the ratings are all 0 or 1")).to_be_visible()
-    choose(page, "Scale", "Binary, 1 is toxic")
+    page.reload()
+    page.get_by_role("button", name="Read it so").first.click()
     expect(page.get_by_text("Would add 2 comments, 2 parents, 4 ratings")).to_be_visible()
     assert studies.all_studies(workspace) == []
 
-    page.get_by_role("button", name="Import", exact=True).click()
+    settle(page)
+    page.get_by_role("button", name="Import", exact=True).dblclick()
     expect(page.get_by_text("Added 2 comments")).to_be_visible()
     expect(page.get_by_text("Imported into pilot")).to_be_visible()
     data = dataset.load(studies.get(workspace, "pilot"))

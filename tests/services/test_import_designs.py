@@ -52,7 +52,9 @@ def test_someone_who_rates_in_the_browser_keeps_one_arm(workspace, add):
     add("id,text\na,first\n")
     (link,) = invites.personal(studies.get(workspace, "s"), 1, "no_context")
     arrival = joining.Arrival("cookie", link.path.rpartition("/")[2], query={})
-    name = joining.join(workspace, arrival, joining.welcome(workspace, arrival)["terms"]["versions"])
+    name = joining.join(
+        workspace, arrival, joining.welcome(workspace, arrival)["terms"]["versions"]
+    )
     with pytest.raises(InputError, match="keeps one arm"):
         add(f"{HEADER}a,first,context,{name},2\n", same_people=True)
 

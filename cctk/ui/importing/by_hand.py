@@ -7,7 +7,7 @@ import streamlit as st
 from cctk.errors import InputError
 from cctk.formats.options import SCALES, Pairs
 from cctk.formats.reader import FileReport
-from cctk.formats.roles import EXTRA, IGNORE, ROLES, Roles, columns_of
+from cctk.formats.roles import EXTRA, IGNORE, ROLES, columns_of
 from cctk.scheme import ARM_NAMES, ARMS
 from cctk.services import import_drafts as drafts
 from cctk.services.import_drafts import Draft
@@ -92,6 +92,9 @@ def _choose_arm(draft: Draft, name: str, arm: str | None) -> None:
 
 def _ask_columns(draft: Draft, file: FileReport, extra_roles: list[str]) -> None:
     st.markdown(f"**{plain(file.name)}** · {plain(file.facts())}")
+    if draft.options.people_in_rows:  # Its columns are comments, and have no roles.
+        show_rows(file)
+        return
     st.caption(
         "Each column's role: `text` is the comment, `code` a rating, `label` a verdict of toxic or "
         "not, `count:CODE` the votes for one code, and `person:NAME` an attribute of the annotator."
@@ -114,24 +117,28 @@ def _ask_roles(draft: Draft, file: FileReport, columns: list[str], extra_roles: 
                 column,
                 [*ROLES, f"score:{column}", f"person:{column}", *extra_roles],
                 file.roles[column],
-                partial(_choose_role, draft, file.roles, column),
+                partial(_choose_role, draft, file, column),
                 about=f"role in {file.name}",
                 format_func=lambda role: _ROLE_NAMES.get(role, role),
                 width=165,
             )
 
 
-def _choose_role(draft: Draft, shown: Roles, column: str, role: str) -> None:
+def _choose_role(draft: Draft, file: FileReport, column: str, role: str) -> None:
     """Several columns may hold ratings. Any other role moves, and the answer says from where."""
-    chosen = {name: given for given, name in draft.options.map}
-    others = [name for name in columns_of(shown, role) if name != column]
+    changes = {column: role}
+    others = [name for name in columns_of(file.roles, role) if name != column]
     says = f'"{column}": {_ROLE_NAMES.get(role, role)}'
     if role.partition(":")[0] in ("code", "count"):
-        chosen |= dict.fromkeys(others, role)
+        changes |= dict.fromkeys(others, role)
     elif others and role not in (EXTRA, IGNORE):
-        chosen |= dict.fromkeys(others, EXTRA)
+        changes |= dict.fromkeys(others, EXTRA)
         says += f', in place of "{others[0]}"'
-    chosen[column] = role
+    chosen = {name: given for given, name in draft.options.map}
+    for name, given in changes.items():
+        # A reading names a column by its file too, where several files have that header.
+        in_file = f"{file.name}:{name}"
+        chosen[in_file if in_file in chosen else name] = given
     drafts.answer(draft, f"{says}.", map=tuple((given, name) for name, given in chosen.items()))
 
 
@@ -139,23 +146,21 @@ def _ask_rest(draft: Draft) -> None:
     stored = {name: getattr(draft.options, name) for name in _SWITCHES}
     stored["recode"] = "\n".join(f"{old}={new}" for old, new in draft.options.recode)
 
-    def apply(typed: actions.Values, seen: actions.Values) -> None:
-        changed = actions.edits(typed, seen)
+    def apply(changed: actions.Values, seen: actions.Values) -> None:
         said = [
             f"{_SWITCHES[n]}: {'yes' if changed[n] else 'no'}." for n in changed if n != "recode"
         ]
         if "recode" in changed:
-            changed["recode"] = _pairs(changed["recode"])
+            changed = changed | {"recode": _pairs(changed["recode"])}
             said.append("Values are recoded.")
-        if changed:
-            drafts.answer(draft, " ".join(said), **changed)
+        drafts.answer(draft, " ".join(said), **changed)
 
     with actions.form(f"import {draft.name}", stored, version=draft.version) as form:
         for name, label in _SWITCHES.items():
             form.ask(name, st.checkbox, label)
         hint = "offensive=2\nfine=0\nskipped="
         form.ask("recode", st.text_area, "Recode, one value a line", placeholder=hint)
-        form.submit("Apply", apply, done="")
+        form.save(apply)
 
 
 def _pairs(text: str) -> Pairs:

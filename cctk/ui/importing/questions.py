@@ -33,11 +33,11 @@ def ask(draft: Draft, report: ImportReport) -> None:
         lines = "\n".join(map(for_page, faults))
         st.error(f"**Nothing is stored until this is settled.**\n\n{plain(lines)}")
     # The readings that differ only in their arm are one question, which comes first.
-    has_arm = draft.options.arm is not None
-    readings = [each for each in report.readings if has_arm or each.options.arm is None]
-    asks_arm = len(readings) < len(report.readings)
+    asks_arm = needs_arm(draft, report)
+    readings = [each for each in report.readings if not (asks_arm and each.options.arm)]
     if asks_arm:
-        _ask_arm(draft)
+        show_finding("Did the annotators see each comment's parent or thread?")
+        ask_arm(draft)
     if readings or not asks_arm:
         for doubt in report.doubts:
             show_finding(for_page(doubt.says))
@@ -51,6 +51,10 @@ def ask(draft: Draft, report: ImportReport) -> None:
         with st.expander(f"Less likely readings: {len(rest)}"):
             for number, reading in enumerate(rest, _IN_SIGHT):
                 _offer(draft, reading, number)
+
+
+def needs_arm(draft: Draft, report: ImportReport) -> bool:
+    return draft.options.arm is None and any(each.options.arm for each in report.readings)
 
 
 def show_rows(
@@ -69,8 +73,7 @@ def show_rows(
     st.dataframe(table, hide_index=True, column_config=narrowed)
 
 
-def _ask_arm(draft: Draft) -> None:
-    show_finding("Did the annotators see each comment's parent or thread?")
+def ask_arm(draft: Draft) -> None:
     with st.container(horizontal=True):
         for arm, (label, says) in _ARM_ANSWERS.items():
             actions.button(label, partial(drafts.answer, draft, says, arm=arm), about=_step(draft))

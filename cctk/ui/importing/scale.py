@@ -7,16 +7,17 @@ from cctk.services import own_scale
 from cctk.services.import_drafts import Draft
 from cctk.services.import_report import ImportReport
 from cctk.ui import actions
+from cctk.ui.importing.questions import needs_arm
 from cctk.ui.text import plain
 
 
 def ask_scale(draft: Draft, report: ImportReport) -> None:
     """Open where the scale is in doubt. Only a new study can be given one."""
     counts = report.rating_values()
-    if not (report.is_new and counts):
+    if not (report.is_new and counts) or needs_arm(draft, report):
         return
-    is_asked = any(doubt.topic == "scale" for doubt in report.doubts) and draft.options.arm
-    with st.expander("Use the files' own scale", expanded=bool(is_asked)):
+    is_asked = any(doubt.topic == "scale" for doubt in report.doubts)
+    with st.expander("Use the files' own scale", expanded=is_asked):
         likely = own_scale.likely_order(list(counts))
         order = st.multiselect(
             "Its values, from the least toxic to the most",
@@ -39,6 +40,9 @@ def ask_scale(draft: Draft, report: ImportReport) -> None:
 
         def use() -> None:
             options = own_scale.options(order, first_toxic, list(counts))
+            # Other values, such as the names of arms, stay recoded as they were.
+            kept = tuple(pair for pair in draft.options.recode if pair[0] not in counts)
+            options["recode"] = kept + options["recode"]
             says = f"The scale is {' < '.join(order)}, toxic from {first_toxic}."
             drafts.answer(draft, says, **options)
 

@@ -13,6 +13,7 @@ from cctk.services.import_report import ImportReport
 from cctk.services.jobs import Job
 from cctk.services.workspace import open_workspace
 from cctk.ui import actions, following, session
+from cctk.ui.importing import questions
 from cctk.ui.text import plain, show_finding, show_text
 from cctk.ui.widgets import errors_shown
 
@@ -48,6 +49,12 @@ def offer_import(draft: Draft, report: ImportReport) -> None:
         right.dataframe(values.rename(columns=names), hide_index=True, column_config=times)
     for warning in report.warnings:
         st.warning(plain(for_page(warning)))
+    if _may_hold_ratings(draft, report):
+        st.markdown(
+            "No column is read as ratings. If some are, did their annotators see each comment's "
+            "parent or thread?"
+        )
+        questions.ask_arm(draft)
     actions.button(
         "Import",
         partial(drafts.queue, open_workspace(), draft, report),
@@ -75,6 +82,13 @@ def show_result(job: Job) -> None:
                 session.link_to("agreement", "See the agreement")
             session.link_to("dataset", "See the comments")
             session.link_to("invite", "Invite annotators")
+
+
+def _may_hold_ratings(draft: Draft, report: ImportReport) -> bool:
+    """Columns that no header names as ratings are looked into only once there is an arm."""
+    has_arm = draft.options.arm or draft.options.arm_of_file
+    is_unused = any(EXTRA in file.roles.values() for file in report.files)
+    return is_unused and not has_arm and not any(file.values for file in report.files)
 
 
 def _columns(report: ImportReport) -> list[str]:
