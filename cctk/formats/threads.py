@@ -32,6 +32,7 @@ def link(comments: pd.DataFrame, stored: pd.DataFrame, warnings: list[str]) -> p
 def _follow_ids(comments: pd.DataFrame, stored: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
     texts, titles = _lookup("text", comments, stored), _lookup("title", stored, comments)
     replies = _lookup("parent_id", comments, stored).keys()
+    known = {*comments["comment_id"].tolist(), *stored["comment_id"].tolist()}
     links, missing = _lookup("parent_id", stored), []
     found: dict[str, str] = {}
     columns = (comments[name].tolist() for name in ("comment_id", "parent_id", "parent"))
@@ -42,10 +43,12 @@ def _follow_ids(comments: pd.DataFrame, stored: pd.DataFrame, warnings: list[str
         if (post := wanted.removeprefix(POST_PREFIX)) not in replies:
             names.append(post)
         names.append(wanted.removesuffix(".0"))  # pandas saves whole numbers with gaps so.
-        parent = next((name for name in names if name in texts), None)
+        parent = next((name for name in names if name in known), None)
         if parent is None and not text:
             missing.append(child)
-        elif parent and parent != child and (not text or loose(text) == loose(texts[parent])):
+        elif (
+            parent and parent != child and (not text or loose(text) == loose(texts.get(parent, "")))
+        ):
             found[child] = parent
     looped = _in_cycles(links | found, found)
     for child in looped:

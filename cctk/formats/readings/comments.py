@@ -4,7 +4,7 @@ from cctk.errors import InputError
 from cctk.formats import roles
 from cctk.formats.faults import listed, quoted
 from cctk.formats.readings import layouts, words
-from cctk.formats.readings.layouts import ids_only, text_column
+from cctk.formats.readings.layouts import ids_only, people_in_rows, text_column
 from cctk.formats.readings.question import Answer, Question
 from cctk.formats.readings.reading import Doubt
 from cctk.formats.readings.view import View
@@ -18,6 +18,8 @@ def which_text(table: Table, view: View) -> Question | None:
         return _no_text(table, view)
     if text in table.mapped or text in table.sheet.roles or plain_name(text) == "text":
         return None
+    if question := _remarks_in_a_form(table, view, text):
+        return question
     if not view.column(table, text).prose and (question := _ids_as_texts(table, view, text)):
         return question
     rivals = [view.column(table, name) for name in roles.named_for("text", table.free)]
@@ -80,7 +82,7 @@ def no_text_error(table: Table) -> InputError:
 
 def _no_text(table: Table, view: View) -> Question | None:
     ids = table.column("comment_id")
-    if table.lists_people or "selftext" in table.cells:
+    if table.lists_people or (ids and "selftext" in table.cells):
         return None
     if ids and view.has_texts:
         return None if ids in table.mapped else _other_ids(table, view, ids)
@@ -107,6 +109,16 @@ def _other_ids(table: Table, view: View, ids: str) -> Question | None:
             return None
     says = f"{table.name} has no texts, and {quoted(ids)} may not be what names the comments."
     return Question(Doubt("text", says, table.name, (ids,)), answers)
+
+
+def _remarks_in_a_form(table: Table, view: View, text: str) -> Question | None:
+    """A form whose headers are the comments may end with a box named `Comment`."""
+    forms = [] if table.has_ratings else list(people_in_rows.offers(table, view))
+    if not (forms := [answer for answer in forms if answer.weight > 1]):
+        return None
+    says = f"{table.name}: the comments could be in {quoted(text)}, or be the headers."
+    own = Answer(f"{quoted(text)} holds the comments.", 2, {text: "text"})
+    return Question(Doubt("text", says, table.name, (text,)), [*forms, own])
 
 
 def _ids_as_texts(table: Table, view: View, text: str) -> Question | None:

@@ -18,7 +18,7 @@ def one_file_a_person(view: View) -> Question | None:
     if view.options.annotator_from_file or (len(set(stems)) == 1 and stored.empty):
         return None
     lone = [file for file in range(len(stems)) if _is_one_nameless_person(view, file)]
-    ratings = view.batch.ratings
+    ratings = view.batch().ratings
     ratings = ratings[ratings["file"].isin(lone)]
     if len(ratings):
         earlier = stored[stored["annotator"].isin(ratings["annotator"].unique())]
@@ -26,7 +26,7 @@ def one_file_a_person(view: View) -> Question | None:
     shared = _shared(ratings, ["comment_id", "arm", "annotator"], "code")
     files = set(shared["file"]) - {STORED}
     if not shared["differs"].any() and len({stems[file] for file in files}) < 2:
-        shared = _shared(view.batch.labels, ["comment_id", "arm"], "label")
+        shared = _shared(view.batch().labels, ["comment_id", "arm"], "label")
         files = set(shared["file"]) if shared["differs"].any() else set()
     if not files:
         return None
@@ -46,7 +46,7 @@ def in_both_arms(view: View) -> Question | None:
         return None
     new, stored = (
         ratings[["annotator", "arm", "file", "row"]].drop_duplicates(["annotator", "arm"])
-        for ratings in (view.batch.ratings, view.files.stored.ratings)
+        for ratings in (view.batch().ratings, view.files.stored.ratings)
     )
     pairs = pd.concat([stored, new]).drop_duplicates(["annotator", "arm"])
     pairs = pairs[pairs["annotator"] != ""]

@@ -106,7 +106,8 @@ def _questions(view: View) -> Iterator[Question | None]:
                 raise comments.no_text_error(table)
     yield scales.which_scale(view)
     yield from (arms.which_arm(table, view) for table in view.tables)
-    if view.batch is not None and not view.faults.count:
+    view.batch()
+    if not view.faults.count:
         yield from (ask_all(view) for ask_all in _OF_ALL_RATINGS)
 
 

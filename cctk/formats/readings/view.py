@@ -50,6 +50,7 @@ class View:
         self.files, self.options, self.faults = files, options, Faults()
         self.scheme = self._scheme()
         self.meanings = Meanings(self.scheme, options.recode)
+        self._batch: Batch | None = None
         self.scale = options.cell_scale
         self._arms = {name: parse_arm(arm) for name, arm in options.arm_of_file}
         self._arm = None if options.arm is None else parse_arm(options.arm)
@@ -80,6 +81,13 @@ class View:
             and not column.is_named_otherwise
         ]
 
+    def number_of_raters(self, table: Table) -> str | None:
+        """A column such as `annotators` that seems to count them, rather than to name one."""
+        name = table.column("annotator")
+        if name is None or name in table.mapped or not name.lower().endswith("s"):
+            return None
+        return name if self.column(table, name).holds_counts else None
+
     @property
     def may_choose_scale(self) -> bool:
         return self.files.any_scheme and self.options.scale is None
@@ -105,8 +113,12 @@ class View:
         """Each table's ratings as they are written."""
         return [RatingCells(table, self.meanings, self.faults) for table in self.tables]
 
-    @cached_property
     def batch(self) -> Batch:
+        if self._batch is None:
+            self._batch = self._taken_apart()
+        return self._batch
+
+    def _taken_apart(self) -> Batch:
         batches = []
         for file, (table, cells) in enumerate(zip(self.tables, self.cells, strict=True)):
             _leave_out_personal_ids(table)
@@ -120,14 +132,14 @@ class View:
 
     def let_go_of_cells(self) -> None:
         """The batch holds all that is still needed, and a million rows take much memory."""
-        if self.batch:
-            for sheet in [*self.files.sheets, *(table.sheet for table in self.tables)]:
-                sheet.cells = sheet.cells.iloc[:0].copy()
-            del self.cells
+        self.batch()
+        for sheet in [*self.files.sheets, *(table.sheet for table in self.tables)]:
+            sheet.cells = sheet.cells.iloc[:0].copy()
+        del self.cells
 
     def changes(self) -> Changes | None:
         """What the files add to the study, or None if anything in them is refused."""
-        batch = self.batch
+        batch = self.batch()
         if self.faults.count:
             return None
         comparison = Comparison(
@@ -162,9 +174,11 @@ class View:
         return table
 
     def _turn(self) -> None:
-        """A file that has a column of texts is left as it is: it lists the comments."""
+        """Among several files, one may list the comments, and one describe the people."""
         for position, table in enumerate(self.tables):
-            if not (table.column("text") or table.cells.empty):
+            is_form = table.has_ratings or turning.grids(table.free)
+            is_other = len(self.tables) > 1 and table.of_kind("text", "person") and not is_form
+            if not (is_other or table.cells.empty):
                 self.tables[position] = turning.turn(table, self.known_ids(table))
 
     def _lone_person(self, table: Table) -> str | None:

@@ -25,6 +25,8 @@ def offers(table: Table, view: View) -> Iterator[Answer]:
                 yield _answer(column, 0.02 + column.as_ratings, {}, "")
         return
     people = table.column("annotator")
+    if view.number_of_raters(table) and not table.repeats_comments:
+        return
     if people and view.column(table, people).items and any(c.items for c in view.free(table)):
         return  # The cells list several people and their ratings.
     columns = [*view.free(table), *(view.column(table, name) for name in table.of_kind("label"))]

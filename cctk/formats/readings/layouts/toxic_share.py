@@ -16,7 +16,8 @@ _MOST_RATERS = 10_000
 
 
 def offers(table: Table, view: View) -> Iterator[Answer]:
-    if table.of_kind("annotator"):
+    named = view.number_of_raters(table)
+    if table.of_kind("annotator") and not named:
         return
     free = view.free(table)
     shares = sorted((c.name for c in free if _holds_shares(c)), key=_hint, reverse=True)
@@ -24,6 +25,7 @@ def offers(table: Table, view: View) -> Iterator[Answer]:
         c.name for c in free if c.holds_counts and 1 < max(c.numbers, default=0) < _MOST_RATERS
     ]
     counts.sort(key=words.names_count, reverse=True)
+    counts = [named] if named else counts
     for share in shares[:_MOST_COLUMNS]:
         for raters in counts[:_MOST_COLUMNS]:
             if _give_whole_votes(table, share, raters):

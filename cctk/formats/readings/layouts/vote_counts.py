@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -30,16 +31,24 @@ def offers(table: Table, view: View) -> Iterator[Answer]:
         weights[group] = 16 if group in weights else weight
     for group, weight in weights.items():
         is_one_hot = votes[:, [names.index(name) for name in group]].sum(axis=1).max() <= 1
-        if not is_one_hot and table.of_kind("annotator"):
+        total = view.number_of_raters(table)
+        if not (is_one_hot or total) and table.of_kind("annotator"):
             continue
         roles = {name: f"count:{value}" for name, value in zip(group, _classes(group), strict=True)}
         says = f"{listed(group)} count the votes for each answer."
-        if is_one_hot:
+        if total:
+            roles[total] = "ignore"
+        elif is_one_hot:
             says = f"Each row is a rating, marked in one of {listed(group)}."
             if rating_rows.fits(table):
                 more, who = rating_rows.who_and_what(table, view, list(group))
                 roles, says = more | roles, says + who
-        yield Answer(says, weight * (1.5 if any(map(words.kinds_of_abuse, group)) else 1), roles)
+        answer = Answer(says, weight * (1.5 if any(map(words.kinds_of_abuse, group)) else 1), roles)
+        if sorted(_classes(group)) == ["0", "1"] and not view.scale:
+            binary = {"scale": "binary"}
+            yield replace(answer, says=f"{says} 1 is toxic and 0 is not.", settings=binary)
+            answer = replace(answer, says=f"{says} They are this study's codes.", weight=weight / 5)
+        yield answer
 
 
 def _adding_up(names: list[str], votes: np.ndarray) -> Iterator[tuple[str, ...]]:
