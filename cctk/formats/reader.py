@@ -85,7 +85,7 @@ class Reader:
         self._report(view, is_scale_open=bool(question and question.doubt.topic == "scale"))
         if question:
             self.doubts = [question.doubt]
-            self.readings = search.readings(given, view.options)
+            self.readings = search.readings(given, self._options)
             return self._refuse()
         if self.faults.count:
             return None

@@ -14,6 +14,7 @@ ARM = ["--arm", "context"]
 BINARY = [*ARM, "--scale", "binary"]
 ARGILLA = ["--map", "code=tox.responses", "--map", "annotator=tox.responses.users"]
 
+# α is nominal and on raw codes, so 2 and 3 differ.
 CASES = [
     ("mturk_radio.csv", ARM, {"labels": [0, 1]}),
     ("ls_two_questions.json", ARM, {"labels": [0, 1]}),
@@ -26,7 +27,7 @@ CASES = [
     ("upvotes.csv", ARM, {"comments": 3, "ratings": 0}),
     ("majority_short.csv", ARM, {"ratings": 9, "alpha": 0.1111}),
     ("lewidi_2023.json", BINARY, {"ratings": 9, "annotators": 4, "alpha": 0.6}),
-    ("long_unknown_headers.csv", ARM, {"comments": 3, "ratings": 9, "alpha": 0.6522}),
+    ("long_unknown_headers.csv", ARM, {"comments": 3, "ratings": 9, "alpha": 0.36}),
     ("join_comments.csv join_ratings.csv", ARM, {"comments": 3, "ratings": 6}),
     ("mturk_many_per_hit.csv", [*ARM, "--map", "text=Input.text1"], {"comments": 2, "ratings": 4}),
     ("argilla_status.jsonl", [*ARM, *ARGILLA], {"ratings": 4, "alpha": 1}),
@@ -34,8 +35,8 @@ CASES = [
     ("two_texts.csv", [], {"first text": "Thanks for the seed list."}),
     ("sheet_ann.csv sheet_bo.csv", ARM, {"ratings": 6, "alpha": 0.4444}),
     ("ls_own_install_ann.csv ls_own_install_bo.csv", ARM, {"ratings": 6, "alpha": 0.4444}),
-    ("forms.csv", ARM, {"ratings": 9, "alpha": 0.6522}),
-    ("within_subject.csv", [], {"annotators": 2, "shift": 0.5}),
+    ("forms.csv", ARM, {"ratings": 9, "alpha": 0.36}),
+    ("within_subject.csv", [], {"annotators": 2, "shift": 1}),
     ("fraction_and_count.csv", ARM, {"ratings": 19, "scores": [0, 0.8, 0.2]}),
     ("hatexplain_shape.json", ARM, {"ratings": 9, "alpha": 0.4286}),
     ("ratings_by_name_listed.json", ARM, {"ratings": 6, "alpha": 0.4444}),

@@ -31,9 +31,9 @@ def codes(read):
             "--map annotator=user --map code=label --arm context --scale binary",
         ),
         (
-            "text,n_0,n_2\nx,3,0\ny,1,2\nz,0,3\n",
+            "text,v0,v2\nx,3,0\ny,1,2\nz,0,3\n",
             "as counts of votes do",
-            "--map count:0=n_0 --map count:2=n_2",
+            "--map count:0=v0 --map count:2=v2",
         ),
         (
             "text,p,annotators\nx,0.25,4\ny,0.4,5\n",
@@ -44,6 +44,11 @@ def codes(read):
             "Rude? [Mind the gate.],Rude? [You old fool.],Comment\n0,2,Good fun\n0,3,\n",
             "or be the headers",
             "--people-in-rows --arm",
+        ),
+        (
+            "text,hate_G1,annotator_G1,hate_G2,annotator_G2\nx,0,A,0,B\ny,2,C,2,A\n",
+            "no header names the ratings",
+            "--map code=hate_G1 --map code=hate_G2 --map annotator=annotator_G1",
         ),
         ("text,toxic,threat\nx,0,0\ny,1,0\n", "name different things", "--map label=toxic"),
         (

@@ -84,9 +84,9 @@ def at_chance(cells: pd.DataFrame) -> list[str]:
             kappas[column] = (observed - expected) / (1 - expected)
             error = np.sqrt(expected / (1 - expected) / rows)
             needed[column] = min(_ONE_IN_A_HUNDRED * error, _SURELY_ABOVE_CHANCE)
-    # A column that passes by luck still falls far short of real annotators.
+    # A column that narrowly passes by luck still falls far short of real annotators.
     floor = max(kappas.values(), default=0) / 3
-    weak = [column for column in kappas if kappas[column] <= max(needed[column], floor)]
+    weak = [c for c in kappas if kappas[c] <= np.clip(floor, needed[c], 2 * needed[c])]
     return sorted(weak, key=kappas.__getitem__)
 
 

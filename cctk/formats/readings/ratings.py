@@ -51,7 +51,7 @@ def which_layout(table: Table, view: View) -> Question | None:
         return None
     columns = _rated_columns(answers if is_tool_in_doubt else likely)
     if view.has_texts:
-        answers.append(_no_ratings(table, columns))
+        answers.append(_no_ratings(table, columns, view.options.no_header))
     return Question(Doubt("layout", _why(table, columns, sure), table.name, columns), answers)
 
 
@@ -77,12 +77,12 @@ def _rated_columns(answers: list[Answer]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(named))
 
 
-def _no_ratings(table: Table, columns: tuple[str, ...]) -> Answer:
+def _no_ratings(table: Table, columns: tuple[str, ...], lacks_hints: bool) -> Answer:
     kept = {name: table.roles[name] for name in [*columns, *table.sheet.questions]}
     says = "There are no ratings."
     if table.has_labels:
         says = "Each row has a label, and there are no ratings."
-    return Answer(says, 0.04 if rating_rows.fits(table) else 0.45, kept)
+    return Answer(says, 0.04 if rating_rows.fits(table) or lacks_hints else 0.45, kept)
 
 
 def _why(table: Table, columns: tuple[str, ...], sure: Answer | None) -> str:

@@ -45,7 +45,7 @@ class _Path:
 
 def settle(files: Files, options: ReadOptions) -> tuple[View, Question | None]:
     """The files as the options read them, and the first question that this leaves open."""
-    notes: list[tuple[str, str]] = []
+    settled: list[Question] = []
     while True:
         view = View(files, options)
         try:
@@ -56,9 +56,10 @@ def settle(files: Files, options: ReadOptions) -> tuple[View, Question | None]:
         if question is None or not question.is_settled:
             break
         options = _applied(question, question.answers[0], view)
-        notes.append((question.doubt.file, question.doubt.says))
+        settled.append(question)
     for table in view.tables:
-        table.sheet.warnings += [note for name, note in notes if name == table.name]
+        table.sheet.warnings += [one.doubt.says for one in settled if one.doubt.file == table.name]
+    view.taken_unasked = [one.answers[0].says for one in settled]
     return view, question
 
 
@@ -76,11 +77,12 @@ def readings(files: Files, options: ReadOptions) -> list[Reading]:
             view, question = settle(files, path.options)
         except InputError:
             continue
+        answers = (*path.answers, *(Answer(says, 1) for says in view.taken_unasked))
         if question is None:
             fault = _fault(view)
             # The likeliest reading is not hidden by a wrong cell: a worse one would take its place.
             if fault is None or not found:
-                found.append(_reading(path.answers, view.options, fault))
+                found.append(_reading(answers, view.options, fault))
             continue
         best = max((answer.weight for answer in question.answers), default=1)
         for answer in question.answers:
@@ -89,9 +91,7 @@ def readings(files: Files, options: ReadOptions) -> list[Reading]:
                 _applied(question, answer, view),
             )
             if -weight >= _UNLIKELY and changed != view.options:
-                heapq.heappush(
-                    paths, _Path(weight, next(numbers), changed, (*path.answers, answer))
-                )
+                heapq.heappush(paths, _Path(weight, next(numbers), changed, (*answers, answer)))
     return found
 
 

@@ -50,6 +50,8 @@ class View:
         self.files, self.options, self.faults = files, options, Faults()
         self.scheme = self._scheme()
         self.meanings = Meanings(self.scheme, options.recode)
+        self.taken_unasked: list[str] = []
+        """The sentences of the answers that were sure enough not to be asked."""
         self._batch: Batch | None = None
         self.scale = options.cell_scale
         self._arms = {name: parse_arm(arm) for name, arm in options.arm_of_file}

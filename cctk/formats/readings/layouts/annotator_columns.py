@@ -35,6 +35,11 @@ def offers(table: Table, view: View) -> Iterator[Answer]:
             weight /= 10
         roles = dict.fromkeys(names, "code") | dict.fromkeys(table.of_kind("annotator"), "ignore")
         says = f"Each of {listed(names)} is an annotator."
+        if left_out := [name for name in coded if name not in names]:
+            says += f" Not taken for one: {listed(left_out)}."
+        if people := _who_filled(names, list(free)):
+            slots = f"{listed(names)} hold ratings, and {listed(people)} say who gave each."
+            yield Answer(slots, 3 * weight, roles | dict.fromkeys(people, "annotator"))
         is_sure = list(names) == coded and not table.of_kind("annotator")
         yield Answer(says, weight, roles, is_sure=is_sure, objection=objection)
 
@@ -68,6 +73,15 @@ def _despite(cells: pd.DataFrame) -> float:
     return 0.6 if len(cells) < _ENOUGH_ROWS else 0.3
 
 
+def _who_filled(slots: tuple[str, ...], headers: list[str]) -> list[str]:
+    """Columns such as `annotator_1` that are numbered as the columns of ratings are."""
+    numbers = [re.findall(r"\d+", name) for name in slots]
+    people = [name for name in headers if name not in slots and words.names_person(name)]
+    people = [name for name in people if re.findall(r"\d+", name) in numbers]
+    is_paired = all(numbers) and [re.findall(r"\d+", name) for name in people] == numbers
+    return people if is_paired else []
+
+
 def _lists_people(table: Table, view: View) -> bool:
     return view.column(table, table.of_kind("annotator")[0]).items is not None
 
@@ -77,9 +91,9 @@ def _by_stem(names: list[str]) -> list[list[str]]:
     stems: dict[str, list[str]] = {}
     for name in names:
         parts = words.tokens(name)
-        found = [re.sub(r"\d+", "#", name)]
+        found = [re.sub(r"(?s)\d.*", "#", name), re.sub(r"\d+", "#", name)]
         if len(parts) > 1:
             found += [f"{parts[:-1]}#", f"#{parts[1:]}"]
-        for stem in found:
+        for stem in dict.fromkeys(found):
             stems.setdefault(stem, []).append(name)
     return sorted(stems.values(), key=len, reverse=True)[:_MOST_STEMS]

@@ -17,12 +17,18 @@ def offers(table: Table, view: View) -> Iterator[Answer]:
     answered = [name for name in free if free[name].as_answers]
     likely = [name for name in answered if not free[name].is_named_otherwise]
     grids = turning.grids(likely) or {"": likely}
+    has_texts = any(
+        (view.column(table, name).holds_texts and (table.cells[name] != "").mean() > 0.9)
+        for name in [*free, *table.of_kind("text")]
+    )
     for question, grid in grids.items():
         if len(grid) < 2:
             continue
         are_sentences = all(len(name.split()) > 2 for name in grid)
         are_known = view.known_ids(table).isin(grid).sum() == len(grid)
         weight = 6 if are_sentences or are_known else len(grid) / len(free) / 3
+        if has_texts and not (question and are_sentences):
+            weight /= 100
         if words.kinds_of_abuse(question):
             weight *= 2
         is_plain = list(turning.grids(table.free).values()) == [grid]

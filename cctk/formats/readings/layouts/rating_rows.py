@@ -93,7 +93,7 @@ def _behaves_as_rating(table: Table, column: Column, roles: dict[str, str]) -> f
     people = table.of_kind("annotator") or [c for c in roles if roles[c] == "annotator"]
     for who in people[:1]:
         if doubts.kappa_within(cells[column.name], pd.factorize(cells[who])[0]) > 0.99:
-            return 0.1
+            return 0.1 if len(cells) < 100 else 0.01
     if kappa > 0.999:
         return 0.8
     return 1 + 4 * min(max(kappa, 0), 0.5)

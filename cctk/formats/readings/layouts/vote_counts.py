@@ -26,7 +26,7 @@ def offers(table: Table, view: View) -> Iterator[Answer]:
         return
     cells = table.sample[0][names].head(_ROWS)
     votes = np.nan_to_num(doubts.counts(cells))
-    weights = dict.fromkeys(_adding_up(names, votes), 8 if len(cells) >= 8 else 1.0)
+    weights = dict.fromkeys(_adding_up(names, votes), 8 if len(cells) >= 8 else 0.6)
     for group, weight in _named_as_classes(names):
         weights[group] = 16 if group in weights else weight
     for group, weight in weights.items():
