@@ -64,7 +64,7 @@ def rating_counts(tallies: Mapping[Meaning, Mapping[Arm, Integers]]) -> go.Figur
             comments = [int(tally[span].sum()) for span in spans.values()]
             bars = _bars(arm, x=list(spans), y=comments, showlegend=column == 1)
             figure.add_trace(bars, 1, column)
-        title = f"{meaning.replace('_', '-').capitalize()} ratings"
+        title = f"{meaning.replace('_', '-').capitalize()}<br>ratings"
         figure.update_xaxes(title=title, type="category", row=1, col=column)
     return figure
 
