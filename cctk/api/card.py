@@ -34,11 +34,11 @@ def follow_link(call: Call) -> Response:
     return response
 
 
-def page(call: Call) -> Response:
+async def page(call: Call) -> Response:
     return _page(call, "/annotate")
 
 
-def asset(call: Call) -> Response:
+async def asset(call: Call) -> Response:
     name = call.request.path_params["name"]
     media_type = _MEDIA_TYPES.get(name.rpartition(".")[2])
     if not media_type or name not in _files():

@@ -17,6 +17,10 @@ def begin(page, url):
         start.click()
 
 
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
 def shown(page):
     return page.get_by_test_id("comment").text_content()
 

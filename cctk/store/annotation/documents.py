@@ -11,6 +11,12 @@ def _latest_version(kind: str) -> ScalarSelect[int]:
     return select(func.max(documents.c.version)).where(of_kind).scalar_subquery()
 
 
+_VERSIONS = (
+    select(documents)
+    .where(documents.c.study_pk == bindparam("study"), documents.c.kind == bindparam("kind"))
+    .order_by(documents.c.version)
+)
+_ADD_CONSENT = insert(consents)
 _HAS_CONSENTED = select(
     exists().where(
         consents.c.annotator_pk == bindparam("annotator"),
@@ -22,8 +28,7 @@ _HAS_CONSENTED = select(
 
 def versions(tx: Transaction, study_pk: int, kind: str) -> list[Row]:
     """The oldest first."""
-    query = select(documents).where(documents.c.study_pk == study_pk, documents.c.kind == kind)
-    return list(tx.execute(query.order_by(documents.c.version)).mappings())
+    return list(tx.execute(_VERSIONS, {"study": study_pk, "kind": kind}).mappings())
 
 
 def add(tx: Transaction, study_pk: int, kind: str, version: int, text: str) -> None:
@@ -37,4 +42,4 @@ def has_consented(tx: Transaction, study_pk: int, annotator_pk: int) -> bool:
 
 def add_consent(tx: Transaction, annotator_pk: int, consent: int, guidelines: int) -> None:
     agreed = {"consent_version": consent, "guidelines_version": guidelines}
-    tx.execute(insert(consents).values(annotator_pk=annotator_pk, **agreed))
+    tx.execute(_ADD_CONSENT, {"annotator_pk": annotator_pk, **agreed})

@@ -32,7 +32,7 @@ export class View {
       button([keyHint(key === "escape" ? "Esc" : key.toUpperCase()), label], onclick, { "aria-keyshortcuts": key, ...attributes });
     this.#codes = terms.codes.map(({ code, key, name }) => [code, keyed(key, name, onSingleClick(() => rate(code)))]);
     this.#features = new Map(
-      terms.features.map(({ name, key, label, definition }) => [name, keyed(key, label, () => mark(name), { title: definition, dir: "auto" })]),
+      terms.features.map(({ name, key, label, definition }) => [name, keyed(key, label, onSingleClick(() => mark(name)), { title: definition, dir: "auto" })]),
     );
     this.#tools = tools.map((tool) => [tool, keyed(tool.key, tool.label, onSingleClick(tool.run), { class: "quiet" })]);
     this.#dismiss = button("OK", dismiss, { class: "quiet" });

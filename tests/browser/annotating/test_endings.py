@@ -5,12 +5,8 @@ from playwright.sync_api import expect
 
 from cctk.services import studies
 from cctk.services.annotation import documents, invites, people
-from tests.browser.card import begin, rate, ratings, shown, wait_until_saved
+from tests.browser.card import begin, press, rate, ratings, shown, wait_until_saved
 from tests.crowd import Person, stored
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def name_of(page):

@@ -10,14 +10,10 @@ from sqlalchemy import select
 from cctk.services import restore, studies
 from cctk.services.annotation import invites, people, setup
 from cctk.store.tables.ratings import ratings as ratings_table
-from tests.browser.card import begin, rate, ratings, shown, wait_until_saved
+from tests.browser.card import begin, press, rate, ratings, shown, wait_until_saved
 from tests.crowd import stored, text_of
 
 INSULT, SARCASM = "f", "a"
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def reopen_latest(page):
@@ -159,7 +155,8 @@ def test_marks_on_a_reopened_rating_are_stored_unless_cancelled(with_features, o
 
 def test_marks_outlast_a_reload_and_are_not_called_saved(with_features, open_card):
     page = open_card(with_features, "context")
-    page.keyboard.type(f"{INSULT}nHm\n")
+    page.get_by_role("button", name="insult").dblclick()
+    page.keyboard.type("nHm\n")
     page.reload()
     expect(page.get_by_test_id("saving")).to_have_text("Rate to save")
     expect(page.locator("[aria-pressed=true]")).to_have_text("Finsult")
@@ -224,10 +221,12 @@ def test_after_a_restore_no_rating_lands_on_another_comment(new_study, open_card
     page.request.post(
         f"{server.url}/annotate/exchange", data={"annotator": page.url.rpartition("=")[2]}
     )
-    for code in (1, 2, 3, 1, 2):
-        if not page.get_by_test_id("done").count():
-            seen[rate(page, code)] = code
-            wait_until_saved(page)
+    for code in [1, 2, 3] * 3:
+        page.locator("[data-testid=comment], [data-testid=done]").wait_for()
+        if page.get_by_test_id("done").count():
+            break
+        seen[rate(page, code)] = code
+        wait_until_saved(page)
     found = {text: code for _, text, code in stored(study)}
     assert len(found) == 4
     assert found.items() <= seen.items()
