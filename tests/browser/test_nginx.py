@@ -76,7 +76,7 @@ def test_pages_uploads_and_the_card_work_through_nginx(workspace, new_page, tmp_
         go_to(page, "Import")
         file = {"name": "more.csv", "mimeType": "text/csv", "buffer": b"text\none\ntwo\n"}
         page.locator("input[type=file]").set_input_files(file)
-        expect(page.get_by_text("2 comments")).to_be_visible()
+        expect(page.get_by_text("Would add 2 comments")).to_be_visible()
     assert dataset.load(study).all_ratings["code"].tolist() == [2]
     assert link.rpartition("/")[2] not in server.log
     assert "Traceback" not in server.log
