@@ -1,5 +1,7 @@
 """Level runs on the Results and Demo pages, and the leaderboard, in Chromium."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -43,6 +45,8 @@ def test_a_level_run_from_its_results_to_the_leaderboard(run, server, new_page, 
     expect(page.get_by_text("Missing rows: 42, 43.")).to_be_visible()
 
     page.get_by_role("tab", name="Write a submission").click()
+    expect(page).to_have_url(re.compile("leaderboard_tab"))
+    settle(page)
     uploads.nth(2).set_input_files(tmp_path / "gold.csv")
     with page.expect_download() as saved:
         page.get_by_role("button", name="Download the submission").click()

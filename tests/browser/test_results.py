@@ -64,6 +64,8 @@ def test_the_demo(workspace, server, new_page, tmp_path):
 
     pd.DataFrame({"text": [text], "parent": [parent]}).to_csv(tmp_path / "in.csv", index=False)
     page.get_by_role("tab", name="A file").click()
+    expect(page).to_have_url(re.compile("demo_tab"))
+    settle(page)
     page.locator("input[type=file]").set_input_files(tmp_path / "in.csv")
     page.get_by_role("button", name="Score the file").click()
     with page.expect_download() as download:

@@ -1,5 +1,7 @@
 """Starting a run in a real browser, and bringing in predictions."""
 
+import re
+
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -24,6 +26,8 @@ def test_a_run_outlives_its_page_and_outside_predictions_join_it(
     wait_until(lambda: runs.all_runs(study)[0].status == "done", 120)
 
     page.get_by_role("tab", name="Bring your own model").click()
+    expect(page).to_have_url(re.compile("training_tab"))
+    settle(page)
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the folds").click()
     folds = pd.read_csv(download.value.path())
