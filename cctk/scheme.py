@@ -156,10 +156,11 @@ def scale_scheme(
             f"On a scale from {low} to {high}, toxic can start at {low + 1} to {high}, not at "
             f"{toxic_from} (--toxic-from)."
         )
+    names = {low: "least toxic", high: "most toxic", **(names or {})}
     codes = [
         {
             "code": code,
-            "name": (names or {}).get(code, f"level {code}".replace("-", "minus ")),
+            "name": names.get(code, f"level {code}".replace("-", "minus ")),
             "definition": f"Counts as {'toxic' if code >= toxic_from else 'not toxic'}.",
             "meaning": "toxic" if code >= toxic_from else "non_toxic",
         }

@@ -105,7 +105,8 @@ class Comparison:
                 lambda row: (
                     f"{self._place(row, 'text')}: the comment {quoted(row.comment_id)} has no "
                     "text, here or in the study. Fill it in, or name its column "
-                    "(--map text=COLUMN)."
+                    "(--map text=COLUMN). If the texts are withheld, leave that column out "
+                    "(--map ignore=COLUMN)."
                 ),
             )
         elif len(textless):

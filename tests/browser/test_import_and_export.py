@@ -8,7 +8,7 @@ from cctk.services import dataset, studies
 from tests.formats.reading import Read, saved
 from tests.harness import settle
 
-RATINGS = "said;*parent*;alice;bob\n=1+1;<b>p</b>;0;1\nsecond;q;1;1\n"
+RATINGS = "said;*parent*;alice;bob\n=1+1 is two;<b>p</b>;0;1\nsecond one;q;1;1\n"
 
 
 def test_a_file_is_corrected_imported_and_downloaded(server, new_page, workspace, tmp_path):
@@ -39,4 +39,5 @@ def test_a_file_is_corrected_imported_and_downloaded(server, new_page, workspace
     path = Path(tmp_path, download.value.suggested_filename)
     download.value.save_as(path)
     assert path.name == "pilot-labels.csv"
-    assert Read(path).table("comments", "text", "parent") == [("=1+1", "<b>p</b>"), ("second", "q")]
+    comments = Read(path).table("comments", "text", "parent")
+    assert comments == [("=1+1 is two", "<b>p</b>"), ("second one", "q")]

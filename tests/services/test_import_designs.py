@@ -101,7 +101,7 @@ def test_a_scale_becomes_the_scheme_and_later_files_must_fit_it(workspace, add, 
     words = (("fine", "-1"), ("rude", "1"))
     add(HEADER + rows.format("fine", 0, "rude", 2), scale="-1-2", toxic_from=1, recode=words)
     study = studies.get(workspace, "s")
-    assert [code.name for code in study.scheme.codes] == ["fine", "level 0", "rude", "level 2"]
+    assert [code.name for code in study.scheme.codes] == ["fine", "level 0", "rude", "most toxic"]
     labels = dataset.load(study).labels
     assert labels["label_context"].tolist() == [0, 1]
     assert labels["score_context"].tolist() == pytest.approx([1 / 6, 5 / 6])
