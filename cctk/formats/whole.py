@@ -9,6 +9,9 @@ from typing import BinaryIO
 
 from cctk.errors import InputError
 
+PARTIAL_PREFIX = ".cctk-"
+"""Begins the name of the folder that holds a file until it is whole."""
+
 
 @contextmanager
 def replacing(
@@ -20,7 +23,7 @@ def replacing(
 ) -> Iterator[BinaryIO]:
     """A file to write, which takes the place of `path` only when it is whole and passes `check`.
 
-    It is written beside `path`, or in `scratch`, a folder on the same disk.
+    It is written beside `path`, or in `scratch` if that folder is on the same disk.
     """
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{path} cannot be written. Name a file in a folder that exists.")
@@ -28,7 +31,10 @@ def replacing(
         with path.open("wb") as file:
             yield file
         return
-    with TemporaryDirectory(dir=scratch or path.parent, prefix=".cctk-") as folder:
+    is_near = scratch and scratch.stat().st_dev == path.parent.stat().st_dev
+    with TemporaryDirectory(
+        dir=scratch if is_near else path.parent, prefix=PARTIAL_PREFIX
+    ) as folder:
         partial = Path(folder, path.name)
         partial.touch(mode)
         with partial.open("wb") as file:

@@ -34,11 +34,12 @@ def deleting(home: Path, db: Database, folder: Path) -> Iterator[None]:
     """Delete the folder of a study or a run, if the block deletes its owner from the database."""
     sign = home / _DELETING / secrets.token_hex(8)
     sign.parent.mkdir(exist_ok=True)
-    sign.write_text(folder.relative_to(home).as_posix(), encoding="utf-8")
+    inside = folder.relative_to(home)
+    sign.write_text(inside.as_posix(), encoding="utf-8")
     try:
         yield
-    finally:
-        _finish_deleting(home, db, sign)
+    finally:  # The sign is not read back: a process that started meanwhile may have taken it.
+        _finish_deleting(home, db, sign, inside)
 
 
 @contextmanager
@@ -56,7 +57,8 @@ def clear(home: Path, db: Database) -> None:
         with suppress(Timeout), _holding(home / _SCRATCH / name, wait=False):
             pass
     for sign in (home / _DELETING).glob("*"):
-        _finish_deleting(home, db, sign)
+        with suppress(FileNotFoundError):  # Another process has finished it.
+            _finish_deleting(home, db, sign, Path(sign.read_text(encoding="utf-8")))
     if (home / _PURGING).exists():
         with suppress(UnavailableError):  # The sign stays, and the next process tries again.
             _finish_purging(home, db)
@@ -76,19 +78,17 @@ def _holding(folder: Path, *, wait: bool) -> Iterator[None]:
         lock.unlink(missing_ok=True)
 
 
-def _finish_deleting(home: Path, db: Database, sign: Path) -> None:
-    with suppress(FileNotFoundError):  # Another process has finished it.
-        folder = Path(sign.read_text(encoding="utf-8"))
-        match folder.parts:
-            case (_, study_pk):
-                is_gone = _is_gone(db, study_pk, None)
-            case (_, study_pk, _, run_key):
-                is_gone = _is_gone(db, study_pk, run_key)
-            case _:  # The sign itself was cut short, so nothing was deleted.
-                is_gone = False
-        if is_gone:
-            shutil.rmtree(home / folder, ignore_errors=True)
-        sign.unlink()
+def _finish_deleting(home: Path, db: Database, sign: Path, folder: Path) -> None:
+    match folder.parts:
+        case (_, study_pk):
+            is_gone = _is_gone(db, study_pk, None)
+        case (_, study_pk, _, run_key):
+            is_gone = _is_gone(db, study_pk, run_key)
+        case _:  # The sign itself was cut short, so nothing was deleted.
+            is_gone = False
+    if is_gone:
+        shutil.rmtree(home / folder, ignore_errors=True)
+    sign.unlink(missing_ok=True)
 
 
 def _is_gone(db: Database, study_pk: str, run_key: str | None) -> bool:

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import shutil
 import threading
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -58,7 +58,8 @@ class Workspace:
         with self._lock():
             if (self.home / _RESTORING_FOLDER).exists():
                 log.warning("Finishing a restore that was interrupted.")
-                self._finish_restore()
+                self._restore_rows()  # A failure gives nothing up: the rows may be in already.
+                self._restore_files()
             if self.is_emptied():
                 raise StorageError(
                     f"The database {self.db.name} is empty, but the workspace {self.home} has been "
@@ -86,8 +87,14 @@ class Workspace:
         Renaming its folder commits to that: after a kill, `migrate` does the rest.
         """
         with self._lock():
+            self._give_up_restore()  # One that was killed, in a database since found damaged.
             unpacked.rename(self.home / _RESTORING_FOLDER)
-            self._finish_restore()
+            try:
+                self._restore_rows()
+            except Exception:
+                self._give_up_restore()  # No row has changed.
+                raise
+            self._restore_files()
 
     def back_up(self, path: Path) -> None:
         """Write the database and the studies' files as one file, which appears only when whole."""
@@ -100,7 +107,7 @@ class Workspace:
             snapshot = scratch / DATABASE_FILE
             snapshots.save(self.db, snapshot)
             is_kept_here = place.parent == (self.home / BACKUPS_FOLDER).resolve()
-            partial = scratch if is_kept_here and not place.parent.is_mount() else None
+            partial = scratch if is_kept_here else None
             backup.write(path, snapshot, self.folder(STUDIES_FOLDER), partial)
 
     def keep_backup(self, occasion: str) -> Path:
@@ -131,21 +138,23 @@ class Workspace:
         name = self.db.name.rpartition("/")[2] if self.db.is_sqlite else self.db.name
         return self.folder("databases") / hashlib.sha256(name.encode()).hexdigest()[:16]
 
-    def _finish_restore(self) -> None:
-        """Every step can be repeated."""
-        restoring = self.home / _RESTORING_FOLDER
-        database, files = backup.unpacked(restoring)
+    def _give_up_restore(self) -> None:
+        with self.scratch() as scratch, suppress(FileNotFoundError):
+            (self.home / _RESTORING_FOLDER).rename(scratch / "given up")
+
+    def _restore_rows(self) -> None:
+        """This can be repeated after a kill, and so can `_restore_files`."""
+        database, _ = backup.unpacked(self.home / _RESTORING_FOLDER)
         if database.exists():
             with closing(Database.in_file(database)) as snapshot:
-                try:
-                    migrations.upgrade(snapshot)
-                    migrations.upgrade(self.db)
-                    snapshots.load(self.db, snapshot)
-                except Exception:
-                    with self.scratch() as scratch:
-                        restoring.rename(scratch / "given up")
-                    raise
-            database.unlink()
+                migrations.upgrade(snapshot)
+                migrations.upgrade(self.db)
+                snapshots.load(self.db, snapshot)
+
+    def _restore_files(self) -> None:
+        restoring = self.home / _RESTORING_FOLDER
+        database, files = backup.unpacked(restoring)
+        database.unlink(missing_ok=True)
         if files.exists():
             shutil.rmtree(self.folder(STUDIES_FOLDER))
             files.rename(self.home / STUDIES_FOLDER)

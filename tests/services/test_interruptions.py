@@ -7,13 +7,14 @@ import sqlite3
 import subprocess
 import sys
 import zipfile
-from contextlib import closing
+from contextlib import closing, contextmanager
+from unittest.mock import patch
 
 import pytest
 from sqlalchemy import func, select
 
 from cctk.errors import CctkError, InputError, StorageError
-from cctk.services import dataset, restore, studies
+from cctk.services import dataset, leftovers, restore, studies
 from cctk.services.annotation import invites
 from cctk.services.workspace import DATABASE_FILE, Workspace
 from cctk.store import deletion
@@ -49,6 +50,13 @@ def reopened():
     with closing((workspace := Workspace.from_settings()).db):
         workspace.migrate()
     return workspace
+
+
+@contextmanager
+def failing_to_load():
+    full = patch("cctk.store.snapshots.load", side_effect=StorageError("The disk is full."))
+    with full, pytest.raises(CctkError, match="disk is full"):
+        yield
 
 
 def with_model(workspace, name, weights):
@@ -132,6 +140,33 @@ def test_a_killed_restore_is_all_or_nothing(workspace, tmp_path, function, names
     assert [study.name for study in studies.all_studies(reopened())] == names
     assert weights(workspace) == models
     assert not [*workspace.home.glob("scratch/*"), *workspace.home.glob("restoring")]
+
+
+def test_a_killed_restore_outlasts_a_failure_to_finish_it(workspace, tmp_path):
+    with_model(workspace, "study", "old")
+    workspace.back_up(tmp_path / "night.zip")
+    with_model(workspace, "later", "new")
+    killed_at("after cctk.store.snapshots.load", "restore", tmp_path / "night.zip")
+    with failing_to_load():
+        reopened()
+    assert (len(studies.all_studies(reopened())), weights(workspace)) == (1, ["old"])
+
+
+def test_a_restore_that_fails_is_not_finished_later(workspace, tmp_path):
+    workspace.back_up(tmp_path / "night.zip")
+    with_model(workspace, "later", "new")
+    with failing_to_load():
+        restore.restore(workspace, tmp_path / "night.zip")
+    assert (len(studies.all_studies(reopened())), weights(workspace)) == (1, ["new"])
+
+
+def test_a_command_that_starts_during_a_deletion_saves_no_models(workspace):
+    study = with_model(workspace, "study", "old")
+    with workspace.deleting(study.folder()):
+        leftovers.clear(workspace.home, workspace.db)
+        with workspace.db.write() as tx:
+            deletion.begin(tx, study.pk)
+    assert weights(workspace) == []
 
 
 @pytest.mark.parametrize("function", ["shutil.rmtree", "cctk.store.deletion.remove_some"])

@@ -66,3 +66,13 @@ def test_no_row_is_lost_and_a_person_can_then_rate_in_both_arms(released):
     after = every_row(released)
     assert after["annotator_attributes"] == []
     assert after["ratings"] == [row for row in before["ratings"] if row.annotator_pk != person]
+
+
+def test_every_stored_value_outlasts_all_later_migrations(released):
+    before = every_row(released)
+    migrations.upgrade(released)
+    after = every_row(released)
+    for name, rows in before.items():
+        assert len(after[name]) == len(rows)
+        for old, new in zip(rows, after[name], strict=True):
+            assert old._asdict().items() <= new._asdict().items()
