@@ -3,6 +3,7 @@
 Backups of earlier releases go through this too, so it names only the first schema's columns.
 """
 
+import json
 import re
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -20,8 +21,17 @@ ERASED = "[erased]"
 _ABOUT_A_PERSON = re.compile(
     r"prolific|worker|annotator|rater|participant|session|assignment|^pid$", re.IGNORECASE
 )
-# Unlike "3" or "ann", such an id means the same person wherever it stands.
-_UNMISTAKABLE = re.compile(r"(?=.*[\d@])(?=.*[^\W\d])[\w@.+-]{8,}")
+# Unlike "3" or "ann", such an id is no ordinary word or number.
+_ID = re.compile(r"(?=.*[\d@])(?=.*[^\W\d])[\w@.+-]{8,}")
+# One such as "annotator_1" is somebody else in every study.
+_NUMBERED = re.compile(r"\D+\d{1,4}")
+# An id of this length is never part of another, so it is overwritten inside words too.
+_LONG = 20
+_MENTIONS = (
+    comments.c.extra,
+    *imports.c["name", "summary"],
+    *jobs.c["arguments", "stage", "result", "error"],
+)
 
 
 def find(tx: Transaction, study_name: str, name: str) -> list[tuple[int, int]]:
@@ -32,7 +42,10 @@ def find(tx: Transaction, study_name: str, name: str) -> list[tuple[int, int]]:
 
 
 def ids_of(tx: Transaction, annotator_pk: int) -> set[str]:
-    """Their name, their Prolific ids, and the ids in columns imported with their ratings alone."""
+    """Those of their ids that mean the same person in every study.
+
+    They are among their name, their Prolific ids, and columns imported with their ratings alone.
+    """
     known = select(annotators.c.name, *enrolments.c["prolific_pid", "prolific_session_id"])
     row = tx.execute(
         known.outerjoin_from(annotators, enrolments).where(annotators.c.pk == annotator_pk)
@@ -52,10 +65,10 @@ def ids_of(tx: Transaction, annotator_pk: int) -> set[str]:
         for column, value in (extra or {}).items()
         if _ABOUT_A_PERSON.search(column) and column.lower().endswith("id")
     }
-    return {each for each in (*row, *beside) if each and _UNMISTAKABLE.fullmatch(each)}
+    return {each for each in (*row, *beside) if each and _is_unmistakable(each)}
 
 
-def remove(tx: Transaction, study_pk: int, annotator_pk: int, ids: Collection[str]) -> None:
+def remove(tx: Transaction, study_pk: int, annotator_pk: int) -> None:
     """Delete the annotator and, by cascade, all that they did."""
     name = tx.execute(select(annotators.c.name).where(annotators.c.pk == annotator_pk)).scalar_one()
     theirs = select(*comments.c["pk", "extra"]).where(_imported(annotator_pk))
@@ -66,14 +79,13 @@ def remove(tx: Transaction, study_pk: int, annotator_pk: int, ids: Collection[st
     tx.execute(delete(annotators).where(annotators.c.pk == annotator_pk))
     tx.execute(delete(needs_bases).where(needs_bases.c.study_pk == study_pk))  # Count them anew.
     # A file of one person's ratings is often named after them, and warnings quote names.
-    for column in imports.c["name", "summary"]:
-        _replace(tx, column, [name], imports.c.study_pk == study_pk, words_only=True)
-    for column in (
-        comments.c.extra,
-        *imports.c["name", "summary"],
-        *jobs.c["arguments", "stage", "result", "error"],
-    ):
-        _replace(tx, column, ids)
+    for column in _MENTIONS if _ID.fullmatch(name) else imports.c["name", "summary"]:
+        _replace(tx, column, [name], column.table.c.study_pk == study_pk)
+
+
+def overwrite(tx: Transaction, ids: Collection[str]) -> bool:
+    """Write `ERASED` over these ids in every study. False if none of them stood anywhere."""
+    return sum(_replace(tx, column, ids) for column in _MENTIONS) > 0
 
 
 def elsewhere(tx: Transaction, ids: Collection[str]) -> list[tuple[str, str]]:
@@ -82,6 +94,10 @@ def elsewhere(tx: Transaction, ids: Collection[str]) -> list[tuple[str, str]]:
     query = query.outerjoin(enrolments).where(studies.c.visible)
     found = tx.execute(query.where(annotators.c.name.in_(ids) | enrolments.c.prolific_pid.in_(ids)))
     return sorted({(study, name) for study, name in found})
+
+
+def _is_unmistakable(name: str) -> bool:
+    return bool(_ID.fullmatch(name)) and not _NUMBERED.fullmatch(name)
 
 
 def _imported(annotator_pk: int) -> ColumnElement[bool]:
@@ -93,26 +109,27 @@ def _imported(annotator_pk: int) -> ColumnElement[bool]:
 
 
 def _replace(
-    tx: Transaction,
-    column: Column[Any],
-    ids: Iterable[str],
-    *where: ColumnElement[bool],
-    words_only: bool = False,
-) -> None:
-    """Write `ERASED` over these ids in a column of text or JSON."""
+    tx: Transaction, column: Column[Any], ids: Iterable[str], *where: ColumnElement[bool]
+) -> int:
+    """Write `ERASED` over these ids in a column of text or JSON. Gives how many rows changed."""
     # A name without a letter, such as 3, cannot be told from a count.
     ids = sorted((each for each in ids if re.search(r"[^\W\d]", each)), key=len, reverse=True)
     if not ids:
-        return
-    pattern = "|".join(map(re.escape, ids))
-    if words_only:
-        pattern = rf"(?<![^\W_])(?:{pattern})(?![^\W_])"
-    elif all(map(str.isascii, ids)):  # JSON stores other letters as escapes.
+        return 0
+    pattern = re.compile("|".join(map(_pattern, ids)))
+    if all(json.dumps(each) == f'"{each}"' for each in ids):  # JSON stores some as escapes.
         where += (or_(*(cast(column, Text).contains(each, autoescape=True) for each in ids)),)
-    key = column.table.c.pk
+    key, count = column.table.c.pk, 0
     for pk, value in tx.execute(select(key, column).where(*where)).all():
-        if (changed := _without(value, re.compile(pattern))) != value:
+        if (changed := _without(value, pattern)) != value:
             tx.execute(update(column.table).where(key == pk).values({column: changed}))
+            count += 1
+    return count
+
+
+def _pattern(name: str) -> str:
+    exact = re.escape(name)
+    return exact if len(name) >= _LONG else rf"(?<![^\W_]){exact}(?![^\W_])"
 
 
 def _without(value: Any, ids: re.Pattern[str]) -> Any:

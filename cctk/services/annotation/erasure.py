@@ -6,9 +6,10 @@ from pathlib import Path
 
 from cctk.errors import CctkError, NotFoundError
 from cctk.formats import backup
+from cctk.formats.whole import PARTIAL_PREFIX
 from cctk.services import leftovers, studies
 from cctk.services.studies import Study
-from cctk.services.workspace import BACKUPS_FOLDER, TRANSFERS_FOLDER
+from cctk.services.workspace import BACKUPS_FOLDER, DATABASE_FILE, TRANSFERS_FOLDER, Workspace
 from cctk.store import erasure as store
 from cctk.store.database import Database, Transaction
 
@@ -20,51 +21,63 @@ def erase(study: Study, name: str) -> str:
     """
     workspace = study.workspace
     with study.db.read() as tx:
-        if not store.find(tx, study.name, name):
+        if not (rows := store.find(tx, study.name, name)):
             raise NotFoundError(f'This study has no annotator "{name}". The monitor lists them.')
+        ids = _ids_of(tx, rows)
     leftovers.clear(workspace.home, workspace.db)
     studies.sweep(workspace)
-    unchanged = [path for path in _copies(workspace.home) if not _erase_from(path, study, name)]
+    unchanged = [path for path in _copies(workspace) if not _erase_from(path, study, name, ids)]
     _discard_transfers(study)
     with leftovers.purging(workspace.home, workspace.db):
         with study.db.locked(study.pk) as tx:
-            others = store.elsewhere(tx, _remove(tx, study.name, name))
+            _remove(tx, study.name, name, ids)
+            others = store.elsewhere(tx, ids)
         _discard_transfers(study)  # An export may have been prepared meanwhile.
     return _what_remains(others, unchanged)
 
 
-def _remove(tx: Transaction, study_name: str, name: str) -> set[str]:
-    """Gives the ids that the person had."""
+def _ids_of(tx: Transaction, rows: list[tuple[int, int]]) -> set[str]:
+    return {each for _, annotator_pk in rows for each in store.ids_of(tx, annotator_pk)}
+
+
+def _remove(tx: Transaction, study_name: str, name: str, ids: set[str]) -> bool:
+    """False if this database had neither the person nor any of these ids of theirs."""
     rows = store.find(tx, study_name, name)
-    ids = {each for _, annotator_pk in rows for each in store.ids_of(tx, annotator_pk)}
+    ids = ids | _ids_of(tx, rows)
     for study_pk, annotator_pk in rows:
-        store.remove(tx, study_pk, annotator_pk, ids)
-    return ids
+        store.remove(tx, study_pk, annotator_pk)
+    return store.overwrite(tx, ids) or bool(rows)
 
 
-def _copies(home: Path) -> list[Path]:
-    """Backups, damaged databases that were set aside, and what release 0.1.0 left when killed."""
+def _copies(workspace: Workspace) -> list[Path]:
+    """Backups, databases that were set aside or moved out of, and what killed commands left."""
+    home = workspace.home
     beside = [path for path in home.glob("*.zip") if backup.is_backup(path)]
-    folders = [path for kind in ("backup-*", "restore-*") for path in home.glob(f"{kind}/")]
-    return sorted([*(home / BACKUPS_FOLDER).glob("*"), *beside, *filter(Path.is_dir, folders)])
+    if not workspace.db.is_sqlite:
+        beside += home.glob(DATABASE_FILE)
+    # Release 0.1.0 worked in the first two.
+    kinds = ("backup-", "restore-", PARTIAL_PREFIX)
+    folders = [path for kind in kinds for path in home.glob(f"{kind}*") if path.is_dir()]
+    return sorted([*(home / BACKUPS_FOLDER).glob("*"), *beside, *folders])
 
 
-def _erase_from(copy: Path, study: Study, name: str) -> bool:
-    """Write a backup again without the person. False if it is not a sound backup."""
+def _erase_from(copy: Path, study: Study, name: str, ids: set[str]) -> bool:
+    """Write a backup or a database again without the person. False if it is not a sound one."""
     if not copy.is_file():
         return False
     with study.workspace.scratch() as scratch:
         try:
-            database, files = backup.unpack(copy, scratch)
+            is_database = copy.name == DATABASE_FILE
+            database, files = (copy, None) if is_database else backup.unpack(copy, scratch)
             with closing(Database.in_file(database)) as snapshot:
                 with snapshot.write() as tx:
-                    if not store.find(tx, study.name, name):
+                    if not _remove(tx, study.name, name, ids):
                         return True
-                    _remove(tx, study.name, name)
                 snapshot.purge()
         except CctkError:
             return False
-        backup.write(copy, database, files, scratch=scratch)
+        if files:
+            backup.write(copy, database, files, scratch=scratch)
     return True
 
 

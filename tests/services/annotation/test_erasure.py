@@ -3,6 +3,9 @@
 import io
 import subprocess
 import zipfile
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from sqlalchemy import select, update
@@ -10,7 +13,10 @@ from sqlalchemy import select, update
 from cctk.errors import NotFoundError
 from cctk.services import dataset, restore, studies
 from cctk.services.annotation import erasure, invites
-from cctk.services.workspace import Workspace
+from cctk.services.workspace import DATABASE_FILE, Workspace
+from cctk.store import snapshots
+from cctk.store.database import Database
+from cctk.store.tables.ratings import annotators
 from cctk.store.tables.studies import comments
 from tests.crowd import Person, answer, stored
 from tests.factories import make_study
@@ -106,3 +112,73 @@ def test_it_names_what_it_could_not_reach(workspace, study, person):
     said = erasure.erase(study, person.name)
     assert f'also "{there.name}" in the study "second"' in said
     assert said.endswith(f"Delete them: {damaged}")
+
+
+def test_a_numbered_name_is_nobody_else(workspace):
+    rated = make_study(workspace, [[0, 2], [None, 0]], name="rated")
+    make_study(workspace, [[0, 2]], name="unrelated")
+    with workspace.db.write() as tx:
+        tx.execute(update(comments).values(extra={"checked_by": "no_context-0, no_context-01"}))
+    said = erasure.erase(rated, "no_context-0")
+    with workspace.db.read() as tx:
+        left = tx.scalars(select(comments.c.extra).where(comments.c.is_target).order_by("pk"))
+        assert [extra["checked_by"] for extra in left] == [
+            "[erased], no_context-01",
+            "[erased], no_context-01",
+            "no_context-0, no_context-01",
+        ]
+    assert "unrelated" not in said
+
+
+def test_their_id_goes_from_a_backup_made_before_they_joined(workspace, study):
+    with workspace.db.write() as tx:
+        tx.execute(update(comments).values(extra={"address": f"rate%3Fpid%3D{PID}"}))
+    workspace.keep_backup("before-restore")
+    joined = Person(workspace, invites.open_link(study).path, PROLIFIC_PID=PID).join()
+    erasure.erase(study, joined.name)
+    assert holders(workspace.home, PID) == []
+
+
+def test_they_go_from_the_database_that_the_workspace_had_before(workspace, study, person):
+    if workspace.db.is_sqlite:
+        pytest.skip("Only a move to PostgreSQL leaves a database behind")
+    snapshots.save(workspace.db, workspace.home / DATABASE_FILE)
+    erasure.erase(study, person.name)
+    assert holders(workspace.home, PID, NOTE) == []
+    assert holders(workspace.home, OTHER_PID) == [DATABASE_FILE]
+
+
+def test_it_names_a_backup_that_was_killed_in_the_workspace(workspace, study, person):
+    killed_at("cctk.formats.backup._read_back", "backup", workspace.home / "night.zip")
+    [partial] = workspace.home.glob("*/night.zip")
+    assert erasure.erase(study, person.name).endswith(f"Delete them: {partial.parent}")
+
+
+def test_they_go_from_a_backup_of_the_first_release(workspace, tmp_path):
+    released = Path(__file__).parents[2] / "releases" / "0.1.0" / "backup.zip"
+    restore.restore(workspace, released)
+    kept = workspace.folder("backups") / "old.zip"
+    kept.write_bytes(released.read_bytes())
+    with workspace.db.read() as tx:
+        everyone = tx.execute(select(annotators).order_by("pk")).all()
+    gone = next(row for row in everyone if row.source == "browser")
+
+    erasure.erase(studies.get_by_pk(workspace, gone.study_pk), gone.name)
+
+    assert holders(workspace.home, gone.name) == []
+    with zipfile.ZipFile(kept) as rewritten:
+        path = Path(rewritten.extract(DATABASE_FILE, tmp_path))
+    with closing(Database.in_file(path)) as old, old.read() as tx:
+        left = tx.execute(select(annotators).order_by("pk")).all()
+    assert left == [row for row in everyone if row != gone]
+
+
+def test_backups_may_be_kept_on_another_disk(workspace, study, person):
+    memory = Path("/dev/shm")
+    if not memory.is_dir() or memory.stat().st_dev == workspace.home.stat().st_dev:
+        pytest.skip("There is no second disk")
+    with TemporaryDirectory(dir=memory) as other:
+        (workspace.home / "backups").symlink_to(other)
+        workspace.keep_backup("before-restore")
+        erasure.erase(study, person.name)
+        assert holders(Path(other), PID) == [] != holders(Path(other), OTHER_PID)
