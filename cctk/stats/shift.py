@@ -96,7 +96,7 @@ def _without_each(arms: Mapping[Arm, RatedArm], by_comment: Floats, scheme: Sche
     lost = np.isnan(changes)
     change = np.bincount(person, np.where(lost, -by_comment[rows], changes))
     remaining = np.count_nonzero(~np.isnan(by_comment)) - np.bincount(person, lost)
-    in_arm = {arm: np.isin(numbers, rated.annotators) for arm, rated in arms.items()}
+    in_arm = {str(arm): np.isin(numbers, rated.annotators) for arm, rated in arms.items()}
     return pd.DataFrame({"shift": ratio(np.nansum(by_comment) + change, remaining), **in_arm})
 
 

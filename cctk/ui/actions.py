@@ -50,7 +50,8 @@ def button(
         disabled = options.get("disabled", False)
         with st.popover(plain(label), key=f"confirm {action.key}", disabled=disabled):
             st.markdown(plain(confirm), width=360)
-            pressed = st.button(plain(f"{label} for good"), **options | {"type": "primary"})
+            options["type"] = "primary"
+            pressed = st.button(plain(f"{label} for good"), **options)
     else:
         pressed = st.button(plain(label), **options)
     if pressed and with_inputs:
@@ -175,7 +176,8 @@ def form(
     alone, so that nothing typed is lost, unless `version` has changed. `options` go to `st.form`.
     """
     fields = Form(name, dict(stored or {}), version)
-    with st.form(f"{name} {fields.identity}", **{"border": False, "width": 680} | options):
+    options = {"border": False, "width": 680} | options
+    with st.form(f"{name} {fields.identity}", **options):
         yield fields
 
 

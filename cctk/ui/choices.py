@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
+from streamlit.elements.lib.mutable_tab_container import TabContainer
 
 from cctk.services.versions import fingerprint
 
@@ -57,7 +57,7 @@ def kept(
     )
 
 
-def tabs(labels: Sequence[str], *, key: str) -> Sequence[DeltaGenerator]:
+def tabs(labels: Sequence[str], *, key: str) -> Sequence[TabContainer]:
     """`st.tabs` that keeps the open tab. Each has `.open`, for drawing only that one."""
     state_key = f"{key} {study_name()}"
     return st.tabs(

@@ -30,7 +30,7 @@ def table(study: Study) -> pd.DataFrame:
         people = store.stored_by_first_release(tx, study.pk)
         if cap:
             people = people[people["ratings"] < cap]
-        left = {}
+        left: dict[int, int] = {}
         for arm, in_arm in people.groupby("arm"):
             left |= _comments_left(tx, study, str(arm), in_arm["left_at"])
     people = people.assign(
