@@ -191,6 +191,12 @@ def test_two_people_who_always_agree_are_not_taken_for_one(tmp_path):
     assert codes(Read(*sheets, arm="context").follow()) == [("ann", 2), ("bo", 2)]
 
 
+def test_files_with_an_unknown_column_of_zeros_and_ones_are_asked_about(tmp_path):
+    sheets = [saved(tmp_path, f"text,Urteil\nx,0\ny,1\nz,{n}\n", f"p{n}.csv") for n in (0, 1)]
+    offered = Read(*sheets, arm="context").offered
+    assert offered[0] == "--annotator-from-file --map code=Urteil --arm context --scale binary"
+
+
 def test_peoples_ids_are_not_kept_with_a_comment(tmp_path):
     found = read(tmp_path, "text,code,PROLIFIC_PID,topic\nx,0,5f3a,cats\n")
     assert found.table("comments", "extra") == ['{"topic": "cats"}']

@@ -41,7 +41,8 @@ def which_layout(table: Table, view: View) -> Question | None:
     is_tool_in_doubt = (
         bool(table.sheet.questions) and not set(table.sheet.questions) <= table.mapped
     )
-    likely = [answer for answer in answers if answer.weight >= _WORTH_ASKING or answer is sure]
+    least = _WORTH_ASKING / 2 if rating_rows.fits(table) else _WORTH_ASKING
+    likely = [answer for answer in answers if answer.weight >= least or answer is sure]
     if not (likely or is_tool_in_doubt):
         if answers or table.of_kind("annotator"):
             table.sheet.warnings.append(

@@ -14,11 +14,15 @@ def offers(table: Table, view: View) -> Iterator[Answer]:
         return
     for column in view.free(table):
         name, weight = column.name, column.as_ratings / 2
-        if weight and column.is_binary:
+        if not weight:
+            continue
+        # A column that several files have is likely to be each one's own answers.
+        is_shared = any(name in other.cells for other in view.others(table))
+        if column.is_binary:
             says = f"{quoted(name)} is each comment's label, toxic or not. There are no ratings."
-            yield Answer(says, weight * (1 if len(view.tables) == 1 else 0.4), {name: "label"})
+            yield Answer(says, weight, {name: "label"})
+        if is_shared:
+            weight *= 2
+        elif column.is_binary:
             weight /= 2
-        if weight:
-            yield Answer(
-                f"{quoted(name)} holds one rating of each comment.", weight, {name: "code"}
-            )
+        yield Answer(f"{quoted(name)} holds one rating of each comment.", weight, {name: "code"})
