@@ -18,6 +18,7 @@ import pyarrow as pa
 import cctk
 from cctk.errors import InputError, UnavailableError
 from cctk.formats import limits
+from cctk.formats.filetypes import parquet
 
 FORMAT = "cctk-study"
 VERSION = 2
@@ -26,6 +27,7 @@ VERSION = 2
 _MANIFEST, _TABLES, _FILES = "cctk-study.json", "tables/", "files/"
 _MAX_MANIFEST_BYTES = 1024**2
 _BATCH_ROWS = 2_000
+_BYTES_A_VALUE = 4
 _UNSAFE_PART = re.compile(r"[. ]*|.*[\\:\x00-\x1f].*", re.DOTALL)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, pa.ArrowException)
 
@@ -95,6 +97,8 @@ class Archive:
             for member in members
             if member.filename.startswith(_TABLES)
         }
+        for member in self.tables.values():
+            self._check_table(member)
 
     def size_of(self, table: str) -> int:
         import pyarrow.parquet as pq
@@ -111,12 +115,8 @@ class Archive:
 
         if not self.size_of(table):
             return
-        size = 0
         with self._zip.open(self.tables[table]) as member:
-            for batch in pq.ParquetFile(member).iter_batches(_BATCH_ROWS, use_threads=False):
-                size += batch.nbytes
-                limits.check(self.name, size, limits.MAX_UNPACKED_BYTES, "bytes in a table")
-                yield batch
+            yield from pq.ParquetFile(member).iter_batches(_BATCH_ROWS, use_threads=False)
 
     def unpack_files(self, folder: Path) -> Iterator[float]:
         """Gives the fraction that is done after each file."""
@@ -131,6 +131,14 @@ class Archive:
             with self._zip.open(member) as source, path.open("wb") as target:
                 shutil.copyfileobj(source, target)
             yield done / len(self._files)
+
+    def _check_table(self, member: zipfile.ZipInfo) -> None:
+        """A study grows by many imports, so one file's limits on cells do not apply to it."""
+        with self._zip.open(member) as source:
+            # Every value takes room when unpacked, also a number or an empty one.
+            for cells, size, _ in parquet.measure(source):
+                size_in_all = size + cells * _BYTES_A_VALUE
+                limits.check(self.name, size_in_all, limits.MAX_UNPACKED_BYTES, "bytes in a table")
 
     def _check_manifest(self) -> None:
         try:

@@ -7,11 +7,14 @@ import zipfile
 from contextlib import closing
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import yaml
 from sqlalchemy import select
 
 from cctk.errors import ConflictError, InputError
+from cctk.formats import archive, limits
 from cctk.models.config import RunConfig
 from cctk.services import access, dataset, exports, imports, runs, studies, tags, training
 from cctk.services.annotation import documents, invites, joining, work
@@ -172,6 +175,24 @@ def test_a_damaged_archive_changes_nothing(workspace, tmp_path):
             imports.import_files(workspace, "copy", [tmp_path / "bad.zip"])
     with workspace.db.read() as tx:
         assert list(tx.scalars(select(store.studies.c.name).order_by("pk"))) == ["other", "study"]
+
+
+def test_a_small_archive_of_huge_tables_is_refused_before_it_is_unpacked(tmp_path):
+    def packed(repeats):
+        text = pa.DictionaryArray.from_arrays([0] * repeats, ["a" * 2 * limits.MAX_CELL_LENGTH])
+        table = io.BytesIO()
+        pq.write_table(pa.table({"text": text}), table, compression="zstd", store_schema=False)
+        with zipfile.ZipFile(tmp_path / "a.zip", "w") as file:
+            file.writestr("cctk-study.json", json.dumps({"version": archive.VERSION}))
+            file.writestr("tables/comments.parquet", table.getvalue())
+        return tmp_path / "a.zip"
+
+    with archive.opened(packed(2)) as source:
+        assert len(next(source.batches("comments"))) == 2
+    huge = packed(3_000)
+    assert huge.stat().st_size < 100_000
+    with pytest.raises(InputError, match="bytes in a table"), archive.opened(huge):
+        pass
 
 
 def test_a_runs_folder_must_lie_in_the_study(workspace, tmp_path):

@@ -1,6 +1,7 @@
 """Parquet, and tables that are in memory already."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any, BinaryIO
 
@@ -24,7 +25,9 @@ def read(file: TableFile) -> Sheet:
     try:
         with pq.ParquetFile(file.path) as source:
             limits.check_shape(file.name, source.metadata.num_rows, source.metadata.num_columns)
-            check_size(file.name, file.path)
+            for cells, size, longest_cell in measure(file.path):
+                limits.check(file.name, cells, limits.MAX_CELLS, "cells")
+                limits.check_unpacked(file.name, size, longest_cell)
             return _sheet(file.name, source.read())
     except (pa.ArrowException, OSError) as error:
         raise InputError(
@@ -32,9 +35,10 @@ def read(file: TableFile) -> Sheet:
         ) from None
 
 
-def check_size(name: str, source: Path | IO[bytes]) -> None:
-    """Refuse a file that is too large when unpacked, without unpacking it.
+def measure(source: Path | IO[bytes]) -> Iterator[tuple[int, int, int]]:
+    """A file's cells, and its unpacked bytes and longest cell as far as it has been measured.
 
+    They come step by step, so that the caller can refuse a huge file before it is unpacked.
     Parquet stores a repeated text once, in a dictionary, and its metadata gives only that size.
     So the texts are read as dictionaries, and each is counted as often as it is used.
     """
@@ -43,10 +47,10 @@ def check_size(name: str, source: Path | IO[bytes]) -> None:
     metadata = pq.read_metadata(source)
     groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]
     chunks = [(at, group.column(at)) for group in groups for at in range(group.num_columns)]
-    limits.check(name, sum(chunk.num_values for _, chunk in chunks), limits.MAX_CELLS, "cells")
-    limits.check_unpacked(name, sum(chunk.total_uncompressed_size for _, chunk in chunks))
+    cells, longest = sum(chunk.num_values for _, chunk in chunks), 0
+    yield cells, sum(chunk.total_uncompressed_size for _, chunk in chunks), longest
     size = sum(chunk.num_values * metadata.schema.column(at).length for at, chunk in chunks)
-    limits.check_unpacked(name, size)  # So far, only the values that have a fixed length.
+    yield cells, size, longest  # So far, only the values that have a fixed length.
 
     texts = {chunk.path_in_schema for _, chunk in chunks if chunk.physical_type == "BYTE_ARRAY"}
     # These encodings cannot be read as dictionaries, so they are unpacked a few rows at a time.
@@ -58,7 +62,8 @@ def check_size(name: str, source: Path | IO[bytes]) -> None:
             for batch in reader.iter_batches(rows, [group], [column], use_threads=False):
                 for lengths in map(_lengths, batch.columns):
                     size += pc.sum(lengths).as_py() or 0
-                    limits.check_unpacked(name, size, pc.max(lengths).as_py() or 0)
+                    longest = max(longest, pc.max(lengths).as_py() or 0)
+                    yield cells, size, longest
 
 
 def _lengths(array: Any) -> pa.Array:
