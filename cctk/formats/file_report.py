@@ -73,7 +73,7 @@ class FileReport:
         read: Callable[[str], int | None] | None,
         name: Callable[[int], str],
     ) -> None:
-        found = []
+        found: list[tuple[tuple[bool, int, float], Value]] = []
         for cell, count in tally.most_common(_MOST_VALUES):
             code, meaning = None, ""
             try:

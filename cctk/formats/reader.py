@@ -75,7 +75,8 @@ class Reader:
         if self.faults.count or self.doubts:
             with suppress(InputError):
                 self._report(View(given, self._options))
-            return self._refuse()
+            self._refuse()
+            return None
         try:
             view, question = search.settle(given, self._options)
         except InputError as error:
@@ -86,7 +87,8 @@ class Reader:
         if question:
             self.doubts = [question.doubt]
             self.readings = search.readings(given, self._options)
-            return self._refuse()
+            self._refuse()
+            return None
         if self.faults.count:
             return None
         view.let_go_of_cells()

@@ -82,7 +82,7 @@ def test_one_annotators_toxicity_is_a_rating_under_a_graded_scheme(tmp_path):
 def test_a_slip_does_not_hide_an_annotators_column(tmp_path):
     path = saved(tmp_path, "text,alice,bob\nx,0,0\ny,1,7\nz,2,2\n")
     assert 'row 3, column "bob": "7" is not a code' in Read(path, arm="context").refusal
-    assert "were not taken for ratings" in Read(path).warnings
+    assert Read(path).offered[0].startswith("--map code=alice --map code=bob")
 
 
 @pytest.mark.parametrize(

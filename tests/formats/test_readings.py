@@ -197,6 +197,22 @@ def test_files_with_an_unknown_column_of_zeros_and_ones_are_asked_about(tmp_path
     assert offered[0] == "--annotator-from-file --map code=Urteil --arm context --scale binary"
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "text,toxic,unsure,fine\nx,0,0,3\ny,3,0,0\nz,0,1,2\n",
+        "text,toxicity,rater_count\nx,0.8,10\ny,0.25,4\n",
+        "text,toxic,threat\nx,0,0\ny,1,0\nz,0,0\n",
+    ],
+)
+def test_ratings_are_not_dropped_for_want_of_an_arm(tmp_path, content):
+    assert "--arm" in Read(saved(tmp_path, content)).offered[0]
+
+
+def test_comments_with_a_column_or_two_need_no_option(tmp_path):
+    assert Read(saved(tmp_path, "text,toxicity,pinned\nx,0.3,0\ny,0.9,1\nz,0.1,0\n")).changes
+
+
 def test_peoples_ids_are_not_kept_with_a_comment(tmp_path):
     found = read(tmp_path, "text,code,PROLIFIC_PID,topic\nx,0,5f3a,cats\n")
     assert found.table("comments", "extra") == ['{"topic": "cats"}']

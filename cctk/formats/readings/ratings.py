@@ -2,7 +2,7 @@
 
 from cctk.formats import roles
 from cctk.formats.faults import listed
-from cctk.formats.readings import layouts
+from cctk.formats.readings import layouts, words
 from cctk.formats.readings.layouts import rating_rows
 from cctk.formats.readings.question import Answer, Question
 from cctk.formats.readings.reading import Doubt
@@ -22,15 +22,19 @@ def which_layout(table: Table, view: View) -> Question | None:
         return None
     if not (table.free or table.sheet.questions or table.has_labels):
         return None
-    expects_ratings = table.arm or table.column("arm") or view.scale or not view.has_texts
-    if not (expects_ratings or rating_rows.fits(table)):
-        _pass_over(table, coded if len(coded := view.coded(table)) > 1 else [])
-        return None
+    is_asked = table.arm or table.column("arm") or view.scale or not view.has_texts
+    expects_ratings = bool(is_asked or rating_rows.fits(table))
+    if not expects_ratings and table.of_kind("parent_id"):
+        return None  # A dump of threads has many flags and counts.
 
     answers = [answer for offers in layouts.OF_RATINGS for answer in offers(table, view)]
     answers.sort(key=lambda answer: -answer.weight)
+    if not (expects_ratings or any(_is_telling(answer, table, view) for answer in answers)):
+        _pass_over(table, coded if len(coded := view.coded(table)) > 1 else [])
+        return None
     sure = next((answer for answer in answers if answer.is_sure), None)
-    if sure and not sure.objection and not table.sheet.roles and not _rival(sure, answers):
+    may_settle = expects_ratings and not table.sheet.roles
+    if may_settle and sure and not sure.objection and not _rival(sure, answers):
         says = (
             f"{table.name}: these columns hold codes, so they were taken for ratings: "
             f"{listed(sure.roles, 30, ', ')}. If one is something else, leave it out "
@@ -64,6 +68,14 @@ def _labels_are_ratings(table: Table, view: View) -> bool:
     cells, comments = table.sample
     differ = cells[label].groupby(comments).nunique().max() > 1
     return bool(differ or rating_rows.annotators(table, view.free(table)))
+
+
+def _is_telling(answer: Answer, table: Table, view: View) -> bool:
+    """Whether it points to ratings in a file that, with no arm given, may be comments only."""
+    if answer.is_sure and any(map(words.names_rating, answer.roles)):
+        return True
+    has_several = len(answer.roles) > 1 or any(view.column(table, c).items for c in answer.roles)
+    return has_several and answer.weight >= 1
 
 
 def _rival(sure: Answer, answers: list[Answer]) -> bool:

@@ -30,7 +30,7 @@ def prepare(sheet: Sheet, file: TableFile) -> None:
     answers = {name: c for name, c in under(sheet, "answer.").items() if c not in buttons}
     inputs, task_id = under(sheet, "input."), names["hitid"]
     if slots := mturk_slots.find(sheet, inputs, answers, file.mapping):
-        inputs, answers = mturk_slots.spread(sheet, slots, inputs)
+        inputs, answers = map(dict, mturk_slots.spread(sheet, slots, inputs))
         task_id = ""
     settle(sheet, inputs, answers, names["workerid"], task_id)
     _take_named_answer(sheet, questions_among(sheet, answers))

@@ -21,6 +21,8 @@ def offers(table: Table, view: View) -> Iterator[Answer]:
         if column.name in texts or not column.tally or not table.cells[column.name].all():
             continue
         weight = 0.3 * min(len(column.tally) / 20, 1) * (0.2 if column.as_answers else 1)
+        if not all(any(map(str.isdigit, cell)) and cell[0].isalnum() for cell in column.tally):
+            weight /= 100
         is_hinted = words.names_id(column.name) or words.names_text(column.name)
         if own or (is_hinted and len(words.tokens(column.name)) <= 3):
             weight = 0.6

@@ -1,7 +1,7 @@
 """A column of labels whose values are not 0 and 1."""
 
 from cctk.formats import values
-from cctk.formats.faults import listed, quoted
+from cctk.formats.faults import CellError, listed, quoted
 from cctk.formats.ratings.labels import label_reader
 from cctk.formats.readings.question import Answer, Question
 from cctk.formats.readings.reading import Doubt
@@ -19,7 +19,7 @@ def which_labels(table: Table, view: View) -> Question | None:
     try:
         for cell in column.tally:
             read(cell)
-    except values.CellError:
+    except CellError:
         pass
     else:
         return None
