@@ -22,7 +22,7 @@ def which_column(table: Table, view: View) -> Question | None:
     for name in table.free:
         if table.cells[name].head(50).nunique() > len(ARMS):
             continue
-        arms = {cell: words.arm(cell) for cell in view.column(table, name).tally}
+        arms = {cell: words.arm(name, cell) for cell in view.column(table, name).tally}
         if set(arms.values()) == set(ARMS):
             recode = tuple(
                 (cell, arm) for cell, arm in arms.items() if arm and not values.arm_named(cell)

@@ -38,9 +38,12 @@ _CONTEXT = (
     "precedingcomment",
 )
 _ARMS = {
-    CONTEXT: "context withcontext incontext ic withparent",
-    NO_CONTEXT: "nocontext withoutcontext outofcontext oc withoutparent noparent isolated alone",
+    CONTEXT: "context with withcontext incontext ic withparent",
+    NO_CONTEXT: "nocontext without withoutcontext outofcontext oc withoutparent noparent isolated "
+    "alone",
 }
+_ASKS_IF_SHOWN = re.compile(r"context|(saw|show|shown|with)(context|parent)|(context|parent)shown")
+_ARMS_IF_SHOWN = {CONTEXT: "yes true 1", NO_CONTEXT: "no false 0"}
 _NEGATION = "not non no none neither never nothing nontoxic nonhateful nothate nohate noth un"
 _MILD = "normal fine ok okay neutral clean civil safe acceptable benign harmless polite false good"
 _MILD += " friendly healthy appropriate reject respectful"
@@ -104,8 +107,12 @@ def names_parent(header: str) -> bool:
     return bool(_starting(r"parent|context|prev|title|note|agent|bot$|prompt|reason", header))
 
 
-def arm(value: str) -> str | None:
-    return next((arm for arm, names in _ARMS.items() if plain_name(value) in names.split()), None)
+def arm(header: str, value: str) -> str | None:
+    """The arm that a cell seems to name. Under a header such as `saw_parent`, yes and no do."""
+    names = [*_ARMS.items()]
+    if _ASKS_IF_SHOWN.fullmatch(plain_name(header)):
+        names += _ARMS_IF_SHOWN.items()
+    return next((arm for arm, said in names if plain_name(value) in said.split()), None)
 
 
 def names_id(header: str) -> bool:

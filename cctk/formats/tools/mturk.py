@@ -18,10 +18,7 @@ def wrote(sheet: Sheet) -> bool:
 def prepare(sheet: Sheet, file: TableFile) -> None:
     """Only inputs can be the comment: `Title` here is the HIT's, not a thread's."""
     names = {plain_name(column): column for column in sheet.cells.columns}
-    rejected = sheet.cells[names["assignmentstatus"]].str.strip().str.lower() == "rejected"
-    if "reject" in names:  # The requester's own mark, in a file that is yet to be uploaded.
-        rejected |= is_filled(sheet.cells[names["reject"]])
-    sheet.skip(rejected, "rejected assignments")
+    skip_rejected(sheet)
     sheet.short_row = None  # Its rows always stop before Approve and Reject.
 
     if "answertaskanswers" in names:
@@ -34,6 +31,17 @@ def prepare(sheet: Sheet, file: TableFile) -> None:
         task_id = ""
     settle(sheet, inputs, answers, names["workerid"], task_id)
     _take_named_answer(sheet, questions_among(sheet, answers))
+
+
+def skip_rejected(sheet: Sheet) -> None:
+    """Also for results that were cut down to a few columns, if they keep `AssignmentStatus`."""
+    names = {plain_name(column): column for column in sheet.cells.columns}
+    if "assignmentstatus" not in names:
+        return
+    rejected = sheet.cells[names["assignmentstatus"]].str.strip().str.lower() == "rejected"
+    if "reject" in names:  # The requester's own mark, in a file that is yet to be uploaded.
+        rejected |= is_filled(sheet.cells[names["reject"]])
+    sheet.skip(rejected, "rejected assignments")
 
 
 def _take_named_answer(sheet: Sheet, questions: Columns) -> None:
