@@ -131,20 +131,12 @@ def starting(scheme: Scheme, language: str | None = None) -> dict[str, Any]:
     return {"target": scheme.defaults.target, "language": language}
 
 
-def set_language(study: Study, language: str) -> Study:
-    return _change(study, language=reading.parse_language(language))
-
-
 def set_state(study: Study, state: State, *, seen: State | None = None) -> Study:
     with study.db.locked(study.pk) as tx:
         if row := store.get(tx, study.pk):
             require_unchanged("Whether this study is open", seen, row["state"])
             store.change(tx, study.pk, state=state)
     return get_by_pk(study.workspace, study.pk)
-
-
-def set_target(study: Study, target: int) -> Study:
-    return _change(study, target=checked_target(target))
 
 
 def checked_target(target: int) -> int:
@@ -172,12 +164,6 @@ def sweep(workspace: Workspace) -> None:
                 if not deletion.remove_some(tx, study_pk, DELETED_AT_ONCE):
                     break
             time.sleep(_PAUSE_SECONDS)
-
-
-def _change(study: Study, **columns: Any) -> Study:
-    with study.db.locked(study.pk) as tx:
-        store.change(tx, study.pk, **columns)
-    return get_by_pk(study.workspace, study.pk)
 
 
 def _read(tx: Transaction, workspace: Workspace, study_pk: int) -> Study:

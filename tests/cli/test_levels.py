@@ -5,6 +5,7 @@ import pytest
 
 from cctk.models.config import RunConfig
 from cctk.services import runs, studies, training
+from cctk.services.annotation import setup
 from cctk.training import executors, folds
 from tests.toy_levels import corpus, write_submission
 
@@ -151,7 +152,7 @@ def test_a_model_can_read_the_thread_with_placeholders(cli, study, monkeypatch, 
 
 
 def test_default_encoders_follow_the_language(study):
-    study = studies.set_language(study, "es")
+    study = setup.change(study, language="es")
     configs = [RunConfig(model) for model in ("embed", "bert", "multitask-bert")]
     plans = training.plans_for(study, configs, training.examples(study))
     assert all("multilingual" in plan.config.encoder for plan in plans)

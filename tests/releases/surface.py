@@ -13,7 +13,7 @@ from cctk import api
 from cctk import cli as command_line
 from cctk.scheme import load_scheme
 from cctk.services import studies
-from cctk.services.annotation import invites
+from cctk.services.annotation import invites, setup
 from cctk.ui import navigation
 from tests.crowd import Person, answer
 from tests.toy_comments import toy_study
@@ -136,7 +136,7 @@ def _rate(study):
     person = Person(study.workspace, invites.personal(study, 1, "context")[0].path).join()
     skipped, *rated = person.hand
     person.send(answer(skipped, state="skipped", note="unclear"), *(answer(i, 0) for i in rated))
-    studies.set_target(study, 3)
+    setup.change(study, target=3)
 
 
 def _keys(path, value):

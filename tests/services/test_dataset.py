@@ -3,7 +3,8 @@ import pytest
 from sqlalchemy import insert, update
 from sqlalchemy.exc import IntegrityError
 
-from cctk.services import dataset, studies
+from cctk.services import dataset
+from cctk.services.annotation import setup
 from cctk.store.tables.ratings import annotators, given_labels, ratings
 from cctk.store.tables.studies import comments, imported_scores, imports
 from tests.factories import add_row, make_study
@@ -51,7 +52,7 @@ def test_an_empty_study_has_empty_tables(workspace):
 
 
 def test_surplus_counts_again_when_an_earlier_annotator_is_excluded(workspace):
-    study = studies.set_target(make_study(workspace, texts=["hello"]), 2)
+    study = setup.change(make_study(workspace, texts=["hello"]), target=2)
     first = rate(study, 0, name="a")
     rate(study, 1, name="b")
     rate(study, 2, name="c")
@@ -69,7 +70,7 @@ def test_imported_ratings_are_never_surplus(workspace):
 
 @pytest.mark.parametrize("purpose", ["gold", "qualification"])
 def test_checks_neither_count_nor_fill_a_place(workspace, purpose):
-    study = studies.set_target(make_study(workspace, texts=["hello"]), 1)
+    study = setup.change(make_study(workspace, texts=["hello"]), target=1)
     rate(study, 3, name="a", purpose=purpose)
     rate(study, 0, name="b")
     assert codes(study) == [0]
@@ -102,7 +103,7 @@ def test_an_import_shows_only_once_committed(workspace):
 
 
 def test_an_imported_label_stands_until_the_comment_is_complete(workspace):
-    study = studies.set_target(make_study(workspace, context=[[0]]), 2)
+    study = setup.change(make_study(workspace, context=[[0]]), target=2)
 
     def label():
         return dataset.load(study).labels.iloc[0][["label_context", "source_context"]].tolist()

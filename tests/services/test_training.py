@@ -8,6 +8,7 @@ from cctk.errors import ConflictError, InputError, NotFoundError
 from cctk.models.config import RunConfig
 from cctk.models.saved import load_model
 from cctk.services import jobs, needs_context, runs, studies, training
+from cctk.services.annotation import setup
 from cctk.store.tables.ratings import ratings
 from cctk.training import executors
 from cctk.worker.runner import execute, run_here
@@ -168,7 +169,7 @@ def test_deleting_a_study_deletes_its_unfinished_runs_keys_and_no_others(study):
 def test_a_server_is_told_the_studys_language(study):
     with PerspectiveServer() as server:
         config = RunConfig("perspective", folds=1, server=server.url, requests_per_second=1000)
-        work(training.queue(studies.set_language(study, "pt-br"), [config], api_key=KEY))
+        work(training.queue(setup.change(study, language="pt-br"), [config], api_key=KEY))
     assert {tuple(request["languages"]) for request in server.requests} == {("pt",)}
 
 
@@ -188,7 +189,7 @@ def test_a_learnable_shift_beats_the_constant_and_ranks_unrated_comments(workspa
 
 
 def test_a_shift_run_is_reused_in_any_language(study):
-    spanish, config = studies.set_language(study, "es"), RunConfig("ca-embed", target="shift")
+    spanish, config = setup.change(study, language="es"), RunConfig("ca-embed", target="shift")
     assert needs_context.start(spanish, config).pk == needs_context.start(spanish, config).pk
 
 
