@@ -49,6 +49,9 @@ def kept(
     state_key = f"{key} {study_name()}"
     if version is not None:
         state_key += f" {version}"
+    if default is None:  # Only a widget that starts empty can be emptied again.
+        st.session_state.setdefault(state_key, value)
+        value = None
     return widget(
         *arguments,
         key=state_key,

@@ -2,18 +2,57 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
+from typing import Any
 
+import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from cctk.services import transfers
 from cctk.services.workspace import open_workspace
+from cctk.ui.session import viewer
+from cctk.ui.text import plain
+
+_KEPT_SECONDS = 3600
+
+
+def kept(label: str, *, key: str, **options: Any) -> list[UploadedFile]:
+    """An upload box whose files outlast a reload and a change of page, for an hour.
+
+    They wait in the server's memory, for the sign-in that gave them. `options` go to the box.
+    """
+    owner = (open_workspace().db.name, repr(viewer().session), key)
+
+    def in_box() -> list[UploadedFile]:
+        given = st.session_state.get(key) or []
+        return given if isinstance(given, list) else [given]
+
+    def keep() -> None:
+        _earlier.clear(*owner)
+        _earlier(*owner).extend(in_box())
+
+    st.file_uploader(label, key=key, on_change=keep, **options)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if files := in_box():
+            return files
+        if files := list(_earlier(*owner)):
+            names = ", ".join(each.name for each in files)
+            st.caption(plain(f"Kept from before, until the next upload here: {names}"))
+            st.button("Clear", key=f"clear {key}", on_click=keep, type="tertiary")
+    return files
+
+
+@st.cache_resource(ttl=_KEPT_SECONDS, max_entries=60, show_spinner=False)
+def _earlier(database: str, session: str, key: str) -> list[UploadedFile]:
+    return []
 
 
 @contextmanager
 def saved(*uploads: UploadedFile) -> Iterator[list[Path]]:
     """The files on disk under their own names, until the block ends."""
-    named = [(upload.name, upload) for upload in uploads]
+    # Two tabs may read one kept file at once, so each gets a stream of its own.
+    named = [(upload.name, BytesIO(upload.getvalue())) for upload in uploads]
     paths = transfers.save_uploads(open_workspace(), named) if named else []
     try:
         yield paths

@@ -41,6 +41,9 @@ def test_a_level_run_from_its_results_to_the_leaderboard(run, server, new_page, 
     page.get_by_role("option", name="bow").click()
     expect(page.get_by_text("CCTK bow leads among 2 teams")).to_be_visible()
     page.keyboard.press("Escape")
+    page.reload()
+    expect(page.get_by_text("CCTK bow leads among 2 teams")).to_be_visible()
+    settle(page)
     uploads.nth(1).set_input_files(write_submission(tmp_path / "short.tsv", [0] * 42))
     expect(page.get_by_text("Missing rows: 42, 43.")).to_be_visible()
 

@@ -17,10 +17,9 @@ from cctk.services.runs import Run
 from cctk.services.scoring import inference, models
 from cctk.services.scoring.models import SavedModel
 from cctk.services.studies import Study
-from cctk.ui import choices
+from cctk.ui import choices, uploads
 from cctk.ui.results import controls
 from cctk.ui.text import plain, show_finding
-from cctk.ui.uploads import saved
 from cctk.ui.widgets import file_stem, offer_file
 
 Kept = TypeVar("Kept")
@@ -33,10 +32,15 @@ _SCALES = {"": "Decide by the file", entries.CODES: "Levels", entries.BINARY: "T
 def ask(study: Study | None, runs: list[Run]) -> Board | None:
     """The board, once there is a gold file and something to score."""
     left, right = st.columns(2)
-    gold = left.file_uploader("Gold labels", READABLE, max_upload_size=_TABLE_MB)
-    uploads = right.file_uploader(
-        "Submissions", accept_multiple_files=True, max_upload_size=_SUBMISSION_MB
-    )
+    with left:
+        gold = uploads.kept("Gold labels", key="gold", type=READABLE, max_upload_size=_TABLE_MB)
+    with right:
+        submitted = uploads.kept(
+            "Submissions",
+            key="submissions",
+            accept_multiple_files=True,
+            max_upload_size=_SUBMISSION_MB,
+        )
     with st.container(horizontal=True):
         schemes = _schemes(study)
         names = list(schemes)
@@ -54,18 +58,18 @@ def ask(study: Study | None, runs: list[Run]) -> Board | None:
         )
         chosen = controls.pick_runs(runs, [], "Our own runs", "leaderboard") if runs else []
         fold = controls.pick_fold(chosen, "leaderboard_fold") if chosen else None
-    if gold is None or not (uploads or chosen):
+    if not gold or not (submitted or chosen):
         return None
 
     def board() -> Board:
-        with saved(gold) as [gold_path], saved(*uploads) as paths:
+        with uploads.saved(*gold) as [gold_path], uploads.saved(*submitted) as paths:
             labels = gold_files.read(gold_path, scheme)
             entered = entries.of_files(paths, labels, held or None)
         ours = [entries.of_run_on_gold(models.of(run, fold), labels, _predict) for run in chosen]
         return Board(labels, entered + ours)
 
     asked = (
-        [each.file_id for each in (gold, *uploads)],
+        [each.file_id for each in gold + submitted],
         scheme,
         held,
         [r.key for r in chosen],
@@ -76,19 +80,19 @@ def ask(study: Study | None, runs: list[Run]) -> Board | None:
 
 def write_submission(runs: list[Run]) -> None:
     model = controls.pick_model(runs, "submission")
-    upload = st.file_uploader(
-        "A table of comments. It needs no labels", READABLE, max_upload_size=_TABLE_MB
-    )
+    label = "A table of comments. It needs no labels"
+    given = uploads.kept(label, key="comments to label", type=READABLE, max_upload_size=_TABLE_MB)
     with st.container(horizontal=True):
         mapping = controls.ask_columns("submission")
     binary = model.gives_levels and choices.kept(
         st.toggle, "Only toxic or not", key="only_flags", default=False
     )
-    if upload is None:
+    if not given:
         return
+    [upload] = given
 
     def answers() -> Entry:
-        with saved(upload) as [path]:
+        with uploads.saved(upload) as [path]:
             return entries.of_run(model, entries.read_comments(path, mapping), _predict, mapping)
 
     entry = _kept("submission entry", (upload.file_id, model.folder, mapping), answers)

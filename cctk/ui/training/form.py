@@ -1,5 +1,6 @@
 """Choosing models and their options one by one."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -10,6 +11,7 @@ from cctk.models.config import BINARY, LEVEL, PROBABILITY, RunConfig
 from cctk.scheme import ARM_NAMES, ARMS
 from cctk.training.examples import judging_arm
 from cctk.training.options import ARM_MARKS, CHOICES, LIMITS, options_of
+from cctk.ui import choices
 from cctk.ui.text import plain
 
 _OWN = "The model's own"
@@ -31,6 +33,18 @@ _CHOICES = {
     "stop_on": "Stop early on",
     "keep_together": "Keep in one part each",
 }
+_SWITCHES = {
+    "class_weighting": ("Weigh both classes equally", None),
+    "placeholders": ("Read each URL, e-mail address and date as one token", None),
+    "thread": (
+        "Read the thread, not only the parent",
+        "The nearest ancestors first, as far as they fit.",
+    ),
+    "fast_path": (
+        "Cache the frozen layers",
+        "Many times faster. Those layers then run without dropout.",
+    ),
+}
 
 
 def ask(examples: pd.DataFrame) -> tuple[list[RunConfig], str]:
@@ -38,29 +52,49 @@ def ask(examples: pd.DataFrame) -> tuple[list[RunConfig], str]:
     scores = [column for column in examples if column.startswith("score:")]
     offered = [name for name in registry.ENTRIES if name != "score:NAME"] + scores
     described = (f"- `{name}`: {entry.description}" for name, entry in registry.ENTRIES.items())
-    models = st.multiselect("Models", offered, ["embed"], help="\n".join(described))
+    models = _field(
+        "models", ["embed"], st.multiselect, "Models", offered, help="\n".join(described)
+    )
     taken = {option for model in models for option in options_of(registry.entry(model))}
     left, right = st.columns(2)
-    arms = left.pills(
+    arms = _field(
+        "labels",
+        [judging_arm(examples)],
+        left.pills,
         "Learn from the labels of",
         ARMS,
-        default=judging_arm(examples),
         selection_mode="multi",
         format_func=lambda arm: f"{ARM_NAMES[arm]} ({ARM_MARKS[arm]})",
     )
-    target = right.radio("Target", _TARGETS, format_func=_TARGETS.__getitem__, horizontal=True)
+    target = _field(
+        "target",
+        BINARY,
+        right.radio,
+        "Target",
+        list(_TARGETS),
+        format_func=_TARGETS.__getitem__,
+        horizontal=True,
+    )
     options: dict[str, Any] = {"target": target}
     key = ""
     if "encoder" in taken:
-        options["encoder"] = _text("Encoder", _OWN, "A Hugging Face name, or a folder.")
+        options["encoder"] = _text("encoder", "Encoder", _OWN, "A Hugging Face name, or a folder.")
     if "vectors" in taken:
-        options["vectors"] = _text("Word vectors", "A path", "A word2vec or GloVe text file.")
+        options["vectors"] = _text(
+            "vectors", "Word vectors", "A path", "A word2vec or GloVe text file."
+        )
     if "toxic_class" in taken:
-        name = _text("Classifier", "unitary/toxic-bert", "A Hugging Face name, or a folder.")
+        name = _text(
+            "classifier", "Classifier", "unitary/toxic-bert", "A Hugging Face name, or a folder."
+        )
         models = [m.replace("hf:NAME", f"hf:{name}") for m in models if name or "hf:" not in m]
-        options["toxic_class"] = _text("Its toxic class", "toxic", "As its id2label names it.")
+        options["toxic_class"] = _text(
+            "toxic_class", "Its toxic class", "toxic", "As its id2label names it."
+        )
     if "server" in taken:
-        options["server"] = _text("Server", "https://", "One that speaks the Perspective API.")
+        options["server"] = _text(
+            "server", "Server", "https://", "One that speaks the Perspective API."
+        )
         key = st.text_input("Its key", type="password", help="Kept only until the run is done.")
         options["requests_per_second"] = number("requests_per_second", "Requests a second")
     with st.expander("More options"):
@@ -68,16 +102,36 @@ def ask(examples: pd.DataFrame) -> tuple[list[RunConfig], str]:
     return [RunConfig(m, arm, **options) for m in models for arm in ARMS if arm in arms], key
 
 
-def number(option: str, label: str) -> Any:
+def number(option: str, label: str, form: str = "train") -> Any:
     """A field for a numeric option, within its limits and at its default."""
     lowest, highest = LIMITS[option]
     small: dict[str, Any] = {"step": 1e-5, "format": "%.1e"} if option == "learning_rate" else {}
     default = getattr(RunConfig, option)
-    return st.number_input(label, lowest, highest, default, placeholder=_OWN, width=_WIDTH, **small)
+    return choices.kept(
+        st.number_input,
+        label,
+        key=f"{form}_{option}",
+        default=default,
+        min_value=lowest,
+        max_value=highest,
+        placeholder=_OWN,
+        width=_WIDTH,
+        **small,
+    )
 
 
-def _text(label: str, placeholder: str, advice: str) -> str | None:
-    return st.text_input(label, placeholder=placeholder, help=plain(advice)).strip() or None
+def _field(
+    name: str, default: Any, widget: Callable[..., Any], *arguments: Any, **options: Any
+) -> Any:
+    return choices.kept(widget, *arguments, key=f"train_{name}", default=default, **options)
+
+
+def _text(name: str, label: str, placeholder: str, advice: str) -> str | None:
+    private = name == "server"  # Its address may hold a password.
+    typed: str = _field(
+        name, "", st.text_input, label, placeholder=placeholder, help=plain(advice), private=private
+    )
+    return typed.strip() or None
 
 
 def _details(taken: set[str]) -> dict[str, Any]:
@@ -86,18 +140,16 @@ def _details(taken: set[str]) -> dict[str, Any]:
         for name in filter(taken.__contains__, _NUMBERS):
             options[name] = number(name, _NUMBERS[name])
         for name in filter(taken.__contains__, _CHOICES):
-            index = None if getattr(RunConfig, name) is None else 0
-            options[name] = st.selectbox(
-                _CHOICES[name], CHOICES[name], index, placeholder="By the target", width=_WIDTH
+            options[name] = _field(
+                name,
+                getattr(RunConfig, name),
+                st.selectbox,
+                _CHOICES[name],
+                CHOICES[name],
+                placeholder="By the target",
+                width=_WIDTH,
             )
-    if "class_weighting" in taken:
-        options["class_weighting"] = st.checkbox("Weigh both classes equally")
-    if "placeholders" in taken:
-        options["placeholders"] = st.checkbox("Read each URL, e-mail address and date as one token")
-    if "thread" in taken:
-        advice = "The nearest ancestors first, as far as they fit."
-        options["thread"] = st.checkbox("Read the thread, not only the parent", help=advice)
-    if "fast_path" in taken:
-        advice = "Many times faster. Those layers then run without dropout."
-        options["fast_path"] = st.checkbox("Cache the frozen layers", True, help=advice)
+    for name in filter(taken.__contains__, _SWITCHES):
+        label, advice = _SWITCHES[name]
+        options[name] = _field(name, getattr(RunConfig, name), st.checkbox, label, help=advice)
     return options

@@ -11,7 +11,7 @@ from cctk.services import outside_runs, runs
 from cctk.services.runs import Run
 from cctk.services.studies import Study
 from cctk.training.options import CHOICES
-from cctk.ui import actions
+from cctk.ui import actions, choices
 from cctk.ui.text import moment, plain
 from cctk.ui.training.form import number
 from cctk.ui.uploads import saved
@@ -29,9 +29,15 @@ def draw(study: Study) -> None:
         "`prediction`, once for each comment."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        folds, seed = number("folds", "Number of folds"), number("seed", "Seed of the splits")
-        kept = st.selectbox(
-            "Keep in one part each", CHOICES["keep_together"], key="own split", width=190
+        folds = number("folds", "Number of folds", "own")
+        seed = number("seed", "Seed of the splits", "own")
+        kept = choices.kept(
+            st.selectbox,
+            "Keep in one part each",
+            CHOICES["keep_together"],
+            key="own_split",
+            default="text",
+            width=190,
         )
         with errors_shown():
             table = partial(outside_runs.fold_table, study, folds, seed, kept)
