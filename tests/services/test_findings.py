@@ -111,6 +111,7 @@ def test_the_shift_keeps_its_caveat_wherever_it_goes(workspace):
     [
         ([[0, 0, 2]] * 40, [[0, 2, 2]] * 40, None),
         ([[0, 0, 2]] * 40, [[2, 2, 2]] * 40, "more than noise"),
+        ([[0]] * 40, [[2]] * 30 + [[0]] * 10, "the count says nothing about context"),
         ([[0, 0, 2]] * 40, [[0, 0, 2]] * 40, "fewer than noise"),
     ],
 )

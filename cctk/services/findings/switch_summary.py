@@ -1,5 +1,7 @@
 """What context did, in sentences, with all that limits them."""
 
+import math
+
 from cctk.scheme import CONTEXT, NO_CONTEXT, Arm
 from cctk.services.document import Block, Caution
 from cctk.services.findings.agreement import too_few_toxic
@@ -95,6 +97,11 @@ def _verdict(report: SwitchReport, floor: Estimate) -> str:
     """A count is a whole number, so it has to pass the range by half a switch."""
     if report.switched + 0.5 < (floor.low or 0):
         return "The count is below that range: fewer than noise alone would give."
+    if report.switched and math.isclose(floor.low or 0, floor.high or 0, abs_tol=0.01):
+        return (
+            "Noise alone could give that many: any way of dealing these ratings between the arms "
+            "would, so the count says nothing about context."
+        )
     if report.switched - 0.5 <= (floor.high or 0):
         return "Noise alone could give that many."
     more = "The count is above that range, so it is more than noise"
