@@ -40,3 +40,31 @@ def test_another_status_of_rejected_is_pointed_out(tmp_path):
     read = Read(rated(tmp_path, "status", "approved", "rejected"), arm="context")
     assert len(read.ratings) == 4
     assert '"status" calls rejected, discarded or draft are read like any other: 2' in read.warnings
+
+
+@pytest.mark.parametrize("arm", [None, "context"])
+@pytest.mark.parametrize(
+    "headers",
+    ["with_context,without_context", "ann_context,bo_context,cy_no_context,di_no_context"],
+)
+def test_headers_that_name_both_arms_are_not_annotators_of_one(tmp_path, headers, arm):
+    each = len(headers.split(",")) // 2
+    codes = [(0, 0), (2, 2), (3, 3), (0, 0), (2, 0), (0, 0)]
+    rows = [
+        f"{at},Comment number {at}" + f",{shown}" * each + f",{alone}" * each
+        for at, (shown, alone) in enumerate(codes)
+    ]
+    read = Read(saved(tmp_path, "\n".join([f"id,text,{headers}", *rows])), arm=arm)
+    assert read.changes is None
+    fifth = [(arm, code) for id, arm, _, code in read.follow().ratings if id == "4"]
+    assert fifth == [("context", 2)] * each + [("no_context", 0)] * each
+
+
+@pytest.mark.parametrize("answers", [("acceptable", "yes", "no"), ("not_toxic", 1, 0)])
+def test_yes_to_a_harmless_question_is_not_taken_for_toxic(tmp_path, answers):
+    header, yes, no = answers
+    path = saved(tmp_path, f"id,text,annotator,{header}\n1,Hello,ann,{yes}\n2,You fool,ann,{no}")
+    read = Read(path, arm="context", map=(("code", header),))
+    assert read.changes is None
+    assert [code for *_, code in read.follow(0).ratings] == [0, 2]
+    assert [code for *_, code in read.follow(1).ratings] == [2, 0]

@@ -47,6 +47,8 @@ _ARMS_IF_SHOWN = {CONTEXT: "yes true 1", NO_CONTEXT: "no false 0"}
 _NEGATION = "not non no none neither never nothing nontoxic nonhateful nothate nohate noth un"
 _MILD = "normal fine ok okay neutral clean civil safe acceptable benign harmless polite false good"
 _MILD += " friendly healthy appropriate reject respectful"
+_HARMLESS = "acceptable appropriate benign civil clean fine harmless healthy nontoxic ok okay"
+_HARMLESS += " polite respectful safe"
 _UNSURE = "unsure maybe ambiguous borderline unclear uncertain undecided possibly"
 _SKIPPED = ("skip", "skipped", "ignore", "ignored", "blank", "-", "?", "not applicable")
 _DEGREES = {"slightly": -2, "mildly": -2, "mild": -2, "little": -2, "bit": -2, "low": -2}
@@ -113,6 +115,21 @@ def arm(header: str, value: str) -> str | None:
     if _ASKS_IF_SHOWN.fullmatch(plain_name(header)):
         names += _ARMS_IF_SHOWN.items()
     return next((arm for arm, said in names if plain_name(value) in said.split()), None)
+
+
+def arm_of_header(header: str) -> str | None:
+    """As in `ann_no_context` and `toxic_with_context`."""
+    spaced = " ".join(tokens(header))
+    if re.search(r"\b((no|without|out of) ?(context|parent)|oc)\b", spaced):
+        return NO_CONTEXT
+    return CONTEXT if re.search(r"\b((with|in)?context|with ?parent|ic)\b", spaced) else None
+
+
+def names_harmlessness(header: str) -> bool:
+    """As `is_safe` and `not_toxic` do."""
+    if kinds_of_abuse(header) and not _has("harmless", header):
+        return _has("not non", header) and not _has("or", header)
+    return _has(_HARMLESS, header) and not _has("not non", header)
 
 
 def names_id(header: str) -> bool:

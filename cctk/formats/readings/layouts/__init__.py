@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 
 from cctk.formats.readings.layouts import (
     annotator_columns,
+    arm_columns,
     ids_only,
     listed_ratings,
     one_verdict,
@@ -35,6 +36,7 @@ OF_COMMENTS: tuple[Layout, ...] = (
 OF_RATINGS: tuple[Layout, ...] = (
     rating_rows.offers,
     annotator_columns.offers,
+    arm_columns.offers,
     listed_ratings.offers,
     vote_counts.offers,
     toxic_share.offers,

@@ -4,6 +4,7 @@ from collections import Counter
 
 from cctk.formats import values
 from cctk.formats.readings.question import Question
+from cctk.formats.readings.scales.inverted import which_is_toxic
 from cctk.formats.readings.scales.numbers import own_numbers, zero_or_one
 from cctk.formats.readings.scales.shared import MOST_POINTS
 from cctk.formats.readings.scales.worded import own_words
@@ -16,6 +17,8 @@ def which_scale(view: View) -> Question | None:
     for table, cells in zip(view.tables, view.cells, strict=True):
         if not cells.items:
             continue
+        if question := which_is_toxic(table, cells, view):
+            return question
         if (scale := cells.scale(view.scale)) is None:
             return zero_or_one(table, view)
         if scale == "codes" or not all(view.meanings.knows(cell, scale) for cell in cells.tally):
