@@ -99,7 +99,7 @@ def test_a_refusal_lists_whole_readings_and_an_import_says_what_it_means(cli, tm
     done = cli(*start, *document["readings"][0]["options"])
     assert done.status == 0
     assert [line.split() for line in done.out.splitlines() if "×" in line][-1] == [
-        *["1", "×", "5", "level", "5", "(toxic)"]
+        *["1", "×", "5", "most", "toxic", "(toxic)"]
     ]
 
     again = cli(
