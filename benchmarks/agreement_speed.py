@@ -15,11 +15,11 @@ import numpy as np
 from sqlalchemy import insert
 
 from benchmarks.interval_coverage import CLIPPED, SCHEME, kind_shares, rate
-from cctk.scheme import ARMS
-from cctk.services import dataset, studies
-from cctk.services.selection import Selected
-from cctk.services.workspace import Workspace
-from cctk.stats.annotators import annotator_habits
+from cctk.schemes.scheme import ARMS
+from cctk.services.study import dataset, studies
+from cctk.services.study.selection import Selected
+from cctk.services.workspace.workspace import Workspace
+from cctk.stats.annotator_reports import annotator_habits
 from cctk.stats.bootstrap import RESAMPLES
 from cctk.stats.coefficients import agreement
 from cctk.stats.rated import RatedArm

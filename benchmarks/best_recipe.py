@@ -19,10 +19,12 @@ from cctk.cli.waiting import exit_if_stopped, train_here
 from cctk.models.base import Runtime
 from cctk.models.config import RunConfig
 from cctk.models.embed import Blend
-from cctk.services import imports, studies, training
-from cctk.services.results.evaluation import ALL, summary
-from cctk.services.workspace import open_workspace
-from cctk.stats.folds import over_folds
+from cctk.services.runs import run_queue
+from cctk.services.runs.evaluation import ALL, summary
+from cctk.services.study import studies
+from cctk.services.transfer import imports
+from cctk.services.workspace.workspace import open_workspace
+from cctk.stats.fold_means import over_folds
 from cctk.training.folds import make_task
 
 LAST_LAYER_MEAN = 6
@@ -31,7 +33,7 @@ PEER_PENALTIES = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
 
 def frozen_roberta(run):
     """Each fold's ROC AUC for scikit-learn's ridge on the last layer's mean."""
-    plan, runtime = training.plan_of(run), Runtime(run.device, run.study.workspace.folder("cache"))
+    plan, runtime = run_queue.plan_of(run), Runtime(run.device, run.study.workspace.folder("cache"))
     _, roberta = Blend(run.config, runtime).sources()[0]
     vectors = roberta.embed(plan.examples["text"].tolist(), runtime)[:, LAST_LAYER_MEAN].copy()
 
@@ -56,7 +58,7 @@ def compare(path):
     imports.import_files(workspace, name, [path], options)
     study = studies.get(workspace, name)
     try:
-        done = train_here(training.queue(study, list(map(RunConfig, models)), held=True))
+        done = train_here(run_queue.queue(study, list(map(RunConfig, models)), held=True))
         exit_if_stopped(done)
         aucs = {run.config.model: summary(run)[ALL].metrics["roc_auc"] for run in done}
         best = aucs["ca-blend"]

@@ -16,10 +16,10 @@ import httpx
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from cctk.services import studies
 from cctk.services.annotation import invites
-from cctk.services.imports import ImportOptions, import_files
-from cctk.services.workspace import open_workspace
+from cctk.services.study import studies
+from cctk.services.transfer.imports import ImportOptions, import_files
+from cctk.services.workspace.workspace import open_workspace
 from tests.browser.card import begin
 from tests.harness import CHROMIUM_FLAGS, Server, find_chromium, free_port, wait_until
 

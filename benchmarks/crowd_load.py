@@ -23,10 +23,11 @@ import psutil
 
 from benchmarks.simulated_annotator import SimulatedAnnotator
 from cctk.models.config import RunConfig
-from cctk.services import runs, studies, training
-from cctk.services.annotation import invites, monitor, people, setup
-from cctk.services.imports import ImportOptions, import_files
-from cctk.services.workspace import open_workspace
+from cctk.services.annotation import invites, monitor, people
+from cctk.services.runs import run_queue, runs
+from cctk.services.study import setup, studies
+from cctk.services.transfer.imports import ImportOptions, import_files
+from cctk.services.workspace.workspace import open_workspace
 from tests.crowd import stored
 from tests.factories import make_study
 from tests.harness import Server, wait_until
@@ -38,7 +39,7 @@ LAUNCH_SECONDS_A_RATING, LAUNCH_CAP, LAUNCH_MOST_SECONDS = 3, 50, 300
 def start_training(workspace, path, model):
     """In the server's own worker, as the Training page does."""
     import_files(workspace, "training", [path], ImportOptions())
-    [run] = training.queue(studies.get(workspace, "training"), [RunConfig(model, folds=20)], "cpu")
+    [run] = run_queue.queue(studies.get(workspace, "training"), [RunConfig(model, folds=20)], "cpu")
     wait_until(lambda: runs.get(workspace, run.pk).status == "running", 120)
     time.sleep(15)  # For it to load its libraries.
     return run

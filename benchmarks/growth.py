@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.import_speed import measure, write_ratings
 from cctk.services.annotation import invites
-from cctk.services.workspace import open_workspace
+from cctk.services.workspace.workspace import open_workspace
 from tests.crowd import Person, answer
 from tests.factories import make_study
 

@@ -21,10 +21,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.simulated_annotator import SimulatedAnnotator
-from cctk.scheme import ARMS
-from cctk.services import imports, studies
+from cctk.schemes.scheme import ARMS
 from cctk.services.annotation import invites
-from cctk.services.workspace import open_workspace
+from cctk.services.study import studies
+from cctk.services.transfer import imports
+from cctk.services.workspace.workspace import open_workspace
 from tests.harness import Server
 
 RATINGS_A_COMMENT = 10

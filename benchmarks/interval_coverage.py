@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cctk.scheme import ARMS, load_scheme
+from cctk.schemes.scheme import ARMS, load_scheme
 from cctk.stats.categories import Categories
 from cctk.stats.coefficients import agreement
 from cctk.stats.rated import RatedArm

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from cctk.scheme import NO_CONTEXT
-from cctk.services import studies
+from cctk.schemes.scheme import NO_CONTEXT
 from cctk.services.annotation import invites, monitor
-from cctk.services.imports import ImportOptions, import_files
-from cctk.services.workspace import open_workspace
+from cctk.services.study import studies
+from cctk.services.transfer.imports import ImportOptions, import_files
+from cctk.services.workspace.workspace import open_workspace
 from tests.crowd import Person
 
 SIZES = (10_000, 100_000)

@@ -13,9 +13,8 @@ from playwright.sync_api import sync_playwright
 from sklearn import metrics
 
 from cctk.models.config import RunConfig
-from cctk.services import runs
-from cctk.services.results import evaluation
-from cctk.services.workspace import open_workspace
+from cctk.services.runs import evaluation, runs
+from cctk.services.workspace.workspace import open_workspace
 from tests.harness import CHROMIUM_FLAGS, Server, find_chromium, settle
 from tests.toy_comments import toy_study
 from tests.toy_runs import simulated_runs

@@ -23,8 +23,8 @@ import transformers
 
 from cctk.models.config import RunConfig
 from cctk.models.registry import BERT
-from cctk.services.scoring import models, publishing
-from cctk.services.workspace import open_workspace
+from cctk.services.scoring import publishing, saved_models
+from cctk.services.workspace.workspace import open_workspace
 from tests.harness import Server
 from tests.toy_comments import toy_study, trained
 
@@ -84,7 +84,7 @@ def main(path, model, rounds="3"):
     name, config = MODELS[model]
     workspace = open_workspace()
     [run] = trained(toy_study(workspace, 40), config)
-    publishing.publish(models.of(run))
+    publishing.publish(saved_models.of(run))
     key = publishing.add_key(workspace, "benchmark", publishing.MAX_PER_MINUTE)
     with Server() as server:
         sides = {"pipeline": pipeline_client(name), "ours": api_client(server.port, key)}

@@ -22,10 +22,11 @@ from playwright.sync_api import Error, sync_playwright
 
 from benchmarks.simulated_annotator import SimulatedAnnotator
 from cctk.models.config import RunConfig
-from cctk.services import runs, studies, training
 from cctk.services.annotation import invites
-from cctk.services.imports import import_files
-from cctk.services.workspace import open_workspace
+from cctk.services.runs import run_queue, runs
+from cctk.services.study import studies
+from cctk.services.transfer.imports import import_files
+from cctk.services.workspace.workspace import open_workspace
 from tests.crowd import stored
 from tests.factories import make_study
 from tests.harness import CHROMIUM_FLAGS, Server, find_chromium, go_to, settle
@@ -87,7 +88,7 @@ def soak(options):
     workspace, seconds, stop = open_workspace(), 60 * options.minutes, threading.Event()
     import_files(workspace, "training", [options.data])
     config = RunConfig("bert", encoder=options.encoder, folds=options.folds)
-    [run] = training.queue(studies.get(workspace, "training"), [config])
+    [run] = run_queue.queue(studies.get(workspace, "training"), [config])
     size = int(options.annotators * seconds / SECONDS_A_RATING / 8)
     study = make_study(workspace, name="crowd", texts=[f"comment {n} " * 20 for n in range(size)])
     link = invites.open_link(study).path

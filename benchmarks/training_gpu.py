@@ -19,7 +19,7 @@ from cctk.models.config import RunConfig
 from cctk.models.devices import choose_device, describe_device, native_precision
 from cctk.models.pretrained import load_encoder, load_tokenizer
 from cctk.models.registry import BERT
-from cctk.scheme import ARMS
+from cctk.schemes.scheme import ARMS
 from cctk.training.examples import LABEL_COLUMNS
 from cctk.training.folds import make_task, run_fold
 from cctk.training.plans import make_plans

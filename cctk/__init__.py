@@ -13,8 +13,8 @@ __all__ = ["CctkError", "__version__", "agreement", "load_model", "switches"]
 
 # Imported on first use, so that the command starts at once and a training node needs none of them.
 _HOMES = {
-    "agreement": "cctk.services.frames",
-    "switches": "cctk.services.frames",
+    "agreement": "cctk.frames",
+    "switches": "cctk.frames",
     "load_model": "cctk.models.scorer",
 }
 

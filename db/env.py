@@ -3,7 +3,7 @@
 from alembic import context
 from sqlalchemy import Connection
 
-from cctk.services.workspace import Workspace
+from cctk.services.workspace.workspace import Workspace
 from cctk.store.tables import whole_schema
 
 

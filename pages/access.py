@@ -1,8 +1,8 @@
 import streamlit as st
 
-from cctk.services import accounts
-from cctk.services.workspace import open_workspace
-from cctk.ui import accounts as sections
+from cctk.services.workspace import accounts
+from cctk.services.workspace.workspace import open_workspace
+from cctk.ui import account_forms
 from cctk.ui.session import current_study, start_page
 from cctk.ui.text import show_finding
 
@@ -17,16 +17,16 @@ if not names:
         "account. Then start the app with `cctk serve --host 0.0.0.0`, or behind a proxy with "
         "`cctk serve --public-url URL`."
     )
-    sections.add_account(workspace)
+    account_forms.add_account(workspace)
     st.stop()
 
 st.subheader("Visitors", anchor=False)
 if study := current_study():
-    sections.visitors(study)
+    account_forms.visitors(study)
 else:
     st.caption("Once there is a study, you can open it to a read-only audience here.")
 
 st.subheader("Researchers", anchor=False)
-sections.researchers(workspace, names, viewer)
+account_forms.researchers(workspace, names, viewer)
 with st.expander("Add a researcher"):
-    sections.add_account(workspace)
+    account_forms.add_account(workspace)

@@ -4,14 +4,14 @@ import math
 
 import streamlit as st
 
-from cctk.scheme import ARM_NAMES
-from cctk.services import adjudication
-from cctk.services.findings.wording import count
+from cctk.schemes.scheme import ARM_NAMES
+from cctk.services.study import adjudication
 from cctk.ui.analysis.live import live
-from cctk.ui.annotation.adjudication import pick_group, show_case, toxic_levels
+from cctk.ui.annotation.adjudication_forms import pick_group, show_case, toxic_levels
 from cctk.ui.choices import kept, pager
 from cctk.ui.session import require_study, start_page, stop_empty
 from cctk.ui.text import plain, show_finding
+from cctk.wording import count
 
 PAGE_SIZE = 8
 

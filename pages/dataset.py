@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from cctk.services import comment_lists
-from cctk.services.findings import dataset as findings
-from cctk.services.findings.wording import count
-from cctk.services.versions import fingerprint
+from cctk.findings import contents
+from cctk.services.study import comment_lists
+from cctk.services.workspace.versions import fingerprint
 from cctk.ui import choices
 from cctk.ui.analysis.blocks import show, show_side_by_side
 from cctk.ui.analysis.live import live
 from cctk.ui.session import require_study, start_page, stop_empty
 from cctk.ui.text import show_finding
 from cctk.ui.widgets import show_comment, show_table
+from cctk.wording import count
 
 MOST_ROWS = 2000
 LAST_COLUMNS = ["parent", "title", "comment_id"]
@@ -20,15 +20,15 @@ start_page("dataset")
 current = live(require_study())
 data = current.data
 if data.comments.empty:
-    stop_empty(f"{findings.NO_COMMENTS} Import a file of them.", "import_data")
+    stop_empty(f"{contents.NO_COMMENTS} Import a file of them.", "import_data")
 
-show_finding(findings.summary(data))
+show_finding(contents.summary(data))
 overview, listing = choices.tabs(["Figures", "Comments"], key="dataset_tab")
 
 with overview:
-    for row in current.computed("dataset figures", lambda: findings.figures(data)):
+    for row in current.computed("dataset figures", lambda: contents.figures(data)):
         show_side_by_side(*row)
-    show(findings.table(data))
+    show(contents.table(data))
 
 with listing:
     search = choices.kept(

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from cctk.services import exports, prepared
+from cctk.exports import prepared, writing
 from cctk.ui import actions
 from cctk.ui.choices import kept
 from cctk.ui.following import follow
@@ -37,7 +37,7 @@ kind = kept(
     captions=list(KINDS.values()),
 )
 suffix = ".zip"
-if kind in exports.TABLES:
+if kind in writing.TABLES:
     suffix = kept(
         st.radio,
         "Format",

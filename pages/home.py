@@ -2,8 +2,9 @@ from functools import partial
 
 import streamlit as st
 
-from cctk.services import cat, overview
-from cctk.services.findings.dataset import subject
+from cctk.findings.contents import subject
+from cctk.services import overview
+from cctk.services.transfer import cat
 from cctk.ui import home
 from cctk.ui.analysis.live import live
 from cctk.ui.session import current_study, show_sample_notice, start_page

@@ -1,7 +1,8 @@
 import streamlit as st
 
-from cctk.scheme import ARM_NAMES
-from cctk.services.annotation import invites, preview, setup
+from cctk.schemes.scheme import ARM_NAMES
+from cctk.services.annotation import invites, preview
+from cctk.services.study import setup
 from cctk.ui.annotation import links
 from cctk.ui.server import prefix
 from cctk.ui.session import require_study, start_page

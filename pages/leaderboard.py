@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from cctk.services import runs
-from cctk.services.results.standing import best_first
-from cctk.services.scoring import models
+from cctk.services.runs import runs
+from cctk.services.runs.comparable import best_first
+from cctk.services.scoring import saved_models
 from cctk.ui import choices
 from cctk.ui.leaderboard import inputs, standings
 from cctk.ui.session import current_study, link_to, start_page
@@ -14,9 +14,9 @@ from cctk.ui.widgets import errors_shown
 start_page("leaderboard")
 show_finding("Rank the entries of a shared task, and your own runs, against its gold labels.")
 study = current_study()
-usable = best_first(filter(models.can_score, runs.classifiers(study))) if study else []
+usable = best_first(filter(saved_models.can_score, runs.classifiers(study))) if study else []
 if study and study.is_sample and usable:
-    st.caption(models.SAMPLE_WARNING)
+    st.caption(saved_models.SAMPLE_WARNING)
 
 scoring, writing = choices.tabs(["Score submissions", "Write a submission"], key="leaderboard_tab")
 with scoring, errors_shown():

@@ -1,14 +1,14 @@
 import streamlit as st
 
 from cctk.services.annotation import monitor
-from cctk.ui.annotation import annotators, progress
+from cctk.ui.annotation import completion, people_table
 from cctk.ui.session import require_study, start_page
 from cctk.ui.widgets import show_method
 
 viewer = start_page("monitor")
 study = require_study()
 
-progress.live(study)
+completion.live(study)
 show_method(
     "A comment is complete in an arm once it has the target of ratings there, imported ones "
     f"included. Pace is over the last {monitor.PACE_MINUTES} minutes, and the time left "
@@ -19,6 +19,6 @@ show_method(
 
 st.subheader("Annotators", anchor=False)
 if viewer.sees_annotators:
-    annotators.section(study)
+    people_table.section(study)
 else:
     st.caption("Annotators are hidden during a presentation.")

@@ -2,14 +2,14 @@ from functools import partial
 
 import streamlit as st
 
-from cctk.charts import training as charts
+from cctk.charts import training_charts
 from cctk.models.config import SHIFT, RunConfig
-from cctk.services import needs_context
+from cctk.services.runs import shift_ranking
 from cctk.ui import actions, choices
 from cctk.ui.results import controls
 from cctk.ui.session import require_study, start_page, stop_empty
 from cctk.ui.text import show_finding
-from cctk.ui.training import queue, ranking, start
+from cctk.ui.training import launch, queue, shift_view
 from cctk.ui.widgets import show_chart, show_method, show_table
 
 MODELS = {
@@ -20,7 +20,7 @@ MODELS = {
 
 start_page("needs_context")
 study = require_study()
-if start.examples_of(study)["shift"].isna().all():
+if launch.examples_of(study)["shift"].isna().all():
     stop_empty(
         "No comment has ratings in both arms, so there is no shift to learn from. "
         "Collect or import ratings with and without context.",
@@ -44,13 +44,13 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     )
     actions.button(
         "Train",
-        partial(needs_context.start, study, RunConfig(model, target=SHIFT)),
+        partial(shift_ranking.start, study, RunConfig(model, target=SHIFT)),
         about=(study.pk, model),
         done=lambda run: f"{run.name} is {run.status}, on the comments and ratings as they are.",
         icon=":material/play_arrow:",
     )
 
-everything = needs_context.shift_runs(study)
+everything = shift_ranking.shift_runs(study)
 queue.follow([run for run in everything if run.status != "done"])
 done = [run for run in reversed(everything) if run.status == "done"]
 if not done:
@@ -59,9 +59,9 @@ if not done:
 with st.container(horizontal=True, vertical_alignment="bottom"):
     run = controls.pick_run(done, "Run", "shift_run", follows_default=True)
     queue.offer_deletion(run)
-evaluation = needs_context.evaluate(run)
+evaluation = shift_ranking.evaluate(run)
 show_finding(evaluation.finding)
-show_chart(charts.shifts(evaluation.tests), "predicted and observed shift")
+show_chart(training_charts.shifts(evaluation.tests), "predicted and observed shift")
 show_table(evaluation.table, "shift model")
 show_method(
     f"Run {run.name} has the same folds as the toxicity models. The constant is the "
@@ -74,4 +74,4 @@ show_method(
 st.subheader("Seed the next study", anchor=False)
 if not evaluation.beats_constant:
     st.warning("This model has not beaten a constant, so treat its ranking as a guess.")
-ranking.draw(run)
+shift_view.draw(run)

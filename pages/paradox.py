@@ -5,18 +5,18 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from cctk.charts.paradox import RAREST, curves
-from cctk.services.findings import paradox as findings
-from cctk.services.findings.wording import figure
-from cctk.services.selection import Selection
+from cctk.charts.paradox_charts import RAREST, curves
+from cctk.findings import paradox
+from cctk.services.study.selection import Selection
 from cctk.stats.coefficients import COEFFICIENT_NAMES
-from cctk.stats.paradox import SCENARIOS, expected_coefficients
+from cctk.stats.prevalence import SCENARIOS, expected_coefficients
 from cctk.ui import choices
 from cctk.ui.analysis.live import live
 from cctk.ui.analysis.toy import show_toy
 from cctk.ui.session import current_study, show_sample_notice, start_page
 from cctk.ui.text import show_finding, show_text
 from cctk.ui.widgets import show_chart
+from cctk.wording import figure
 
 
 def share(label: str, key: str, least: float, most: float, default: float) -> float:
@@ -63,9 +63,9 @@ with rarity:
     if study := current_study():
         show_sample_notice(study)
         current = live(study)
-        marks = current.computed("marks", lambda: findings.marks(current.selected(Selection())))
+        marks = current.computed("marks", lambda: paradox.marks(current.selected(Selection())))
     show_chart(curves(prevalence, accuracy, marks), "prevalence paradox")
-    show_text(findings.summary(marks) if study else "Open a study to see it marked here.")
+    show_text(paradox.summary(marks) if study else "Open a study to see it marked here.")
     st.caption(
         "The curves are expected values for 5,000 ratings, each right with the same chance. "
         "At that size α and κ all but coincide."

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from cctk.services import report
-from cctk.services.findings import methods
-from cctk.services.findings.dataset import NO_COMMENTS
-from cctk.services.selection import Selection
+from cctk.exports import report
+from cctk.findings import methods
+from cctk.findings.contents import NO_COMMENTS
+from cctk.services.study.selection import Selection
 from cctk.ui.analysis.blocks import show
 from cctk.ui.analysis.live import live
 from cctk.ui.choices import kept

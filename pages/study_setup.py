@@ -1,19 +1,19 @@
 from cctk.ui import choices
-from cctk.ui.annotation import checks, copying, setup
+from cctk.ui.annotation import check_forms, copy_forms, setup_forms
 from cctk.ui.session import require_study, start_page
 
 start_page("study_setup")
 study = require_study()
-setup.summary(study)
+setup_forms.summary(study)
 
 SECTIONS = {
-    "Assignment": setup.assignment,
-    "Consent and guidelines": setup.consent_and_guidelines,
-    "Checks": checks.section,
-    "Wellbeing": setup.wellbeing,
-    "Prolific": setup.prolific,
-    "Copy": copying.copy,
-    "Delete": copying.delete,
+    "Assignment": setup_forms.assignment,
+    "Consent and guidelines": setup_forms.consent_and_guidelines,
+    "Checks": check_forms.section,
+    "Wellbeing": setup_forms.wellbeing,
+    "Prolific": setup_forms.prolific,
+    "Copy": copy_forms.copy,
+    "Delete": copy_forms.delete,
 }
 for tab, draw in zip(choices.tabs(list(SECTIONS), key="setup_tab"), SECTIONS.values(), strict=True):
     with tab:

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from cctk.services import switches
-from cctk.services.findings import switches as findings
-from cctk.services.findings.dataset import completeness
-from cctk.services.findings.switch_summary import summary
-from cctk.services.selection import Selection
+from cctk.findings import switches as findings
+from cctk.findings.contents import completeness
+from cctk.findings.switch_summary import summary
+from cctk.services.study import switched
+from cctk.services.study.selection import Selection
 from cctk.ui import choices
 from cctk.ui.analysis import filters
 from cctk.ui.analysis.blocks import show, show_side_by_side, show_summary
@@ -40,7 +40,7 @@ with effect:
 with comments:
     if report.switched:
         browse(
-            study, current.computed(f"switched {selection}", lambda: switches.switched(selected))
+            study, current.computed(f"switched {selection}", lambda: switched.switched(selected))
         )
     else:
         st.info("Every comment has the same label in both arms, so there is none to read.")

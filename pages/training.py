@@ -5,12 +5,12 @@ from cctk.training.splits import check_size
 from cctk.ui import choices
 from cctk.ui.session import require_study, start_page, stop_empty
 from cctk.ui.text import plain
-from cctk.ui.training import own_model, queue, start
+from cctk.ui.training import launch, own_model, queue
 from cctk.ui.widgets import show_method
 
 start_page("training")
 study = require_study()
-examples = start.examples_of(study)
+examples = launch.examples_of(study)
 try:
     check_size(examples)
 except InputError as refusal:
@@ -18,7 +18,7 @@ except InputError as refusal:
 
 here, elsewhere = choices.tabs(["Train here", "Bring your own model"], key="training_tab")
 with here:
-    start.draw(study, examples)
+    launch.draw(study, examples)
 with elsewhere:
     own_model.draw(study)
 

@@ -13,7 +13,7 @@ from sqlalchemy import create_engine, make_url
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from cctk.services.workspace import DATABASE_FILE, Workspace, open_workspace
+from cctk.services.workspace.workspace import DATABASE_FILE, Workspace, open_workspace
 
 POSTGRES = os.environ.get("CCTK_TEST_POSTGRES_URL")
 ON_BOTH_DATABASES = {"store", "services"}
@@ -137,7 +137,7 @@ def open_page(workspace, monkeypatch):
     """Runs a page by its name, as a researcher on this machine, and returns its `AppTest`."""
     from streamlit.testing.v1 import AppTest
 
-    from cctk.services.access import LOCAL_HEADER
+    from cctk.services.study.access import LOCAL_HEADER
     from cctk.ui import session
 
     def run(name, *, local=True, cookies=None, **state):

@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from cctk.services.annotation import joining, work
-from cctk.services.tokens import new_token
+from cctk.services.workspace.tokens import new_token
 from cctk.store.tables.ratings import annotators, ratings
 from cctk.store.tables.studies import comments
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from sqlalchemy import insert
 
-from cctk.scheme import load_scheme
-from cctk.services import studies
+from cctk.schemes.scheme import load_scheme
+from cctk.services.study import studies
 from cctk.store.tables.ratings import annotators, ratings
 from cctk.store.tables.studies import comments
 

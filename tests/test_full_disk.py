@@ -6,9 +6,9 @@ from contextlib import contextmanager
 import pytest
 
 from cctk.models.config import RunConfig
-from cctk.services.access import ANNOTATOR_COOKIE
 from cctk.services.annotation import invites
-from cctk.services.workspace import DATABASE_FILE
+from cctk.services.study.access import ANNOTATOR_COOKIE
+from cctk.services.workspace.workspace import DATABASE_FILE
 from tests.crowd import Person, answer, stored, text_of
 from tests.factories import make_study
 from tests.toy_comments import toy_study, trained

@@ -8,7 +8,8 @@ import pytest
 
 from cctk.models.config import RunConfig
 from cctk.models.saved import load_model
-from cctk.services import jobs, runs, training
+from cctk.services.background import jobs
+from cctk.services.runs import run_queue, runs
 from cctk.training import executors
 from cctk.worker.runner import execute
 from tests.harness import wait_until
@@ -21,7 +22,7 @@ TFIDF = RunConfig("tfidf", folds=3)
 def test_its_run_resumes_at_the_first_unfinished_fold(workspace, monkeypatch):
     study = toy_study(workspace, 60)
     [whole] = trained(study, TFIDF)
-    [run] = training.queue(study, [TFIDF], "cpu")
+    [run] = run_queue.queue(study, [TFIDF], "cpu")
     # Opening a pipe that nobody reads holds the worker while it saves the second fold's model.
     pipe = runs.fold_folder(run, 2) / min(runs.fold_folder(whole, 2).iterdir()).name
     pipe.parent.mkdir(parents=True)
@@ -51,6 +52,6 @@ def test_its_run_resumes_at_the_first_unfinished_fold(workspace, monkeypatch):
     run = runs.get(workspace, run.pk)
     assert (run.status, started, run.folds[0]) == ("done", [2, 3], killed.folds[0])
     assert runs.predictions(run).equals(runs.predictions(whole))
-    examples = training.examples(study)
+    examples = run_queue.examples(study)
     resumed, unbroken = (load_model(runs.saved_model(each, 2)) for each in (run, whole))
     assert resumed.predict(examples).tolist() == unbroken.predict(examples).tolist()

@@ -1,7 +1,7 @@
 import pytest
 
 from cctk.errors import InputError
-from cctk.scheme import Scheme, load_scheme
+from cctk.schemes.scheme import Scheme, load_scheme
 from tests.threads_corpus import FIVE_CODES
 
 

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchmarks.simulated_annotator import SimulatedAnnotator
-from cctk.services import dataset
 from cctk.services.annotation import invites
+from cctk.services.study import dataset
 from tests.crowd import stored
 from tests.factories import make_study
 from tests.harness import Server

@@ -2,7 +2,7 @@
 
 import csv
 
-from cctk.scheme import load_scheme
+from cctk.schemes.scheme import load_scheme
 
 FEATURES = load_scheme("detoxis").feature_names
 

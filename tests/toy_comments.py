@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from cctk.services import runs, training
+from cctk.services.runs import run_queue, runs
 from cctk.worker.runner import run_here
 from tests.factories import make_study
 
@@ -60,4 +60,4 @@ def work(queued):
 
 
 def trained(study, *configs):
-    return work(training.queue(study, list(configs), "cpu"))
+    return work(run_queue.queue(study, list(configs), "cpu"))

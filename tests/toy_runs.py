@@ -5,8 +5,8 @@ import time
 import numpy as np
 import pandas as pd
 
-from cctk.services import fitting, runs, training
-from cctk.store import runs as store
+from cctk.services.runs import fitting, run_queue, runs
+from cctk.store import run_rows
 from cctk.training.folds import FoldResult
 from cctk.training.plans import make_plans
 from cctk.training.splits import TRAIN
@@ -23,14 +23,14 @@ profanity_nh,moron idiot loser,non-hateful,
 
 def simulated_runs(study, skills):
     """A finished run for each pair of a configuration and how far it tells the classes apart."""
-    random, examples, plans, pks = np.random.default_rng(0), training.examples(study), {}, []
+    random, examples, plans, pks = np.random.default_rng(0), run_queue.examples(study), {}, []
     for config, skill in skills:
         if config not in plans:
             [plan] = make_plans(examples, [config])
-            plans[config] = plan, training.run_row(study, plan, "cpu")
+            plans[config] = plan, run_queue.run_row(study, plan, "cpu")
         plan, row = plans[config]
         with study.db.write() as tx:
-            pks.append(store.add(tx, finished_at=time.time(), **row))
+            pks.append(run_rows.add(tx, finished_at=time.time(), **row))
             for fold, parts in plan.parts.items():
                 labels = examples[f"label_{plan.judged_on}"][parts != TRAIN]
                 scores = random.beta(2 + skill * labels, 2 + skill * (1 - labels))

@@ -11,12 +11,12 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from cctk.api.http import Call, Endpoint
 from cctk.api.rate import Rate
 from cctk.errors import ForbiddenError, NotFoundError
-from cctk.scheme import Arm, parse_arm
-from cctk.services import access, studies
-from cctk.services.access import ANNOTATOR_COOKIE
+from cctk.schemes.scheme import Arm, parse_arm
 from cctk.services.annotation import joining, preview, work
-from cctk.services.studies import Study
-from cctk.services.tokens import new_token
+from cctk.services.study import access, studies
+from cctk.services.study.access import ANNOTATOR_COOKIE
+from cctk.services.study.studies import Study
+from cctk.services.workspace.tokens import new_token
 from cctk.settings import PACKAGE
 
 COOKIE_SECONDS = 365 * 24 * 3600

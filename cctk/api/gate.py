@@ -13,9 +13,10 @@ from starlette.websockets import WebSocketDisconnected
 from cctk.api import origins
 from cctk.api.http import Call, Endpoint, error_response, message_of, status_of
 from cctk.errors import CctkError, ForbiddenError
-from cctk.services import access, accounts
-from cctk.services.access import Role
-from cctk.services.workspace import open_workspace
+from cctk.services.study import access
+from cctk.services.study.access import Role
+from cctk.services.workspace import accounts
+from cctk.services.workspace.workspace import open_workspace
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _STREAMLIT_HEALTH = "/_stcore/health"

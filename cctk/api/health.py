@@ -3,7 +3,7 @@
 from starlette.responses import JSONResponse, Response
 
 from cctk.api.http import Call, Endpoint
-from cctk.services import studies
+from cctk.services.study import studies
 
 
 def health(call: Call) -> Response:

@@ -17,7 +17,7 @@ from starlette.routing import Route
 
 from cctk import errors, settings
 from cctk.api.rate import Rate
-from cctk.services.workspace import Workspace, open_workspace
+from cctk.services.workspace.workspace import Workspace, open_workspace
 
 log = logging.getLogger(__name__)
 

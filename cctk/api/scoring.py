@@ -10,12 +10,12 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import JSONResponse, Response
 
 from cctk import settings
+from cctk.api import perspective_protocol
 from cctk.api.http import Call, Endpoint
+from cctk.api.perspective_protocol import Json, Request, RequestError, error_info
 from cctk.api.rate import Rate
 from cctk.errors import UnavailableError
-from cctk.formats import perspective
-from cctk.formats.perspective import Json, Request, RequestError, error_info
-from cctk.services.scoring import inference, publishing
+from cctk.services.scoring import inference_client, publishing
 from cctk.services.scoring.publishing import Grant
 
 ANALYZE = "/v1alpha1/comments:analyze"
@@ -69,13 +69,13 @@ def _admit(call: Call, key: str) -> Response | tuple[Request, Grant, Future[list
         refusal = _error(429, message, error_info("RATE_LIMIT_EXCEEDED"))
         refusal.headers["Retry-After"] = str(-(-60 // grant.per_minute))
         return refusal
-    request = perspective.parse(call.json())
+    request = perspective_protocol.parse(call.json())
     if grant.folder is None:
         raise UnavailableError("No run is published. Publish one with: cctk api publish RUN")
     if others := [t for t in request.languages if publishing.language_of(t) not in grant.languages]:
-        raise perspective.unsupported_languages(others)
+        raise perspective_protocol.unsupported_languages(others)
     comments = [(request.text, request.parent)]
-    scores = inference.submit(grant.folder, comments) if request.wants_toxicity else None
+    scores = inference_client.submit(grant.folder, comments) if request.wants_toxicity else None
     return request, grant, scores
 
 
@@ -85,7 +85,7 @@ def _quota(per_minute: int) -> Rate:
 
 
 def _error(status: int, message: str, detail: Json | None = None) -> Response:
-    return JSONResponse(perspective.error_body(status, message, detail), status, _ANY_SITE)
+    return JSONResponse(perspective_protocol.error_body(status, message, detail), status, _ANY_SITE)
 
 
 def _on_error(_call: Call, status: int, message: str) -> Response:

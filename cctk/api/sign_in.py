@@ -5,8 +5,9 @@ from starlette.responses import JSONResponse, Response
 from cctk.api.http import Call, Endpoint, status_of
 from cctk.api.rate import Rate
 from cctk.errors import ForbiddenError, ThrottledError
-from cctk.services import access, accounts
-from cctk.services.access import RESEARCHER_COOKIE, Role
+from cctk.services.study import access
+from cctk.services.study.access import RESEARCHER_COOKIE, Role
+from cctk.services.workspace import accounts
 
 _WHY_CUT_OFF: dict[str, str] = {
     Role.RESEARCHER: "You are no longer signed in: your session has run out or been revoked. "

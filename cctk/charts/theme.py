@@ -6,7 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from cctk.scheme import CONTEXT, NO_CONTEXT
+from cctk.schemes.scheme import CONTEXT, NO_CONTEXT
 
 ARM_COLOURS = {NO_CONTEXT: "#3B8ED0", CONTEXT: "#E08214"}
 MEANING_COLOURS = {"non_toxic": "#2A9D8F", "unsure": "#9AA0A6", "toxic": "#C2477F"}

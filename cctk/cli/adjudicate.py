@@ -9,8 +9,8 @@ from cctk.cli.output import print_json, print_text, tell
 from cctk.errors import InputError
 
 if TYPE_CHECKING:
-    from cctk.scheme import Arm
-    from cctk.services.dataset import Dataset
+    from cctk.schemes.scheme import Arm
+    from cctk.services.study.dataset import Dataset
 
 app = typer.Typer()
 
@@ -33,7 +33,7 @@ def adjudicate(
     as_json: AsJson = False,
 ) -> None:
     """List the open disagreements, or record one comment's final level and features."""
-    from cctk.services import adjudication, dataset
+    from cctk.services.study import adjudication, dataset
 
     data = dataset.load(open_study(study))
     chosen = _arm(data, arm)
@@ -50,9 +50,9 @@ def adjudicate(
 
 
 def _arm(data: "Dataset", named: str | None) -> "Arm":
-    from cctk.scheme import parse_arm
-    from cctk.services.adjudication import rated_arms
-    from cctk.services.annotation import setup
+    from cctk.schemes.scheme import parse_arm
+    from cctk.services.study import setup
+    from cctk.services.study.adjudication import rated_arms
 
     if named:
         if (arm := parse_arm(named)) not in (*rated_arms(data), *setup.of(data.study).arms):
@@ -65,7 +65,7 @@ def _arm(data: "Dataset", named: str | None) -> "Arm":
 
 
 def _list(data: "Dataset", arm: "Arm", as_json: bool) -> None:
-    from cctk.services import adjudication
+    from cctk.services.study import adjudication
 
     listed = adjudication.docket(data, arm)
     waiting = listed[listed["disputed"] & ~listed["adjudicated"]]

@@ -11,8 +11,8 @@ from cctk.cli.output import print_json, print_table, print_text, save_text, tell
 from cctk.errors import InputError
 
 if TYPE_CHECKING:
-    from cctk.services.document import Block
-    from cctk.services.selection import Selected
+    from cctk.findings.document import Block
+    from cctk.services.study.selection import Selected
     from cctk.stats.categories import Coding
 
 app = typer.Typer()
@@ -47,8 +47,8 @@ def agreement(
     as_json: AsJson = False,
 ) -> None:
     """How far annotators agree, in each arm and between them, and on each feature."""
-    from cctk.services.findings import agreement as findings
-    from cctk.services.findings import annotators, dataset, features
+    from cctk.findings import agreement as findings
+    from cctk.findings import annotators, contents, features
 
     selected = _select(study, minimum, without, only, where, raw_codes)
     report, groups = selected.agreement, annotators.groups(selected) if by_annotator else []
@@ -60,7 +60,7 @@ def agreement(
         return
     _print(findings.summary(report, selected.data.arms))
     if report.has_overlap:
-        _print([dataset.completeness(selected.data), *findings.tables(selected)])
+        _print([contents.completeness(selected.data), *findings.tables(selected)])
     for arm in features.of(selected):
         _print([*arm.summary(), *arm.agreement(), *arm.by_level()])
     for group in groups:
@@ -79,10 +79,10 @@ def switches(
     as_json: AsJson = False,
 ) -> None:
     """Whether context changed labels and scores by more than noise would."""
-    from cctk.services import tags
-    from cctk.services.findings import switches as findings
-    from cctk.services.findings.switch_summary import summary
-    from cctk.services.switches import switched, tag_counts
+    from cctk.findings import switches as findings
+    from cctk.findings.switch_summary import summary
+    from cctk.services.study import tags
+    from cctk.services.study.switched import switched, tag_counts
 
     selected = _select(study, minimum, without, only, where)
     report, causes = selected.switches, tag_counts(switched(selected), tags.of(selected.data.study))
@@ -103,7 +103,7 @@ def tag(
     tags: Annotated[list[str] | None, typer.Argument(metavar="[TAG]...")] = None,
 ) -> None:
     """Say why a comment's label switched. These tags replace its earlier ones."""
-    from cctk.services.tags import replace
+    from cctk.services.study.tags import replace
 
     stored = replace(open_study(study), comment_id, tags or [])
     tell(f"The comment's tags are: {', '.join(stored)}." if stored else "The comment has no tags.")
@@ -118,7 +118,7 @@ def report(
     ] = False,
 ) -> None:
     """Write findings, tables, figures and methods as one self-contained HTML file."""
-    from cctk.services.report import html
+    from cctk.exports.report import html
 
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f'The report is HTML, and --out is "{out}". End its name with .html.')
@@ -134,8 +134,8 @@ def _select(
     where: list[str] | None,
     raw_codes: bool = False,
 ) -> "Selected":
-    from cctk.services import dataset
-    from cctk.services.selection import Selection, select
+    from cctk.services.study import dataset
+    from cctk.services.study.selection import Selection, select
 
     values = pairs("--where", "COLUMN=VALUE", where)
     coding: Coding = "raw" if raw_codes else "clipped"
@@ -144,7 +144,7 @@ def _select(
 
 
 def _print(blocks: "Iterable[Block]") -> None:
-    from cctk.services.document import Caution, Figure, Table
+    from cctk.findings.document import Caution, Figure, Table
 
     for block in blocks:
         if isinstance(block, Table):

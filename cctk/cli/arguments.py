@@ -9,9 +9,9 @@ from cctk.cli.output import tell
 from cctk.errors import InputError
 
 if TYPE_CHECKING:
-    from cctk.services.runs import Run
-    from cctk.services.scoring.models import SavedModel
-    from cctk.services.studies import Study
+    from cctk.services.runs.runs import Run
+    from cctk.services.scoring.saved_models import SavedModel
+    from cctk.services.study.studies import Study
 
 StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="The study's name.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
@@ -40,8 +40,8 @@ def pairs(
 
 def open_study(name: str) -> "Study":
     """The named study. The sample says what it is wherever it is used."""
-    from cctk.services import studies
-    from cctk.services.workspace import open_workspace
+    from cctk.services.study import studies
+    from cctk.services.workspace.workspace import open_workspace
 
     study = studies.get(open_workspace(), name)
     if study.is_sample:
@@ -51,8 +51,8 @@ def open_study(name: str) -> "Study":
 
 def open_run(number: int) -> "Run":
     """The run with this number. One of the sample says what it is."""
-    from cctk.services import runs
-    from cctk.services.workspace import open_workspace
+    from cctk.services.runs import runs
+    from cctk.services.workspace.workspace import open_workspace
 
     run = runs.get(open_workspace(), number)
     open_study(run.study.name)
@@ -60,6 +60,6 @@ def open_run(number: int) -> "Run":
 
 
 def open_model(run: int, fold: int | None) -> "SavedModel":
-    from cctk.services.scoring import models
+    from cctk.services.scoring import saved_models
 
-    return models.of(open_run(run), fold)
+    return saved_models.of(open_run(run), fold)

@@ -13,8 +13,8 @@ app = typer.Typer()
 @app.command()
 def backup(file: Annotated[Path, typer.Argument(help="The ZIP file to write.")]) -> None:
     """Save and check the database and the saved models, even while people rate."""
-    from cctk.services import studies
-    from cctk.services.workspace import open_workspace
+    from cctk.services.study import studies
+    from cctk.services.workspace.workspace import open_workspace
 
     studies.sweep(open_workspace())
     open_workspace().back_up(file)
@@ -26,8 +26,8 @@ def restore(file: Annotated[Path, typer.Argument(help="A file from `cctk backup`
     """Replace the workspace's data with a backup's. Stop the app first."""
     from contextlib import closing
 
-    from cctk.services import restore as service
-    from cctk.services.workspace import Workspace
+    from cctk.services.transfer import restore as service
+    from cctk.services.workspace.workspace import Workspace
 
     workspace = Workspace.from_settings()  # Not opened: its database may be the damaged one.
     with closing(workspace.db):

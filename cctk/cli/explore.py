@@ -13,7 +13,7 @@ from cctk.errors import ConflictError, InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from cctk.services.runs import Run
+    from cctk.services.runs.runs import Run
 
 app = typer.Typer()
 
@@ -33,8 +33,8 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Print the paired difference between two runs, with its interval."""
-    from cctk.services.results import comparison, evaluation
-    from cctk.services.results.comments import twins_differ
+    from cctk.services.runs import comparison, evaluation
+    from cctk.services.runs.hard_comments import twins_differ
 
     first, second = (evaluation.require_results(open_run(number)) for number in (run, baseline))
     _check(metric, subset, first, second)
@@ -66,7 +66,8 @@ def inspect(
 
     import pandas as pd
 
-    from cctk.services.results import evaluation, figures, slices
+    from cctk.findings.results import figures, slices
+    from cctk.services.runs import evaluation
 
     if not 0 <= threshold <= 1:
         raise InputError(f"A threshold is from 0 to 1, not {threshold}.")
@@ -95,18 +96,17 @@ def hardest(
     name: StudyName, out: Annotated[Path, typer.Option(metavar="FILE.csv", help="Where to write.")]
 ) -> None:
     """Write the test comments that most of a study's comparable runs get wrong."""
-    from cctk.services import runs
-    from cctk.services.results import comments, evaluation, standing
+    from cctk.services.runs import comparable, evaluation, hard_comments, runs
 
     found = evaluation.with_results(runs.all_runs(open_study(name)))
     if not found:
         raise ConflictError("No run of this study has finished a fold. Train one: cctk train")
-    _write(comments.hardest(standing.contenders(found)), out)
+    _write(hard_comments.hardest(comparable.contenders(found)), out)
 
 
 def _check(metric: str, subset: str, *runs: "Run") -> None:
     from cctk.models.config import LEVEL
-    from cctk.services.results.evaluation import SUBSETS
+    from cctk.services.runs.evaluation import SUBSETS
     from cctk.stats.metrics import ALL_METRICS, LEVEL_METRICS
 
     for run in runs:
@@ -122,7 +122,7 @@ def _check(metric: str, subset: str, *runs: "Run") -> None:
 
 
 def _explain(subset: str, run: "Run") -> None:
-    from cctk.services.results import caveats
+    from cctk.findings.results import caveats
 
     if subset == "switched" and (note := caveats.on_switched([run])):
         print_text(note)

@@ -26,7 +26,7 @@ def export(
     ],
 ) -> None:
     """Write one of a study's tables, its whole archive, or a bundle to publish."""
-    from cctk.services import exports
+    from cctk.exports import writing
 
-    rows = exports.export(open_study(study), kind, out)
+    rows = writing.export(open_study(study), kind, out)
     tell(f"Wrote {out}." if rows is None else f"Wrote {rows:,} rows to {out}.")

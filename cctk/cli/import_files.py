@@ -12,7 +12,7 @@ from cctk.cli.arguments import AsJson, pairs
 from cctk.cli.output import ProgressLine, print_json, print_text, tell
 
 if TYPE_CHECKING:
-    from cctk.services.imports import ImportReport
+    from cctk.services.transfer.imports import ImportReport
 
 app = typer.Typer()
 
@@ -82,8 +82,8 @@ def import_files(
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own is slower to start.
     gc.disable()  # The collector would walk the libraries again and again, as they load and after.
     from cctk.formats.readings.reading import UnclearError
-    from cctk.services import imports
-    from cctk.services.workspace import open_workspace
+    from cctk.services.transfer import imports
+    from cctk.services.workspace.workspace import open_workspace
 
     gc.freeze()
     gc.enable()

@@ -20,7 +20,7 @@ def imports(
     as_json: AsJson = False,
 ) -> None:
     """List a study's imports, or undo one."""
-    from cctk.services import import_history
+    from cctk.services.transfer import import_history
 
     opened = open_study(study)
     if undo is None:

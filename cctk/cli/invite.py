@@ -27,7 +27,7 @@ def invite(
     from dataclasses import asdict
 
     from cctk import settings
-    from cctk.scheme import parse_arm
+    from cctk.schemes.scheme import parse_arm
     from cctk.services.annotation import invites
 
     if is_open and (arm or count != 1):

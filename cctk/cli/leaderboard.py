@@ -10,8 +10,8 @@ from cctk.cli.output import ProgressLine, print_json, print_table, print_text, t
 from cctk.errors import InputError
 
 if TYPE_CHECKING:
-    from cctk.services.leaderboard.board import Board
-    from cctk.services.scoring.models import SavedModel
+    from cctk.services.scoring.board import Board
+    from cctk.services.scoring.saved_models import SavedModel
 
 app = typer.Typer()
 
@@ -38,9 +38,9 @@ def evaluate(
 ) -> None:
     """Score submissions and runs against gold labels, and rank the teams."""
     from cctk.formats import gold as gold_files
-    from cctk.scheme import load_scheme
-    from cctk.services.leaderboard import entries
-    from cctk.services.leaderboard.board import Board
+    from cctk.schemes.scheme import load_scheme
+    from cctk.services.scoring import entries
+    from cctk.services.scoring.board import Board
 
     if not files and not run:
         raise InputError("There is nothing to score. Name a submission file, or a --run.")
@@ -66,8 +66,8 @@ def write_submission(
     fold: Fold = None,
 ) -> None:
     """Write a run's answer for each row of a file, as a submission."""
-    from cctk.formats.whole import replacing
-    from cctk.services.leaderboard import entries
+    from cctk.atomic_write import replacing
+    from cctk.services.scoring import entries
 
     if out.resolve() == file.resolve():
         raise InputError(f"The submission would overwrite {file.name}. Write it to another file.")
@@ -90,7 +90,7 @@ def _predict(
 
 
 def _print(board: "Board", metric: str) -> None:
-    from cctk.services.leaderboard import tables
+    from cctk.findings import leaderboard
     from cctk.stats.metrics import LEVEL_METRICS
     from cctk.stats.scorecard import DETECTION_METRICS, SCORECARD
 
@@ -99,14 +99,14 @@ def _print(board: "Board", metric: str) -> None:
     teams, everyone = board.ranking(metric, teams=True), board.ranking(metric)
     shown = {}
     if len(teams) < len(everyone):
-        shown[f"Teams, by their best {title}"] = tables.standings(teams, [metric])
-    shown[f"Toxic or not, in order of {title}"] = tables.standings(everyone, DETECTION_METRICS)
+        shown[f"Teams, by their best {title}"] = leaderboard.standings(teams, [metric])
+    shown[f"Toxic or not, in order of {title}"] = leaderboard.standings(everyone, DETECTION_METRICS)
     if board.has_levels:
-        shown[f"Levels, in order of {title}"] = tables.standings(everyone, LEVEL_METRICS)
+        shown[f"Levels, in order of {title}"] = leaderboard.standings(everyone, LEVEL_METRICS)
     if not board.gold.features.empty:
-        features = tables.by_feature(board, teams[:_FEATURE_RUNS], metric)
+        features = leaderboard.by_feature(board, teams[:_FEATURE_RUNS], metric)
         shown[f"{title} of the leaders on comments with each feature"] = features.round(3)
-    hardest = tables.hardest(board, metric)
+    hardest = leaderboard.hardest(board, metric)
     shown["Most often missed"] = hardest.drop(columns="Comment", errors="ignore")
     for heading, table in shown.items():
         if not table.empty:

@@ -8,7 +8,7 @@ from cctk.cli.arguments import AsJson, StudyName, Yes, open_study
 from cctk.cli.output import print_json, print_records, print_table, print_text, records, tell
 
 if TYPE_CHECKING:
-    from cctk.services.studies import Study
+    from cctk.services.study.studies import Study
 
 app = typer.Typer()
 annotator = typer.Typer(no_args_is_help=True, help="Exclude, include or erase an annotator.")
@@ -37,8 +37,8 @@ def monitor(
 
     import pandas as pd
 
-    from cctk.services import withheld
     from cctk.services.annotation import doubtful, monitor, people
+    from cctk.services.study import withheld
 
     opened = open_study(study)
     if skips:

@@ -33,28 +33,28 @@ def needs_context(
     """Learn to predict the shift, compare that with a constant, and rank unrated comments by it."""
     from cctk.formats import files
     from cctk.models.config import SHIFT, RunConfig
-    from cctk.services import needs_context as service
-    from cctk.services import withheld
+    from cctk.services.runs import shift_ranking
+    from cctk.services.study import withheld
 
     study = open_study(name)
     candidates = open_study(among) if among else study
     if out:
         files.writer(out.suffix)
-        service.check_rankable(candidates, top)
+        shift_ranking.check_rankable(candidates, top)
     elif among:
         raise InputError("Name the file to write the ranking to, with --out.")
     if left_out := withheld.note(study, "Training"):
         tell(left_out)
     config = RunConfig(model, target=SHIFT, encoder=encoder, folds=folds, seed=seed)
-    [run] = train_here([service.start(study, config, device, held=True)])
+    [run] = train_here([shift_ranking.start(study, config, device, held=True)])
     exit_if_stopped([run])
     if out:
-        job_pk = service.queue_ranking(run, candidates, top, held=True)
+        job_pk = shift_ranking.queue_ranking(run, candidates, top, held=True)
         [job] = work_here(study.workspace, {job_pk: run.name})
         if job.status != "done":
             raise UnavailableError(job.error or "The ranking was cancelled.")
-        save_table(service.ranking(candidates, job.result), out)
-    evaluation = service.evaluate(run)
+        save_table(shift_ranking.ranking(candidates, job.result), out)
+    evaluation = shift_ranking.evaluate(run)
     if as_json:
         print_json({"run": run.pk, **evaluation.to_json()})
     else:

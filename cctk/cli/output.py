@@ -46,7 +46,7 @@ def print_records(key: str, table: "pd.DataFrame", as_json: bool) -> None:
 
 def save_text(parts: Iterable[str], path: Path) -> None:
     """As UTF-8. The file appears only when it is whole."""
-    from cctk.formats.whole import replacing
+    from cctk.atomic_write import replacing
 
     with replacing(path) as file:
         file.writelines(part.encode() for part in parts)
@@ -54,8 +54,8 @@ def save_text(parts: Iterable[str], path: Path) -> None:
 
 def save_table(table: "pd.DataFrame", path: Path) -> None:
     """In the format that the name says. The file appears only when it is whole."""
+    from cctk.atomic_write import replacing
     from cctk.formats import files
-    from cctk.formats.whole import replacing
 
     write = files.writer(path.suffix)
     with replacing(path) as file:

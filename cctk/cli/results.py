@@ -10,7 +10,7 @@ from cctk.cli.arguments import AsJson, StudyName, open_study
 from cctk.cli.output import print_json, print_table, print_text, save_text, tell
 
 if TYPE_CHECKING:
-    from cctk.services.runs import Run
+    from cctk.services.runs.runs import Run
 
 app = typer.Typer()
 
@@ -25,8 +25,8 @@ def results(
     ] = None,
 ) -> None:
     """Print each run's metrics on all, switched and not-switched test comments."""
-    from cctk.services import runs
-    from cctk.services.results import tables
+    from cctk.findings.results import tables
+    from cctk.services.runs import runs
 
     found = runs.classifiers(open_study(name))
     if predictions:
@@ -39,11 +39,12 @@ def results(
 
 def print_results(found: Sequence["Run"], as_json: bool) -> None:
     """What `cctk results` prints, for these runs."""
-    from cctk.services.results import caveats, evaluation, standing, tables
+    from cctk.findings.results import caveats, tables
+    from cctk.services.runs import comparable, evaluation
 
     if as_json:
         return print_json({"runs": [evaluation.to_json(run) for run in found]})
-    names, scored = standing.names(found), evaluation.with_results(found)
+    names, scored = comparable.names(found), evaluation.with_results(found)
     for run in found:
         took = f", {run.seconds:,.0f} s on {run.device}" if run.seconds else ""
         state = run.status + took

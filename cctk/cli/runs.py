@@ -26,31 +26,31 @@ def retry(
     as_json: AsJson = False,
 ) -> None:
     """Resume a failed, cancelled or interrupted run at its first unfinished fold."""
-    from cctk.services import training
+    from cctk.services.runs import run_queue
 
     run = open_run(number)
     if run.config.server:
         tell(f"Comments will leave this machine: they are sent to {run.config.server}.")
-    finish([run if run.is_active else training.retry(run, held=True, ray=ray)], as_json)
+    finish([run if run.is_active else run_queue.retry(run, held=True, ray=ray)], as_json)
 
 
 @commands.command()
 def cancel(number: RunNumber) -> None:
     """Stop a run. Its finished folds stay."""
-    from cctk.services import training
+    from cctk.services.runs import run_queue
 
-    run = training.cancel(open_run(number))
+    run = run_queue.cancel(open_run(number))
     tell(f"{run.name}: {run.status}.")
 
 
 @commands.command()
 def delete(number: RunNumber) -> None:
     """Delete a run with its predictions and saved models."""
-    from cctk.services import training
+    from cctk.services.runs import run_queue
 
     run = open_run(number)
-    was_published = training.deletion(run).is_published
-    training.delete(run)
+    was_published = run_queue.deletion(run).is_published
+    run_queue.delete(run)
     tell(f"{run.name}: deleted.")
     if was_published:
         tell("The scoring API served it, and now has no run. Publish one: cctk api publish RUN")
@@ -65,7 +65,7 @@ def export_folds(
     keep_together: KeepTogether = "text",
 ) -> None:
     """Write each fold's comments, with an empty column for your own model's predictions."""
-    from cctk.services import outside_runs
+    from cctk.services.runs import outside_runs
 
     save_table(outside_runs.fold_table(open_study(name), folds, seed, keep_together), out)
 
@@ -83,7 +83,7 @@ def import_predictions(
     as_json: AsJson = False,
 ) -> None:
     """Store your own model's probabilities as a run like any other."""
-    from cctk.services import outside_runs
+    from cctk.services.runs import outside_runs
 
     study = open_study(name)
     run, doubts = outside_runs.import_predictions(study, file, model, folds, seed, keep_together)

@@ -68,12 +68,12 @@ def score_file(
     fold: Fold = None,
 ) -> None:
     """Score each row of a file."""
-    from cctk.services.scoring import files
+    from cctk.services.scoring import file_scoring
 
     mapping = pairs("--map", "ROLE=COLUMN", roles)
     model = open_model(run, fold)
     with ProgressLine() as progress:
-        said = files.score(model, file, out, mapping, progress)
+        said = file_scoring.score(model, file, out, mapping, progress)
     tell(f"{said} The scores are in {out}.")
 
 
@@ -108,7 +108,7 @@ def audit(
 @app.command()
 def model_card(run: RunNumber, fold: Fold = None) -> None:
     """Print a saved model's card, as Markdown."""
-    from cctk.services.scoring import cards
+    from cctk.exports import model_card as cards
 
     print_text(cards.markdown(open_model(run, fold)))
 
@@ -120,7 +120,7 @@ def export_model(
     fold: Fold = None,
 ) -> None:
     """Write a saved model and its card as a folder, for cctk.load_model."""
-    from cctk.services.scoring import cards
+    from cctk.exports import model_card as cards
 
     model = open_model(run, fold)
     cards.export(model, out)

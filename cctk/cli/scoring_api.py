@@ -34,7 +34,7 @@ def publish(
 def unpublish() -> None:
     """Serve no run. The keys stay."""
     from cctk.services.scoring import publishing
-    from cctk.services.workspace import open_workspace
+    from cctk.services.workspace.workspace import open_workspace
 
     publishing.unpublish(open_workspace())
     tell("No run is published.")
@@ -47,7 +47,7 @@ def add_key(
 ) -> None:
     """Make a key, and print it for the only time."""
     from cctk.services.scoring import publishing
-    from cctk.services.workspace import open_workspace
+    from cctk.services.workspace.workspace import open_workspace
 
     quota = publishing.PER_MINUTE if per_minute is None else per_minute
     print_text(publishing.add_key(open_workspace(), name, quota))
@@ -57,7 +57,7 @@ def add_key(
 def revoke_key(name: KeyName) -> None:
     """Stop a key from working, at once."""
     from cctk.services.scoring import publishing
-    from cctk.services.workspace import open_workspace
+    from cctk.services.workspace.workspace import open_workspace
 
     publishing.revoke_key(open_workspace(), name)
     tell("The key is revoked.")
@@ -67,7 +67,7 @@ def revoke_key(name: KeyName) -> None:
 def status(as_json: AsJson = False) -> None:
     """Print what is published, and the keys' names."""
     from cctk.services.scoring import publishing
-    from cctk.services.workspace import open_workspace
+    from cctk.services.workspace.workspace import open_workspace
 
     workspace = open_workspace()
     now, keys = publishing.published(workspace), publishing.keys(workspace)

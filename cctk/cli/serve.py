@@ -29,8 +29,8 @@ def serve(
 ) -> None:
     """Start the app and its workers."""
     from cctk.api.origins import is_loopback
-    from cctk.services import accounts
-    from cctk.services.workspace import open_workspace
+    from cctk.services.workspace import accounts
+    from cctk.services.workspace.workspace import open_workspace
 
     public_url = public_url or settings.public_url()
     options = {"server.address": host, "server.port": str(port)}

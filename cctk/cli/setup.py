@@ -52,13 +52,13 @@ def set_up(
     """Print how a study is annotated, after changing what the options name."""
     from dataclasses import asdict
 
-    from cctk.scheme import parse_arm
-    from cctk.services import studies
-    from cctk.services.annotation import documents, reading, setup
+    from cctk.schemes.scheme import parse_arm
+    from cctk.services.annotation import check_files, documents
+    from cctk.services.study import setup, studies
 
     opened = open_study(study)
     paths = dict(zip(documents.KINDS, (consent, guidelines), strict=True))
-    texts = documents.checked({k: reading.read_document(p) for k, p in paths.items() if p})
+    texts = documents.checked({k: check_files.read_document(p) for k, p in paths.items() if p})
     given: dict[str, Any] = {
         "target": target,
         "cap": cap,
@@ -102,10 +102,10 @@ def list_checks(
     as_json: AsJson = False,
 ) -> None:
     """List a study's gold and qualification checks, or add or remove some."""
-    from cctk.services.annotation import checks, reading
+    from cctk.services.annotation import check_files, checks
 
     opened = open_study(study)
-    added = reading.read_checks(opened, add) if add else []
+    added = check_files.read_checks(opened, add) if add else []
     checks.remove(opened, remove or ())
     if added:
         tell(checks.add(opened, added))

@@ -12,9 +12,9 @@ app = typer.Typer()
 @app.command()
 def sample() -> None:
     """Make the sample study, with simulated ratings, and train its first two models."""
-    from cctk.services import sample as service
-    from cctk.services.studies import SAMPLE_NOTICE
-    from cctk.services.workspace import open_workspace
+    from cctk.services.study.studies import SAMPLE_NOTICE
+    from cctk.services.transfer import sample as service
+    from cctk.services.workspace.workspace import open_workspace
 
     workspace = open_workspace()
     study, queued = service.open_sample(workspace, held=True)
@@ -27,8 +27,8 @@ def sample() -> None:
 @app.command()
 def download_cat() -> None:
     """Download the public CAT data into the studies cat-small and cat-large."""
-    from cctk.services import cat
-    from cctk.services.workspace import open_workspace
+    from cctk.services.transfer import cat
+    from cctk.services.workspace.workspace import open_workspace
 
     with ProgressLine() as progress:
         names = cat.download(open_workspace(), progress)
@@ -42,7 +42,7 @@ def studies(as_json: AsJson = False) -> None:
     import pandas as pd
 
     from cctk.services import overview
-    from cctk.services.workspace import open_workspace
+    from cctk.services.workspace.workspace import open_workspace
 
     workspace = open_workspace()
     records = overview.listing(workspace)

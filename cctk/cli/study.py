@@ -25,7 +25,7 @@ def copy(
     ] = None,
 ) -> None:
     """Make a new study with this one's settings and checks, and a sample of comments."""
-    from cctk.services.annotation import copying
+    from cctk.services.transfer import copying
 
     pilot = open_study(study)
     source = open_study(comments_from) if comments_from else pilot
@@ -36,7 +36,7 @@ def copy(
 @app.command()
 def delete(study: StudyName, yes: Yes = False) -> None:
     """Delete a study with its ratings, runs and saved models."""
-    from cctk.services import studies
+    from cctk.services.study import studies
 
     opened = open_study(study)
     if not yes:

@@ -11,7 +11,7 @@ from cctk.cli.waiting import exit_if_stopped, train_here
 from cctk.errors import InputError
 
 if TYPE_CHECKING:
-    from cctk.services.runs import Run
+    from cctk.services.runs.runs import Run
 
 app = typer.Typer()
 
@@ -71,8 +71,9 @@ def train(
 
     from cctk.models import registry
     from cctk.models.config import SHIFT, RunConfig
-    from cctk.scheme import parse_arm
-    from cctk.services import training, withheld
+    from cctk.schemes.scheme import parse_arm
+    from cctk.services.runs import run_queue
+    from cctk.services.study import withheld
     from cctk.training import presets
     from cctk.training.examples import judging_arm
     from cctk.training.options import untaken
@@ -81,7 +82,7 @@ def train(
     if not model and not preset:
         raise InputError(f"Name a --model or a --preset. Models: {', '.join(registry.ENTRIES)}.")
     study = open_study(name)
-    examples = training.examples(study)
+    examples = run_queue.examples(study)
     configs = [RunConfig(each, judging_arm(examples)) for each in model or ()]
     if preset:
         configs += presets.named(preset).configs(examples)
@@ -94,7 +95,7 @@ def train(
     configs = [replace(c, labels=arm, **options) for c in configs for arm in arms or [c.labels]]
     if target == SHIFT:
         raise InputError("The shift is predicted by another command: cctk needs-context STUDY.")
-    for note in notes(training.plans_for(study, configs, examples)):
+    for note in notes(run_queue.plans_for(study, configs, examples)):
         tell(note)
     if left_out := withheld.note(study, "Training"):
         tell(left_out)
@@ -103,7 +104,7 @@ def train(
     if not ray:
         for config in configs:
             registry.device_for(config.model, device)
-    finish(training.queue(study, configs, device, held=True, ray=ray), as_json)
+    finish(run_queue.queue(study, configs, device, held=True, ray=ray), as_json)
 
 
 def finish(queued: list["Run"], as_json: bool) -> None:

@@ -8,14 +8,14 @@ import typer
 from cctk.cli.output import ProgressLine, tell
 
 if TYPE_CHECKING:
-    from cctk.services.jobs import Job
-    from cctk.services.runs import Run
-    from cctk.services.workspace import Workspace
+    from cctk.services.background.jobs import Job
+    from cctk.services.runs.runs import Run
+    from cctk.services.workspace.workspace import Workspace
 
 
 def train_here(queued: list["Run"]) -> list["Run"]:
     """Train held runs in this process, and return them as they ended."""
-    from cctk.services import runs
+    from cctk.services.runs import runs
 
     workspace = queued[0].study.workspace
     work_here(workspace, {run.job.pk: run.name for run in queued if run.job})

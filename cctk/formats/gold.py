@@ -12,7 +12,7 @@ from cctk.errors import InputError
 from cctk.formats import files, roles, submissions, values
 from cctk.formats.faults import CellError, Faults, quoted
 from cctk.formats.sheet import Sheet, is_filled
-from cctk.scheme import CONTEXT, NO_CONTEXT, Arm, Scheme
+from cctk.schemes.scheme import CONTEXT, NO_CONTEXT, Arm, Scheme
 
 _LEVELS = ("toxicity_level", "level")
 _LABELS = ("toxicity", "toxic", "label")

@@ -18,12 +18,12 @@ from cctk.formats.batch import Batch
 from cctk.formats.changes import Changes, Source
 from cctk.formats.faults import Faults, listed
 from cctk.formats.file_report import FileReport
-from cctk.formats.options import ReadOptions
+from cctk.formats.import_options import ReadOptions
 from cctk.formats.readings import header, search
 from cctk.formats.readings.reading import Doubt, Reading
 from cctk.formats.readings.view import Files, View
 from cctk.formats.sheet import NoHeaderError, Sheet
-from cctk.scheme import Scheme
+from cctk.schemes.scheme import Scheme
 
 __all__ = ["FileReport", "Reader"]
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 
 from cctk.errors import InputError
 from cctk.formats.sheet import HeaderScore, Sheet, plain_name
-from cctk.scheme import ARMS
+from cctk.schemes.scheme import ARMS
 
 Roles = dict[str, str]
 """The role of each column, by the column's name."""

@@ -13,9 +13,9 @@ from contextlib import suppress
 from cctk.errors import InputError
 from cctk.formats import limits
 from cctk.formats.faults import CellError, quoted
-from cctk.formats.options import Pairs, Scale
+from cctk.formats.import_options import Pairs, Scale
 from cctk.formats.sheet import plain_name
-from cctk.scheme import ARMS, Scheme
+from cctk.schemes.scheme import ARMS, Scheme
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null"}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)

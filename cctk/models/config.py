@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Final, Literal
 
-from cctk.scheme import CONTEXT, Arm
+from cctk.schemes.scheme import CONTEXT, Arm
 
 BINARY: Final = "binary"
 PROBABILITY: Final = "probability"

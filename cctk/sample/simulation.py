@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from cctk.scheme import CONTEXT, NO_CONTEXT
+from cctk.schemes.scheme import CONTEXT, NO_CONTEXT
 
 SEED = 2020
 ANNOTATORS = 12

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from cctk.scheme import ARMS, Arm
-from cctk.services import dataset, runs, studies
-from cctk.services.workspace import Workspace
+from cctk.schemes.scheme import ARMS, Arm
+from cctk.services.runs import runs
+from cctk.services.study import dataset, studies
+from cctk.services.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)

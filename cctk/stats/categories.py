@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from cctk.scheme import Scheme
+from cctk.schemes.scheme import Scheme
 from cctk.stats.labels import CodeCounts, Floats
 from cctk.stats.rated import Integers
 

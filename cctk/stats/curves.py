@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from cctk.stats.folds import margin
+from cctk.stats.fold_means import margin
 from cctk.stats.labels import Floats
 from cctk.stats.proportion import wilson
-from cctk.stats.ranking import Ranking
+from cctk.stats.roc import Ranking
 
 GRID = np.linspace(0, 1, 201)
 CALIBRATION_BINS = 10

@@ -6,7 +6,7 @@ A comment with no rating has no score and no label: NaN here, and an empty cell 
 import numpy as np
 from numpy.typing import NDArray
 
-from cctk.scheme import MEANINGS, Scheme
+from cctk.schemes.scheme import MEANINGS, Scheme
 
 CodeCounts = NDArray[np.int64]
 """One row a comment, one column a raw code in the scheme's order: how many ratings gave it."""

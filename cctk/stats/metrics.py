@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
-from cctk.stats.folds import FoldMean, over_folds
-from cctk.stats.levels import LevelCounts
-from cctk.stats.ranking import Ranking
+from cctk.stats.fold_means import FoldMean, over_folds
+from cctk.stats.level_metrics import LevelCounts
+from cctk.stats.roc import Ranking
 
 THRESHOLD = 0.5
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln
 
-from cctk.scheme import Scheme
-from cctk.stats import labels as rules
+from cctk.schemes.scheme import Scheme
+from cctk.stats import labels
 from cctk.stats.bootstrap import profiles
 from cctk.stats.estimate import Estimate
 from cctk.stats.labels import CodeCounts, Floats
@@ -70,9 +70,9 @@ def _over_deals(first: CodeCounts, second: CodeCounts, scheme: Scheme) -> Floats
     rest = pooled[owner] - dealt
     log_ways = _log_choose(pooled[owner], dealt).sum(axis=1)
     chance = np.exp(log_ways - _log_choose(pooled.sum(axis=1), size)[owner])
-    change = rules.labels(rest, scheme) - rules.labels(dealt, scheme)
-    shift = rules.scores(rest, scheme) - rules.scores(dealt, scheme)
-    observed = rules.scores(second, scheme) - rules.scores(first, scheme)
+    change = labels.labels(rest, scheme) - labels.labels(dealt, scheme)
+    shift = labels.scores(rest, scheme) - labels.scores(dealt, scheme)
+    observed = labels.scores(second, scheme) - labels.scores(first, scheme)
     as_large = np.abs(shift) >= np.abs(observed)[owner] - _ROUNDING
     events = [np.bincount(owner, chance * event) for event in (change > 0, change < 0, as_large)]
     return np.array(events) / np.bincount(owner, chance)

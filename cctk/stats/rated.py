@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cctk.scheme import Scheme
+from cctk.schemes.scheme import Scheme
 from cctk.stats import labels as rules
 from cctk.stats.labels import CodeCounts, Floats
 

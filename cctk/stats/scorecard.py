@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from cctk.stats.bootstrap import percentile_estimate, ratio
 from cctk.stats.estimate import Estimate
-from cctk.stats.levels import LevelCounts
+from cctk.stats.level_metrics import LevelCounts
 from cctk.stats.metrics import LEVEL_METRICS, METRICS
 
 DETECTION_METRICS = {name: METRICS[name] for name in ("f1", "precision", "recall")}

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from cctk.scheme import ARMS, CONTEXT, NO_CONTEXT, Arm, Scheme
-from cctk.stats import labels as rules
+from cctk.schemes.scheme import ARMS, CONTEXT, NO_CONTEXT, Arm, Scheme
+from cctk.stats import labels
 from cctk.stats.between import NOT_IN_BOTH
 from cctk.stats.bootstrap import ratio
 from cctk.stats.estimate import Estimate
@@ -35,7 +35,7 @@ class Shift:
 def shifts(arms: Mapping[Arm, RatedArm], scheme: Scheme) -> Floats:
     """Each comment's shift. NaN unless it is rated in both arms."""
     plain, context = arms[NO_CONTEXT].counts, arms[CONTEXT].counts
-    return rules.scores(context, scheme) - rules.scores(plain, scheme)
+    return labels.scores(context, scheme) - labels.scores(plain, scheme)
 
 
 def mean_shift(arms: Mapping[Arm, RatedArm], scheme: Scheme) -> Shift:
@@ -108,5 +108,5 @@ def _changes(arm: Arm, rated: RatedArm, scheme: Scheme) -> tuple[Integers, Integ
     known = rated.annotators >= 0
     rows = rated.rows[known]
     value = np.array([code.normalised for code in scheme.codes])[rated.columns[known]]
-    change = ratio(rules.scores(rated.counts, scheme)[rows] - value, rated.sizes[rows] - 1)
+    change = ratio(labels.scores(rated.counts, scheme)[rows] - value, rated.sizes[rows] - 1)
     return rated.annotators[known], rows, change if arm == CONTEXT else -change

@@ -18,7 +18,7 @@ from sqlalchemy import (
     update,
 )
 
-from cctk.store.archives import archived_tables
+from cctk.store.archive_rows import archived_tables
 from cctk.store.database import Transaction
 from cctk.store.tables.annotation import invites, leases, needs_bases
 from cctk.store.tables.ratings import annotator_attributes, annotators, given_labels, ratings

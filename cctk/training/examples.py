@@ -15,7 +15,7 @@ import pandas as pd
 from cctk.models.base import FEATURE
 from cctk.models.config import BINARY, LEVEL, PROBABILITY, SHIFT, RunConfig
 from cctk.models.placeholders import prepared
-from cctk.scheme import ARMS, CONTEXT, NO_CONTEXT, Arm
+from cctk.schemes.scheme import ARMS, CONTEXT, NO_CONTEXT, Arm
 
 THREAD_CHARACTERS = 20_000
 """More than any model reads."""

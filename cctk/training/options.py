@@ -20,7 +20,7 @@ from cctk.models.config import (
     StopOn,
 )
 from cctk.models.registry import Entry
-from cctk.scheme import CONTEXT, NO_CONTEXT
+from cctk.schemes.scheme import CONTEXT, NO_CONTEXT
 
 ARM_MARKS = {NO_CONTEXT: "@N", CONTEXT: "@C"}
 DEVICES = ("auto", "cpu", "cuda", "mps")

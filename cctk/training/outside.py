@@ -6,7 +6,7 @@ import pandas as pd
 
 from cctk.errors import InputError
 from cctk.formats.sheet import Sheet, plain_name
-from cctk.scheme import ARMS
+from cctk.schemes.scheme import ARMS
 from cctk.training.plans import Plan
 from cctk.training.splits import TEST, UNUSED, VALIDATION
 

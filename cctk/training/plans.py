@@ -8,7 +8,7 @@ import pandas as pd
 from cctk.errors import InputError
 from cctk.models import registry
 from cctk.models.config import LEVEL, PROBABILITY, SHIFT, RunConfig
-from cctk.scheme import ARMS, NO_CONTEXT, Arm
+from cctk.schemes.scheme import ARMS, NO_CONTEXT, Arm
 from cctk.training import examples as tables
 from cctk.training.options import settled
 from cctk.training.splits import MIN_PER_CLASS, TEST, TRAIN, VALIDATION, split

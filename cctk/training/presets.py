@@ -8,7 +8,7 @@ import pandas as pd
 from cctk.errors import InputError
 from cctk.models import registry
 from cctk.models.config import BINARY, LEVEL, PROBABILITY, Loss, Output, RunConfig
-from cctk.scheme import ARMS
+from cctk.schemes.scheme import ARMS
 from cctk.training.examples import judging_arm
 
 _THESIS_MODELS = ("bilstm", "bert", "ca-sep-bert", "ca-conc-bert")

@@ -13,7 +13,7 @@ from typing import Any
 import streamlit as st
 
 from cctk.errors import CctkError, ConflictError, ForbiddenError, describe, for_page
-from cctk.services.versions import fingerprint
+from cctk.services.workspace.versions import fingerprint
 from cctk.ui import choices, notices
 from cctk.ui.session import viewer
 from cctk.ui.text import markup, plain

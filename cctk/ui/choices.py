@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 from streamlit.elements.lib.mutable_tab_container import TabContainer
 
-from cctk.services.versions import fingerprint
+from cctk.services.workspace.versions import fingerprint
 
 STUDY_KEY = "study"
 PRESENTING_KEY = "presenting"

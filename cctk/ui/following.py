@@ -5,9 +5,9 @@ from functools import partial
 import streamlit as st
 
 from cctk.errors import for_page
-from cctk.services import jobs
-from cctk.services.jobs import Job
-from cctk.services.workspace import open_workspace
+from cctk.services.background import jobs
+from cctk.services.background.jobs import Job
+from cctk.services.workspace.workspace import open_workspace
 from cctk.ui import actions
 from cctk.ui.text import duration, moment, plain
 

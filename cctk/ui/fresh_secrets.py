@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from cctk.services.workspace import open_workspace
+from cctk.services.workspace.workspace import open_workspace
 from cctk.ui.session import viewer
 
 KEPT_SECONDS = 3600

@@ -5,13 +5,14 @@ from functools import partial
 
 import streamlit as st
 
-from cctk.scheme import Arm
-from cctk.services import cat, jobs, sample
-from cctk.services.findings.wording import IN_ARM
+from cctk.schemes.scheme import Arm
+from cctk.services.background import jobs
 from cctk.services.overview import Overview
-from cctk.services.workspace import Workspace, open_workspace
+from cctk.services.transfer import cat, sample
+from cctk.services.workspace.workspace import Workspace, open_workspace
 from cctk.ui import actions, following, navigation
 from cctk.ui.session import choose_study, link_to
+from cctk.wording import IN_ARM
 
 _WATCHED_DOWNLOAD = "watched download"
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import streamlit as st
 
 from cctk.errors import describe, for_page
-from cctk.services.restore import serving
-from cctk.services.workspace import open_workspace
+from cctk.services.transfer.restore import serving
+from cctk.services.workspace.workspace import open_workspace
 from cctk.ui.text import plain
 from cctk.worker.supervisor import workers
 

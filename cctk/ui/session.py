@@ -7,10 +7,11 @@ from typing import NoReturn
 import streamlit as st
 
 from cctk import settings
-from cctk.services import access, accounts
-from cctk.services.access import Role
-from cctk.services.studies import SAMPLE_NOTICE, Study
-from cctk.services.workspace import open_workspace
+from cctk.services.study import access
+from cctk.services.study.access import Role
+from cctk.services.study.studies import SAMPLE_NOTICE, Study
+from cctk.services.workspace import accounts
+from cctk.services.workspace.workspace import open_workspace
 from cctk.ui import choices, navigation, notices
 from cctk.ui.server import prefix
 from cctk.ui.text import plain

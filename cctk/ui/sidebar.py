@@ -5,9 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from cctk.services import accounts
-from cctk.services.studies import Study
-from cctk.services.workspace import open_workspace
+from cctk.services.study.studies import Study
+from cctk.services.workspace import accounts
+from cctk.services.workspace.workspace import open_workspace
 from cctk.settings import PACKAGE
 from cctk.ui import actions, choices, navigation, notices, session
 from cctk.ui.server import prefix

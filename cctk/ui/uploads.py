@@ -9,8 +9,8 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from cctk.services import transfers
-from cctk.services.workspace import open_workspace
+from cctk.services.background import job_files
+from cctk.services.workspace.workspace import open_workspace
 from cctk.ui.session import viewer
 from cctk.ui.text import plain
 
@@ -53,8 +53,8 @@ def saved(*uploads: UploadedFile) -> Iterator[list[Path]]:
     """The files on disk under their own names, until the block ends."""
     # Two tabs may read one kept file at once, so each gets a stream of its own.
     named = [(upload.name, BytesIO(upload.getvalue())) for upload in uploads]
-    paths = transfers.save_uploads(open_workspace(), named) if named else []
+    paths = job_files.save_uploads(open_workspace(), named) if named else []
     try:
         yield paths
     finally:
-        transfers.discard(paths)
+        job_files.discard(paths)

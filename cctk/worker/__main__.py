@@ -10,9 +10,10 @@ from contextlib import suppress
 from typing import cast
 
 from cctk.errors import UnavailableError
-from cctk.services import jobs, studies, transfers
 from cctk.services.annotation.desk import people_rating
-from cctk.services.workspace import open_workspace
+from cctk.services.background import job_files, jobs
+from cctk.services.study import studies
+from cctk.services.workspace.workspace import open_workspace
 from cctk.worker import priority
 from cctk.worker.runner import execute
 
@@ -36,7 +37,7 @@ class Worker:
                 self.give_way()
                 if "short" in self.claims and time.monotonic() > sweep_at:
                     sweep_at = time.monotonic() + SWEEP_SECONDS
-                    transfers.sweep(self.workspace)
+                    job_files.sweep(self.workspace)
                     studies.sweep(self.workspace)
             except (UnavailableError, OSError) as error:
                 log.warning("%s", error)

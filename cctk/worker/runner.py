@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 from cctk.errors import CctkError, UnavailableError, describe
-from cctk.services import jobs
-from cctk.services.jobs import Claim, ClaimLostError, Job
-from cctk.services.workspace import Workspace
+from cctk.services.background import jobs
+from cctk.services.background.jobs import Claim, ClaimLostError, Job
+from cctk.services.workspace.workspace import Workspace
 
 HEARTBEAT_SECONDS = 1.0
 

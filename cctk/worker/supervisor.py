@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cctk.services.jobs import Lane
+from cctk.services.background.jobs import Lane
 
 PROCESSES: tuple[tuple[Lane, ...], ...] = (("training",), ("short", "cluster"))
 CHECK_SECONDS = 2.0

@@ -2,8 +2,9 @@ import re
 
 import pytest
 
-from cctk.services import accounts
-from cctk.services.annotation import checks, invites, people, preview, setup
+from cctk.services.annotation import checks, invites, people, preview
+from cctk.services.study import setup
+from cctk.services.workspace import accounts
 from cctk.settings import PACKAGE
 from tests.crowd import answer, stored
 from tests.factories import make_study

@@ -9,8 +9,9 @@ from starlette.websockets import WebSocketDisconnect
 
 from cctk import api
 from cctk.api.rate import Rate
-from cctk.services import access, accounts
-from cctk.services.workspace import DATABASE_FILE
+from cctk.services.study import access
+from cctk.services.workspace import accounts
+from cctk.services.workspace.workspace import DATABASE_FILE
 from tests.factories import make_study
 
 PASSWORD = "tea kettle orbit"

@@ -9,8 +9,8 @@ from googleapiclient.errors import HttpError
 from cctk.models import registry
 from cctk.models.base import Runtime
 from cctk.models.config import RunConfig
-from cctk.services import accounts
-from cctk.services.scoring import models, publishing
+from cctk.services.scoring import publishing, saved_models
+from cctk.services.workspace import accounts
 from tests.harness import Server
 from tests.toy_comments import toy_study, trained
 
@@ -22,8 +22,8 @@ BODY = {"comment": {"text": TEXT}, "requestedAttributes": {"TOXICITY": {}}}
 @pytest.fixture
 def model(workspace):
     [run] = trained(toy_study(workspace, 60), RunConfig("ca-tfidf", folds=1))
-    publishing.publish(models.of(run))
-    return models.of(run)
+    publishing.publish(saved_models.of(run))
+    return saved_models.of(run)
 
 
 @pytest.fixture

@@ -5,8 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from cctk.services import access, accounts, dataset, studies, tags
 from cctk.services.annotation import documents, invites
+from cctk.services.study import access, dataset, studies, tags
+from cctk.services.workspace import accounts
 from tests.browser.researcher import NAME, PASSWORD, sign_in
 from tests.factories import make_study
 from tests.harness import go_to, settle

@@ -3,7 +3,8 @@
 from playwright.sync_api import expect
 from sqlalchemy import insert, select, update
 
-from cctk.services import report, tags
+from cctk.exports import report
+from cctk.services.study import tags
 from cctk.store.tables.ratings import annotators, ratings
 from cctk.store.tables.studies import comments
 from tests.factories import make_study

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from cctk.services import dataset, studies
+from cctk.services.study import dataset, studies
 from tests.formats.reading import Read, saved
 from tests.harness import settle
 

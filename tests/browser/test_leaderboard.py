@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cctk.models.config import RunConfig
-from cctk.services import studies
+from cctk.services.study import studies
 from tests.harness import settle
 from tests.toy_comments import trained
 from tests.toy_levels import corpus, write_submission

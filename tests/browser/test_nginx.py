@@ -8,7 +8,8 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from cctk.services import accounts, dataset
+from cctk.services.study import dataset
+from cctk.services.workspace import accounts
 from cctk.settings import app_root
 from tests.browser import card
 from tests.browser.researcher import NAME, PASSWORD, sign_in

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from cctk.findings.results import figures
 from cctk.models.config import RunConfig
-from cctk.services import training
-from cctk.services.results import figures
-from cctk.services.scoring import models
+from cctk.services.runs import run_queue
+from cctk.services.scoring import saved_models
 from tests.harness import go_to, settle
 from tests.toy_comments import toy_study, trained, work
 from tests.toy_runs import simulated_runs
@@ -44,7 +44,7 @@ def test_curves_and_the_threshold_slider(workspace, server, new_page):
 def test_the_demo(workspace, server, new_page, tmp_path):
     [run] = trained(toy_study(workspace), RunConfig("ca-tfidf", folds=1))
     text, parent = "<b>thanks</b> friend", "you stupid idiot"
-    expected = models.of(run).score_here([text, text], ["", parent])
+    expected = saved_models.of(run).score_here([text, text], ["", parent])
     page = new_page()
     page.goto(f"{server.url}/demo")
     page.get_by_role("textbox", name="Parent").fill(parent)
@@ -83,7 +83,7 @@ def test_the_demo(workspace, server, new_page, tmp_path):
 def test_choices_outlast_a_reload_a_tab_and_the_end_of_another_run(workspace, server, new_page):
     study = toy_study(workspace)
     simulated_runs(study, [(RunConfig("tfidf"), 3), (RunConfig("ca-tfidf"), 1)])
-    [waiting] = training.queue(study, [RunConfig("tfidf", "no_context")], held=True)
+    [waiting] = run_queue.queue(study, [RunConfig("tfidf", "no_context")], held=True)
     page = new_page()
     page.goto(f"{server.url}/results")
     page.get_by_role("tab", name="Threshold").click()

@@ -8,8 +8,9 @@ from playwright.sync_api import expect
 
 from cctk import api
 from cctk.models.config import RunConfig
-from cctk.services import access, accounts
 from cctk.services.annotation import invites
+from cctk.services.study import access
+from cctk.services.workspace import accounts
 from cctk.settings import app_root
 from cctk.ui.navigation import PAGES
 from tests.browser import card

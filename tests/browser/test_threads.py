@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from cctk.services import adjudication, dataset, imports, studies
 from cctk.services.annotation import invites
+from cctk.services.study import adjudication, dataset, studies
+from cctk.services.transfer import imports
 from tests import threads_corpus
 from tests.browser.card import begin, shown, wait_until_saved
 from tests.harness import settle

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
-from cctk.services import runs
+from cctk.services.runs import runs
 from tests.harness import settle, wait_until
 from tests.toy_comments import toy_study
 

@@ -5,7 +5,8 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
-from cctk.services import dataset, runs, studies
+from cctk.services.runs import runs
+from cctk.services.study import dataset, studies
 from tests.browser import card
 from tests.harness import go_to, settle, wait_until
 from tests.toy_comments import TINY_BERT, sentences

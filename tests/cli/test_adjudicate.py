@@ -1,5 +1,6 @@
-from cctk.services import dataset, imports, studies
-from cctk.services.imports import ImportOptions
+from cctk.services.study import dataset, studies
+from cctk.services.transfer import imports
+from cctk.services.transfer.imports import ImportOptions
 from tests import threads_corpus
 
 

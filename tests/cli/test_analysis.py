@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cctk.services import dataset, studies
+from cctk.services.study import dataset, studies
 from tests.factories import make_study, shared_file
 from tests.stats.arms import leaves, ragged
 

@@ -1,6 +1,6 @@
 import pytest
 
-from cctk.services import studies
+from cctk.services.study import studies
 from tests.crowd import Person, answer
 from tests.factories import make_study
 

@@ -1,6 +1,6 @@
 import pytest
 
-from cctk.services import studies
+from cctk.services.study import studies
 from tests.formats.reading import saved
 
 RATINGS = "item,said,who,grade\n1,x,a,-1\n1,x,b,ok\n"

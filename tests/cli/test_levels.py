@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from cctk.models.config import RunConfig
-from cctk.services import runs, studies, training
-from cctk.services.annotation import setup
+from cctk.services.runs import run_queue, runs
+from cctk.services.study import setup, studies
 from cctk.training import executors, folds
 from tests.toy_levels import corpus, write_submission
 
@@ -122,7 +122,7 @@ def test_a_level_run_is_judged_scores_and_submits(cli, study, tmp_path):
 @pytest.mark.parametrize(("unit", "size"), [("thread", 4), ("article", 20)])
 def test_a_split_keeps_each_thread_or_article_in_one_part(unit, size, study):
     config = RunConfig("bow", keep_together=unit)
-    [plan] = training.plans_for(study, [config], training.examples(study))
+    [plan] = run_queue.plans_for(study, [config], run_queue.examples(study))
     for fold in plan.parts:
         used = plan.examples.assign(part=plan.parts[fold]).query("part != ''")
         assert used.groupby(used.index // size)["part"].nunique().max() == 1
@@ -154,7 +154,7 @@ def test_a_model_can_read_the_thread_with_placeholders(cli, study, monkeypatch, 
 def test_default_encoders_follow_the_language(study):
     study = setup.change(study, language="es")
     configs = [RunConfig(model) for model in ("embed", "bert", "multitask-bert")]
-    plans = training.plans_for(study, configs, training.examples(study))
+    plans = run_queue.plans_for(study, configs, run_queue.examples(study))
     assert all("multilingual" in plan.config.encoder for plan in plans)
 
 

@@ -11,9 +11,9 @@ import pytest
 from sklearn import metrics as sk
 
 from cctk.models.config import RunConfig
-from cctk.services import training
-from cctk.services.downloads import PinnedFile
+from cctk.services.runs import run_queue
 from cctk.services.scoring import audit
+from cctk.services.workspace.downloads import PinnedFile
 from tests.factories import make_study
 from tests.toy_comments import toy_study, trained
 from tests.toy_runs import CASES, simulated_runs
@@ -74,7 +74,7 @@ def test_every_figure_equals_scikit_learns_on_the_exported_predictions(cli, work
 def test_a_run_with_no_fold_yet_has_reasons_in_place_of_figures(cli, workspace):
     study = toy_study(workspace)
     assert cli("results", "study", "--json").json() == {"runs": []}
-    [run] = training.queue(study, [RunConfig("tfidf")])
+    [run] = run_queue.queue(study, [RunConfig("tfidf")])
     [found] = cli("results", "study", "--json").json()["runs"]
     assert found["subsets"]["all"]["f1"] == {"value": None, "reason": "no fold has finished"}
     assert "queued" in cli("results", "study").out

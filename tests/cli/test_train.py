@@ -5,8 +5,9 @@ import json
 import pandas as pd
 import pytest
 
-from cctk.services import runs, studies
-from cctk.services.needs_context import unrated
+from cctk.services.runs import runs
+from cctk.services.runs.shift_ranking import unrated
+from cctk.services.study import studies
 from tests.factories import shared_file
 from tests.perspective_server import KEY, PerspectiveServer
 from tests.toy_comments import toy_study

@@ -6,7 +6,7 @@ import krippendorff
 import pandas as pd
 import pytest
 
-from cctk.services import studies
+from cctk.services.study import studies
 from tests.factories import shared_file
 from tests.formats.reading import saved
 

@@ -1,8 +1,8 @@
 """Reading files as an import does, with no database."""
 
-from cctk.formats.options import ReadOptions
+from cctk.formats.import_options import ReadOptions
 from cctk.formats.reader import Reader
-from cctk.scheme import load_scheme
+from cctk.schemes.scheme import load_scheme
 
 
 class Read:

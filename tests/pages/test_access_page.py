@@ -1,4 +1,5 @@
-from cctk.services import access, accounts, studies
+from cctk.services.study import access, studies
+from cctk.services.workspace import accounts
 from tests.browser.researcher import NAME, PASSWORD
 from tests.factories import make_study
 

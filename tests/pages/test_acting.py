@@ -5,9 +5,10 @@ import html
 import pytest
 from sqlalchemy import select
 
-from cctk.services import access, accounts, adjudication, dataset, studies, tags
-from cctk.services.annotation import checks, documents, invites, setup
+from cctk.services.annotation import checks, documents, invites
 from cctk.services.annotation.checks import Check
+from cctk.services.study import access, adjudication, dataset, setup, studies, tags
+from cctk.services.workspace import accounts
 from cctk.store.tables.jobs import jobs
 from cctk.store.tables.ratings import ratings
 from cctk.store.tables.studies import comments

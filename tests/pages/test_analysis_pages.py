@@ -5,7 +5,9 @@ import html
 import pytest
 from streamlit.proto.WidgetStates_pb2 import WidgetState, WidgetStates
 
-from cctk.services import access, accounts, report, tags
+from cctk.exports import report
+from cctk.services.study import access, tags
+from cctk.services.workspace import accounts
 from tests.factories import make_study
 
 PLAIN = [[0, 0, 2], [0, 0, 0], [2, 2, 3], [0, 0]] * 6

@@ -4,8 +4,9 @@ import html
 
 import pytest
 
-from cctk.services import dataset, imports, studies
-from cctk.services.imports import ImportOptions
+from cctk.services.study import dataset, studies
+from cctk.services.transfer import imports
+from cctk.services.transfer.imports import ImportOptions
 from tests import threads_corpus
 from tests.factories import make_study
 

@@ -1,6 +1,8 @@
 """The home page: the open study's counts, and the download that it follows."""
 
-from cctk.services import cat, dataset, jobs, sample, studies
+from cctk.services.background import jobs
+from cctk.services.study import dataset, studies
+from cctk.services.transfer import cat, sample
 from tests.factories import make_study
 
 DOWNLOAD = "Download the CAT data"

@@ -5,9 +5,9 @@ import io
 
 import pytest
 
-from cctk.services import dataset, import_history, imports, studies
-from cctk.services import import_drafts as drafts
 from cctk.services.annotation import people
+from cctk.services.study import dataset, studies
+from cctk.services.transfer import import_drafts, import_history, imports
 from cctk.worker.runner import run_here
 from tests.factories import shared_file
 from tests.formats.reading import saved
@@ -19,8 +19,10 @@ RATINGS = "id,text,arm,annotator,code\na,first,context,ann,2\nb,second,context,a
 class Conversation:
     def __init__(self, workspace, open_page, files):
         self._workspace, self._open = workspace, open_page
-        draft = drafts.start(workspace, [(name, io.BytesIO(data)) for name, data in files.items()])
-        self.name = drafts.choose_study(draft, "s").name
+        draft = import_drafts.start(
+            workspace, [(name, io.BytesIO(data)) for name, data in files.items()]
+        )
+        self.name = import_drafts.choose_study(draft, "s").name
         self.reload()
 
     def reload(self):
@@ -46,7 +48,11 @@ class Conversation:
         self._check(self.box(kind, label).set_value(value).run())
 
     def work(self):
-        run_here(self._workspace, [drafts.importing(self._workspace, self.name).pk], lambda _: None)
+        run_here(
+            self._workspace,
+            [import_drafts.importing(self._workspace, self.name).pk],
+            lambda _: None,
+        )
         self._check(self.page.run())
 
     def finish(self):
@@ -116,9 +122,9 @@ def test_a_value_is_recoded_by_hand(upload):
 
 def test_files_that_have_vanished_are_said_to_be_gone(upload, workspace):
     talk = upload(RATINGS)
-    drafts.discard(workspace, drafts.find(workspace, talk.name))
+    import_drafts.discard(workspace, import_drafts.find(workspace, talk.name))
     talk.click("Import")
-    assert drafts.GONE in talk.words
+    assert import_drafts.GONE in talk.words
     assert studies.all_studies(workspace) == []
 
 

@@ -2,7 +2,7 @@
 
 from streamlit.testing.v1 import AppTest
 
-from cctk.services import runs
+from cctk.services.runs import runs
 from tests.conftest import PAGE_SCRIPT
 from tests.pages.test_model_actions import texts
 from tests.pages.test_training import choose, findings, labelled

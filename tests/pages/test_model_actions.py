@@ -6,8 +6,9 @@ import pytest
 
 from cctk.formats.table_text import to_csv
 from cctk.models.config import SHIFT, RunConfig
-from cctk.services import jobs, needs_context, outside_runs, runs, training
-from cctk.services.scoring import audit, files, models, publishing
+from cctk.services.background import jobs
+from cctk.services.runs import outside_runs, run_queue, runs, shift_ranking
+from cctk.services.scoring import audit, file_scoring, publishing, saved_models
 from cctk.worker.runner import run_here
 from tests.pages.test_results_pages import press, score, shown
 from tests.pages.test_training import choose, labelled
@@ -56,23 +57,23 @@ def test_the_run_that_was_named_is_deleted_though_another_has_finished(open_page
 
 def test_deleting_a_run_that_the_api_serves_is_announced(open_page, study, twins, cli):
     page = open_page("training")
-    publishing.publish(models.of(twins[1]))
+    publishing.publish(saved_models.of(twins[1]))
     labelled(page.button, "Delete").click().run()
     assert "changed elsewhere" in texts(page.error)
     assert twins[1].folder.is_dir()
     assert "The scoring API serves it" in texts(page.markdown)
     labelled(page.button, "Delete").click().run()
     assert (pks(study), twins[1].folder.exists()) == ([1], False)
-    publishing.publish(models.of(twins[0]))
+    publishing.publish(saved_models.of(twins[0]))
     assert "The scoring API served it" in cli("runs", "delete", 1).err
 
 
 def test_a_run_that_was_retried_elsewhere_is_neither_deleted_nor_cancelled(open_page, study):
-    [run] = training.queue(study, [QUICK])
+    [run] = run_queue.queue(study, [QUICK])
     cancelling = open_page("training")
-    cancelled = training.cancel(run)
+    cancelled = run_queue.cancel(run)
     deleting = open_page("training")
-    training.retry(cancelled)
+    run_queue.retry(cancelled)
     labelled(deleting.button, "Delete").click().run()
     assert "changed elsewhere" in texts(deleting.error)
     assert "is queued" in texts(press(cancelling, "Cancel").toast)
@@ -82,7 +83,7 @@ def test_a_run_that_was_retried_elsewhere_is_neither_deleted_nor_cancelled(open_
 def test_runs_that_are_already_waiting_are_not_queued_again(open_page, study):
     page = open_page("training")
     choose(page, "tfidf", "ca-tfidf")
-    training.queue(study, [RunConfig("tfidf")])
+    run_queue.queue(study, [RunConfig("tfidf")])
     labelled(page.button, "Start").click().run()
     assert [run.config.model for run in runs.all_runs(study)] == ["tfidf", "ca-tfidf"]
     assert "already queued" in texts(labelled(page.button, "Start").click().run().error)
@@ -102,16 +103,16 @@ def test_a_deleted_shift_run_ranks_nothing_and_training_twice_makes_one(open_pag
     config = RunConfig("ca-tfidf", target=SHIFT)
     page = open_page("needs_context")
     page.selectbox[0].set_value("ca-tfidf").run()
-    [run] = work([needs_context.start(study, config)])
+    [run] = work([shift_ranking.start(study, config)])
     press(page, "Train")
     assert pks(study) == [run.pk]
-    training.delete(run)
+    run_queue.delete(run)
     press(page, "Rank")
-    assert jobs.latest(study.workspace, needs_context.JOB, study.pk) is None
+    assert jobs.latest(study.workspace, shift_ranking.JOB, study.pk) is None
 
 
 def test_what_was_published_elsewhere_is_neither_replaced_nor_stopped(open_page, study, twins):
-    first, second = map(models.of, twins)
+    first, second = map(saved_models.of, twins)
     publishing.publish(first)
     stopping, replacing = open_page("scoring_api"), open_page("scoring_api")
     publishing.publish(second, ["es"])
@@ -137,7 +138,7 @@ def test_a_scored_file_outlasts_a_reload_and_goes_with_its_inputs(open_page, stu
 
     page = press(upload(open_page("demo"), "a.csv", "text\nidiot\n"), "Score the file")
     assert open_page("demo").get("progress")
-    finish_latest(study, files.JOB)
+    finish_latest(study, file_scoring.JOB)
     assert is_offered(page.run())
     reloaded = open_page("demo")
     assert "fold 1, on a.csv. Ended" in texts(reloaded.caption)
@@ -148,14 +149,14 @@ def test_a_scored_file_outlasts_a_reload_and_goes_with_its_inputs(open_page, stu
 
 def test_no_other_run_scores_the_file_when_the_chosen_one_has_gone(open_page, study, twins):
     page = upload(open_page("demo"), "a.csv", "text\nidiot\n")
-    training.delete(runs.get(study.workspace, labelled(page.selectbox, "Run").value))
+    run_queue.delete(runs.get(study.workspace, labelled(page.selectbox, "Run").value))
     assert "is no longer there" in texts(press(page, "Score the file").warning)
-    assert jobs.latest(study.workspace, files.JOB, study.pk) is None
+    assert jobs.latest(study.workspace, file_scoring.JOB, study.pk) is None
     assert "Comment alone" in shown(score(page, "idiot"))
 
 
 def test_an_audit_names_its_file_and_replaces_only_what_was_shown(open_page, study, tmp_path):
-    model = models.of(trained(study, QUICK)[0])
+    model = saved_models.of(trained(study, QUICK)[0])
     page = upload(open_page("audit"), "mine.csv", CASES)
     (tmp_path / "theirs.csv").write_text(CASES)
     audit.perform(model, tmp_path / "theirs.csv", lambda *_: None)

@@ -6,8 +6,11 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from cctk.models.config import RunConfig
-from cctk.services import access, accounts, sample, studies, training
-from cctk.services.scoring import audit, models, publishing
+from cctk.services.runs import run_queue
+from cctk.services.scoring import audit, publishing, saved_models
+from cctk.services.study import access, studies
+from cctk.services.transfer import sample
+from cctk.services.workspace import accounts
 from tests.factories import make_study
 from tests.toy_comments import toy_study, trained, work
 from tests.toy_runs import CASES, simulated_runs
@@ -51,7 +54,7 @@ def test_an_empty_page_says_what_to_do(open_page, workspace, name):
 
 
 def test_results_wait_for_training(open_page, workspace):
-    training.queue(toy_study(workspace), [RunConfig("tfidf")])
+    run_queue.queue(toy_study(workspace), [RunConfig("tfidf")])
     assert "under way" in open_page("results").info[0].value
 
 
@@ -80,7 +83,7 @@ def test_the_demo_scores_a_drawn_comment_and_keeps_typed_text_as_text(open_page,
     html = shown(score(page, "<img src=x> *idiot*"))
     assert "&lt;img" in html
     assert "<img" not in html
-    assert f"flags at {models.of(twins[0]).threshold:.2f}" in html
+    assert f"flags at {saved_models.of(twins[0]).threshold:.2f}" in html
     assert 'class="cctk-blurred"' not in html
     assert 'class="cctk-blurred"' in shown(score(open_page("demo", presenting=True), "a"))
 
@@ -108,7 +111,7 @@ def test_a_visitor_may_score_but_upload_nothing(open_page, twins, workspace):
 def test_the_audit_page_shows_what_was_found_and_the_card(open_page, twins, tmp_path):
     (tmp_path / "cases.csv").write_text(CASES)
     for run in twins:
-        audit.perform(models.of(run), tmp_path / "cases.csv", lambda *_: None)
+        audit.perform(saved_models.of(run), tmp_path / "cases.csv", lambda *_: None)
     assert "of the harmless mentions" in shown(open_page("audit"))
     assert "trained on 36 comments" in shown(
         reloaded(open_page("audit"), audit_tab="Model card and export")

@@ -3,7 +3,8 @@
 import pytest
 from sqlalchemy import select
 
-from cctk.services import jobs, needs_context, runs, training
+from cctk.services.background import jobs
+from cctk.services.runs import run_queue, runs, shift_ranking
 from cctk.store.tables.ratings import ratings
 from cctk.store.tables.studies import comments
 from cctk.worker.runner import run_here
@@ -36,7 +37,7 @@ def test_an_empty_page_says_what_to_do(open_page, workspace, name):
 def test_the_time_is_estimated_once_the_devices_are_measured(open_page, workspace):
     toy_study(workspace)
     assert "Timing this machine" in findings(open_page("training"))
-    run_here(workspace, [training.devices(workspace).pk], lambda job: None)
+    run_here(workspace, [run_queue.devices(workspace).pk], lambda job: None)
     page = open_page("training")
     assert "20 folds on 120 comments will take roughly" in findings(page)
     assert any(option.startswith("cpu: CPU") for option in page.selectbox[0].options)
@@ -75,7 +76,7 @@ def test_the_shift_model_is_trained_judged_and_used(open_page, workspace):
     work(runs.all_runs(study))
     assert "than a constant" in findings(page.run())
     labelled(page.button, "Rank").click().run()
-    run_here(workspace, [jobs.latest(workspace, needs_context.JOB, study.pk).pk], lambda job: None)
+    run_here(workspace, [jobs.latest(workspace, shift_ranking.JOB, study.pk).pk], lambda job: None)
     assert len(page.run().dataframe[1].value) == 8
     assert len(open_page("needs_context").dataframe) == 2
     assert len(labelled(page.number_input, "Keep the top").set_value(3).run().dataframe) == 1

@@ -14,10 +14,12 @@ from pathlib import Path
 
 import cctk
 from cctk.models.config import RunConfig
-from cctk.services import accounts, dataset, runs, studies, tags
-from cctk.services.annotation import invites, setup
-from cctk.services.scoring import models
-from cctk.services.workspace import open_workspace
+from cctk.services.annotation import invites
+from cctk.services.runs import runs
+from cctk.services.scoring import saved_models
+from cctk.services.study import dataset, setup, studies, tags
+from cctk.services.workspace import accounts
+from cctk.services.workspace.workspace import open_workspace
 from tests.browser.researcher import NAME, PASSWORD
 from tests.crowd import Person
 from tests.toy_comments import toy_study, trained
@@ -38,7 +40,7 @@ def facts(study):
         "cap": setup.of(study).cap,
         "tags": tags.of(study)["tag"].tolist(),
         "predictions": runs.predictions(run)["prediction"].round(5).tolist(),
-        "score": round(models.of(run).score_here(*COMMENT.values())[0], 4),
+        "score": round(saved_models.of(run).score_here(*COMMENT.values())[0], 4),
     }
 
 

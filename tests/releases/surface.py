@@ -11,9 +11,9 @@ import typer
 import cctk
 from cctk import api
 from cctk import cli as command_line
-from cctk.scheme import load_scheme
-from cctk.services import studies
-from cctk.services.annotation import invites, setup
+from cctk.schemes.scheme import load_scheme
+from cctk.services.annotation import invites
+from cctk.services.study import setup, studies
 from cctk.ui import navigation
 from tests.crowd import Person, answer
 from tests.toy_comments import toy_study

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import select
 
 from cctk.errors import ConflictError, ForbiddenError, InputError, NotFoundError, ThrottledError
-from cctk.services import accounts
+from cctk.services.workspace import accounts
 from cctk.store.tables.accounts import researchers, sessions, sign_in_attempts
 
 PASSWORD = "tea kettle orbit"

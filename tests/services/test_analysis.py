@@ -3,10 +3,10 @@
 import pytest
 
 from cctk.errors import InputError, NotFoundError
-from cctk.services import comment_lists, dataset, studies, switches, tags
-from cctk.services.document import Caution
-from cctk.services.findings import agreement, annotators, switch_summary
-from cctk.services.selection import Selection, select
+from cctk.findings import agreement, annotators, switch_summary
+from cctk.findings.document import Caution
+from cctk.services.study import comment_lists, dataset, studies, switched, tags
+from cctk.services.study.selection import Selection, select
 from tests.factories import make_study
 
 PLAIN = [[0, 0, 2], [0, 0, 0], [2, 2, 3], [0, 0], [0, 0, 0]]
@@ -30,7 +30,7 @@ def test_the_minimum_applies_in_each_arm_and_a_switch_needs_it_in_both(study):
     chosen = selected(study, minimum=3)
     assert ratings(chosen) == [12, 9]
     assert chosen.switches.compared == 3
-    assert "c4" not in list(switches.switched(chosen)["comment_id"])
+    assert "c4" not in list(switched.switched(chosen)["comment_id"])
 
 
 def test_choosing_annotators_relabels_and_leaves_the_other_arm_whole(study):
@@ -41,10 +41,10 @@ def test_choosing_annotators_relabels_and_leaves_the_other_arm_whole(study):
 
 
 def test_switches_come_strongest_first_and_can_be_narrowed(study):
-    found = switches.switched(selected(study))
+    found = switched.switched(selected(study))
 
     def ids(**filters):
-        return list(switches.narrowed(found, **filters)["comment_id"])
+        return list(switched.narrowed(found, **filters)["comment_id"])
 
     assert ids() == ["c1", "c4", "c2", "c0"]
     assert found.iloc[0][["ratings_no_context", "ratings_context"]].tolist() == ["0 0 0", "2 3 3"]
@@ -71,9 +71,9 @@ def test_tags_are_replaced_and_only_switches_are_counted(study):
     ):
         tags.replace(study, comment_id, given)
         versions.append(tags.version(study))
-    found = switches.switched(selected(study))
-    assert switches.tag_counts(found, tags.of(study)).to_numpy().tolist() == [["own words", 1, 1]]
-    assert list(switches.with_tags(found, tags.of(study))["tags"]) == ["own words", ""] * 2
+    found = switched.switched(selected(study))
+    assert switched.tag_counts(found, tags.of(study)).to_numpy().tolist() == [["own words", 1, 1]]
+    assert list(switched.with_tags(found, tags.of(study))["tags"]) == ["own words", ""] * 2
     assert len(set(versions)) == len(versions)
 
 

@@ -13,14 +13,18 @@ import pytest
 import yaml
 from sqlalchemy import select
 
+from cctk.bundles import archive_file
 from cctk.errors import ConflictError, InputError
-from cctk.formats import archive, limits
+from cctk.exports import writing
+from cctk.formats import limits
 from cctk.models.config import RunConfig
-from cctk.services import access, dataset, exports, imports, runs, studies, tags, training
 from cctk.services.annotation import documents, invites, joining, work
 from cctk.services.annotation.answers import Answer
-from cctk.services.workspace import Workspace
-from cctk.store import archives as store
+from cctk.services.runs import run_queue, runs
+from cctk.services.study import access, dataset, studies, tags
+from cctk.services.transfer import imports
+from cctk.services.workspace.workspace import Workspace
+from cctk.store import archive_rows
 from cctk.store.tables import whole_schema
 from cctk.worker.runner import run_here
 from tests.factories import make_study
@@ -58,7 +62,7 @@ def study(workspace, tmp_path):
 
 
 def train(study):
-    (run,) = training.queue(study, [RunConfig("tfidf", folds=2, seed=3)], held=True)
+    (run,) = run_queue.queue(study, [RunConfig("tfidf", folds=2, seed=3)], held=True)
     run_here(study.workspace, [run.job.pk], lambda job: None)
     return runs.get(study.workspace, run.pk)
 
@@ -68,7 +72,7 @@ def contents(study):
     with study.db.read() as tx:
         tables = {
             name: pd.DataFrame([row for batch in batches for row in batch.to_pylist()])
-            for name, _, batches in store.dump(tx, study.pk)
+            for name, _, batches in archive_rows.dump(tx, study.pk)
         }
     for table in tables.values():
         for column in (column for column in table if column == "pk" or column.endswith("_pk")):
@@ -95,10 +99,12 @@ def readable(path):
 
 def test_every_table_is_archived_or_marked():
     for table in whole_schema().tables.values():
-        assert store.is_left_out(table) or table.name in store.archived_tables(), table.name
-    for table in store.archived_tables().values():
+        assert archive_rows.is_left_out(table) or table.name in archive_rows.archived_tables(), (
+            table.name
+        )
+    for table in archive_rows.archived_tables().values():
         for column in table.c:
-            if store.is_left_out(column):
+            if archive_rows.is_left_out(column):
                 assert column.nullable or column.default is not None, column
             else:
                 assert not column.name.endswith("_pk") or column.foreign_keys, column
@@ -107,12 +113,12 @@ def test_every_table_is_archived_or_marked():
 
 def test_an_archive_restores_in_another_workspace_and_back(study, tmp_path):
     run = train(study)
-    exports.export(study, "archive", tmp_path / "there.zip")
+    writing.export(study, "archive", tmp_path / "there.zip")
     other = Workspace.at(tmp_path / "other")
     other.migrate()
     with closing(other.db):
         imports.import_files(other, "copy", [tmp_path / "there.zip"])
-        exports.export(studies.get(other, "copy"), "archive", tmp_path / "back.cctk")
+        writing.export(studies.get(other, "copy"), "archive", tmp_path / "back.cctk")
     report = imports.import_files(study.workspace, "copy", [tmp_path / "back.cctk"])
 
     copy = studies.get(study.workspace, "copy")
@@ -133,7 +139,7 @@ def test_an_archive_restores_in_another_workspace_and_back(study, tmp_path):
 
 
 def test_an_archive_holds_no_secret_and_no_other_study(study, tmp_path):
-    exports.export(study, "archive", tmp_path / "a.zip")
+    writing.export(study, "archive", tmp_path / "a.zip")
     with study.db.read() as tx:
         token_hash = tx.scalar(select(whole_schema().tables["invites"].c.token_hash))
     text = readable(tmp_path / "a.zip")
@@ -164,7 +170,7 @@ DAMAGE = {
 
 def test_a_damaged_archive_changes_nothing(workspace, tmp_path):
     make_study(workspace, [[0]], name="other")
-    exports.export(make_study(workspace, [[0, 2]]), "archive", tmp_path / "a.zip")
+    writing.export(make_study(workspace, [[0, 2]]), "archive", tmp_path / "a.zip")
     for cause, damage in DAMAGE.items():
         files = members(tmp_path / "a.zip")
         damage(files)
@@ -174,7 +180,10 @@ def test_a_damaged_archive_changes_nothing(workspace, tmp_path):
         with pytest.raises(InputError, match=cause):
             imports.import_files(workspace, "copy", [tmp_path / "bad.zip"])
     with workspace.db.read() as tx:
-        assert list(tx.scalars(select(store.studies.c.name).order_by("pk"))) == ["other", "study"]
+        assert list(tx.scalars(select(archive_rows.studies.c.name).order_by("pk"))) == [
+            "other",
+            "study",
+        ]
 
 
 def test_a_small_archive_of_huge_tables_is_refused_before_it_is_unpacked(tmp_path):
@@ -183,30 +192,30 @@ def test_a_small_archive_of_huge_tables_is_refused_before_it_is_unpacked(tmp_pat
         table = io.BytesIO()
         pq.write_table(pa.table({"text": text}), table, compression="zstd", store_schema=False)
         with zipfile.ZipFile(tmp_path / "a.zip", "w") as file:
-            file.writestr("cctk-study.json", json.dumps({"version": archive.VERSION}))
+            file.writestr("cctk-study.json", json.dumps({"version": archive_file.VERSION}))
             file.writestr("tables/comments.parquet", table.getvalue())
         return tmp_path / "a.zip"
 
-    with archive.opened(packed(2)) as source:
+    with archive_file.opened(packed(2)) as source:
         assert len(next(source.batches("comments"))) == 2
     huge = packed(3_000)
     assert huge.stat().st_size < 100_000
-    with pytest.raises(InputError, match="bytes in a table"), archive.opened(huge):
+    with pytest.raises(InputError, match="bytes in a table"), archive_file.opened(huge):
         pass
 
 
 def test_a_runs_folder_must_lie_in_the_study(workspace, tmp_path):
     study = toy_study(workspace, size=40)
-    training.queue(study, [RunConfig("tfidf")])
+    run_queue.queue(study, [RunConfig("tfidf")])
     with study.db.write() as tx:
         tx.execute(whole_schema().tables["runs"].update().values(key="../.."))
-    exports.export(study, "archive", tmp_path / "a.zip")
+    writing.export(study, "archive", tmp_path / "a.zip")
     with pytest.raises(InputError, match="leads out of the study"):
         imports.import_files(workspace, "copy", [tmp_path / "a.zip"])
 
 
 def test_a_release_holds_no_id_note_or_time(study, tmp_path):
-    exports.export(study, "release", tmp_path / "a.zip")
+    writing.export(study, "release", tmp_path / "a.zip")
     with study.db.read() as tx:
         ratings = whole_schema().tables["ratings"]
         rated_at = tx.scalar(select(ratings.c.created_at).where(ratings.c.seconds == 7.123))
@@ -225,7 +234,7 @@ def test_a_release_holds_no_id_note_or_time(study, tmp_path):
 
 def test_a_release_is_laid_out_as_its_card_says(study, tmp_path):
     run = train(study)
-    exports.export(study, "release", tmp_path / "a.zip")
+    writing.export(study, "release", tmp_path / "a.zip")
     files = members(tmp_path / "a.zip")
     sums = dict(line.split()[::-1] for line in files.pop("SHA256SUMS").decode().splitlines())
     assert sums == {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}

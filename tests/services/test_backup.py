@@ -4,9 +4,11 @@ import zipfile
 import pytest
 from sqlalchemy import select
 
-from cctk.services import accounts, dataset, restore, studies
 from cctk.services.annotation import invites
-from cctk.services.workspace import DATABASE_FILE, Workspace
+from cctk.services.study import dataset, studies
+from cctk.services.transfer import restore
+from cctk.services.workspace import accounts
+from cctk.services.workspace.workspace import DATABASE_FILE, Workspace
 from cctk.store.tables import whole_schema
 from tests.crowd import Person, answer, stored
 from tests.factories import make_study

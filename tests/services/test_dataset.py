@@ -3,8 +3,7 @@ import pytest
 from sqlalchemy import insert, update
 from sqlalchemy.exc import IntegrityError
 
-from cctk.services import dataset
-from cctk.services.annotation import setup
+from cctk.services.study import dataset, setup
 from cctk.store.tables.ratings import annotators, given_labels, ratings
 from cctk.store.tables.studies import comments, imported_scores, imports
 from tests.factories import add_row, make_study

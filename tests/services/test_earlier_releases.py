@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from cctk.services import accounts, studies
-from cctk.services.workspace import Workspace
+from cctk.services.study import studies
+from cctk.services.workspace import accounts
+from cctk.services.workspace.workspace import Workspace
 from tests.browser.researcher import NAME, PASSWORD
 from tests.releases import freeze
 

@@ -9,8 +9,10 @@ import pandas as pd
 import pytest
 
 from cctk.errors import InputError
+from cctk.exports import writing
 from cctk.formats.files import WRITERS
-from cctk.services import exports, imports, studies, tags
+from cctk.services.study import studies, tags
+from cctk.services.transfer import imports
 from tests.factories import make_study
 from tests.formats.reading import Read, saved
 
@@ -37,8 +39,8 @@ def test_any_text_and_id_come_back_from_every_export(workspace, tmp_path, suffix
     rated = {"code_no_context": [0, 0], "code_context": [2, 3]}
     records = [dict(zip(names, row, strict=True)) | rated for row in rows]
     imports.import_files(workspace, "s", [saved(tmp_path, json.dumps(records), "in.json")])
-    for kind in exports.TABLES:
-        exports.export(studies.get(workspace, "s"), kind, tmp_path / f"out{suffix}")
+    for kind in writing.TABLES:
+        writing.export(studies.get(workspace, "s"), kind, tmp_path / f"out{suffix}")
         read = Read(tmp_path / f"out{suffix}")
         assert read.comments == rows, kind
         assert len(read.ratings) == (4 * len(rows) if kind == "ratings" else 0)
@@ -52,8 +54,8 @@ def study(workspace):
 
 
 def test_labels_are_exact_and_missing_ones_are_null(study, tmp_path):
-    exports.export(study, "labels", tmp_path / "a.jsonl")
-    exports.export(study, "labels", tmp_path / "a.parquet")
+    writing.export(study, "labels", tmp_path / "a.jsonl")
+    writing.export(study, "labels", tmp_path / "a.parquet")
     first, _, unrated = map(json.loads, (tmp_path / "a.jsonl").read_text().splitlines())
     assert list(first.items())[:9] == [
         *[("comment_id", "c0"), ("text", "=1+1"), ("parent", "parent 0"), ("title", "title 0")],
@@ -68,13 +70,13 @@ def test_labels_are_exact_and_missing_ones_are_null(study, tmp_path):
 
 def test_switches_carry_their_tags(study, tmp_path):
     tags.replace(study, "c0", ["sarcasm"])
-    assert exports.export(study, "switches", tmp_path / "a.jsonl") == 1
+    assert writing.export(study, "switches", tmp_path / "a.jsonl") == 1
     assert json.loads((tmp_path / "a.jsonl").read_text())["tags"] == "sarcasm"
 
 
 def test_a_formula_opens_as_text(study, tmp_path):
-    exports.export(study, "ratings", tmp_path / "a.csv")
-    exports.export(study, "ratings", tmp_path / "a.xlsx")
+    writing.export(study, "ratings", tmp_path / "a.csv")
+    writing.export(study, "ratings", tmp_path / "a.xlsx")
     with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
         header, first, *_ = csv.reader(file)
     assert header[:7] == ["comment_id", "text", "parent", "title", "arm", "annotator", "code"]
@@ -87,7 +89,7 @@ def test_a_formula_opens_as_text(study, tmp_path):
 def test_a_studys_own_export_adds_nothing_to_it(workspace, tmp_path, kind):
     content = "id,text,parent_id,code_context,score:m,=topic\n1,x,,[0 2],0.5,t\n2,y,1,[3],,\n"
     imports.import_files(workspace, "s", [saved(tmp_path, content)])
-    exports.export(studies.get(workspace, "s"), kind, tmp_path / "out.csv")
+    writing.export(studies.get(workspace, "s"), kind, tmp_path / "out.csv")
     assert not imports.import_files(workspace, "s", [tmp_path / "out.csv"]).changes_anything
     if kind == "comments":
         header = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[0]
@@ -96,9 +98,9 @@ def test_a_studys_own_export_adds_nothing_to_it(workspace, tmp_path, kind):
 
 def test_an_empty_study_exports_its_headers(workspace, tmp_path):
     empty = make_study(workspace)
-    for kind in exports.TABLES:
+    for kind in writing.TABLES:
         for suffix in WRITERS:
-            assert exports.export(empty, kind, tmp_path / f"a{suffix}") == 0
+            assert writing.export(empty, kind, tmp_path / f"a{suffix}") == 0
         assert (tmp_path / "a.csv").read_text("utf-8-sig").startswith("comment_id,text,parent")
 
 
@@ -106,10 +108,10 @@ def test_a_failed_export_leaves_the_old_file(workspace, tmp_path):
     study = make_study(workspace, texts=["x" * 40_000])
     path = saved(tmp_path, "old", "a.xlsx")
     with pytest.raises(InputError, match="32,767 characters"):
-        exports.export(study, "comments", path)
+        writing.export(study, "comments", path)
     assert path.read_text() == "old"
 
 
 def test_an_archive_does_not_replace_the_database(workspace):
     with pytest.raises(InputError, match="the workspace's database"):
-        exports.export(make_study(workspace), "archive", workspace.home / "cctk.sqlite3")
+        writing.export(make_study(workspace), "archive", workspace.home / "cctk.sqlite3")

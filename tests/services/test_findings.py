@@ -8,16 +8,18 @@ import pandas as pd
 import pytest
 from sqlalchemy import insert, select, update
 
+from cctk import wording
 from cctk.errors import InputError
-from cctk.services import adjudication, dataset, exports, imports, releases, report, studies
-from cctk.services.document import Caution
-from cctk.services.findings import annotators, methods, switch_summary, switches, wording
-from cctk.services.findings import dataset as dataset_findings
-from cctk.services.imports import ImportOptions
-from cctk.services.selection import Selected, Selection
-from cctk.services.selection import select as narrowed
+from cctk.exports import release, report, writing
+from cctk.findings import annotators, contents, methods, switch_summary, switches
+from cctk.findings.document import Caution
+from cctk.services.study import adjudication, dataset, studies
+from cctk.services.study.selection import Selected, Selection
+from cctk.services.study.selection import select as narrowed
+from cctk.services.transfer import imports
+from cctk.services.transfer.imports import ImportOptions
 from cctk.stats.estimate import Estimate
-from cctk.store.tables import ratings as tables
+from cctk.store.tables import ratings
 from cctk.store.tables.studies import comments
 from tests.factories import make_study
 
@@ -50,7 +52,7 @@ def effect(study):
 
 
 def card(study):
-    releases.write(study, file := io.BytesIO())
+    release.write(study, file := io.BytesIO())
     return zipfile.ZipFile(file).read("README.md").decode()
 
 
@@ -67,7 +69,7 @@ def test_chosen_people_switch_by_their_own_ratings(labelled):
 
 
 def test_an_imported_label_goes_with_an_excluded_annotator(labelled):
-    people = tables.annotators
+    people = ratings.annotators
     with labelled.db.write() as tx:
         tx.execute(update(people).where(people.c.name.in_(["bo", "cy"])).values(excluded=True))
     labels = dataset.load(labelled).labels
@@ -85,7 +87,7 @@ def test_imported_features_stand_only_as_long_as_the_imported_label(imported):
             for pk, raters in zip(pks, (3, 2), strict=True)
             for position in range(raters)
         ]
-        tx.execute(insert(tables.ratings), rows)
+        tx.execute(insert(ratings.ratings), rows)
     data = dataset.load(study)
     assert data.labels["source_context"].tolist() == ["ratings", "import"]
     assert data.features("context")["insult"].tolist() == [0, 1]
@@ -165,9 +167,9 @@ def same_people(workspace):
     """The three annotators of the no-context arm also gave the context arm's ratings."""
     study = make_study(workspace, [[0, 0, 2], [0, 0], [2, 2, 0]], [[2, 2, 2], [0, 2, 0], [2]])
     with study.db.write() as tx:
-        context = tables.ratings.c.arm == "context"
-        moved = {"annotator_pk": tables.ratings.c.annotator_pk - 3}
-        tx.execute(update(tables.ratings).where(context).values(moved))
+        context = ratings.ratings.c.arm == "context"
+        moved = {"annotator_pk": ratings.ratings.c.annotator_pk - 3}
+        tx.execute(update(ratings.ratings).where(context).values(moved))
     return study
 
 
@@ -190,11 +192,11 @@ def test_attributes_are_exported_and_never_released(imported, tmp_path):
     with study.db.write() as tx:
         pk = int(data.annotators.index[data.annotators["name"] == "ann"][0])
         said = {"annotator_pk": pk, "name": "faith", "value": "Zoroastrian"}
-        tx.execute(insert(tables.annotator_attributes).values(said))
-    exports.export(study, "ratings", tmp_path / "out.parquet")
+        tx.execute(insert(ratings.annotator_attributes).values(said))
+    writing.export(study, "ratings", tmp_path / "out.parquet")
     exported = pd.read_parquet(tmp_path / "out.parquet").set_index("annotator")
     assert exported["person:faith"].to_dict() == {"ann": "Zoroastrian", "bo": ""}
-    releases.write(study, file := io.BytesIO())
+    release.write(study, file := io.BytesIO())
     with zipfile.ZipFile(file) as bundle:
         released = pd.read_parquet(io.BytesIO(bundle.read("data/ratings.parquet"))).to_csv()
     assert "Zoroastrian" not in released + card(study) + report.html(study, named=True)
@@ -231,7 +233,7 @@ def test_only_people_with_enough_ratings_are_called_harsh(workspace):
 def test_comments_with_very_many_ratings_share_bars(workspace):
     def bars(name, code_lists):
         study = make_study(workspace, context=code_lists, name=name, known=False)
-        drawn = dataset_findings.figures(dataset.load(study))[1][0].figure.data[0]
+        drawn = contents.figures(dataset.load(study))[1][0].figure.data[0]
         return dict(zip(drawn.x, drawn.y, strict=True))
 
     assert bars("few", [[0, 2], [0, 0]] * 20 + [[0] * 400]) == {"0": 0, "1": 20, "2": 20, "3+": 1}
@@ -241,8 +243,8 @@ def test_comments_with_very_many_ratings_share_bars(workspace):
 
 def test_excel_counts_an_emoji_as_two_characters(workspace, tmp_path):
     fits = make_study(workspace, texts=["a" * 31_767 + "😀" * 500], name="fits")
-    assert exports.export(fits, "comments", tmp_path / "fits.xlsx") == 1
+    assert writing.export(fits, "comments", tmp_path / "fits.xlsx") == 1
     over = make_study(workspace, texts=["a" * 32_000 + "😀" * 500])
     with pytest.raises(InputError, match="32,767"):
-        exports.export(over, "comments", tmp_path / "over.xlsx")
+        writing.export(over, "comments", tmp_path / "over.xlsx")
     assert not (tmp_path / "over.xlsx").exists()

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import cctk
-from cctk.services import frames
+from cctk import frames
 from cctk.settings import app_root
 from tests.factories import shared_file
 

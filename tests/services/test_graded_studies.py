@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 
 from cctk.errors import InputError, NotFoundError
-from cctk.services import adjudication, dataset, exports, imports, report, studies
-from cctk.services.imports import ImportOptions
-from cctk.services.selection import Selected
+from cctk.exports import report, writing
+from cctk.services.study import adjudication, dataset, studies
+from cctk.services.study.selection import Selected
+from cctk.services.transfer import imports
+from cctk.services.transfer.imports import ImportOptions
 from tests import threads_corpus
 from tests.threads_corpus import ROWS
 
@@ -138,7 +140,7 @@ def test_an_export_imports_to_the_same_levels_features_and_threads(rated, tmp_pa
     if kind != "ratings":
         adjudication.settle(rated, "b", "context", 10, [])
     path = tmp_path / ("out.zip" if kind == "archive" else "out.csv")
-    exports.export(rated, kind, path)
+    writing.export(rated, kind, path)
     options = ImportOptions(scheme=None if kind == "archive" else str(tmp_path / "ton.toml"))
     assert imports.import_files(rated.workspace, "again", [path], options).warnings == []
     first, again = dataset.load(rated), dataset.load(studies.get(rated.workspace, "again"))
@@ -154,7 +156,7 @@ def test_commands_list_settle_and_report(rated, cli, tmp_path):
     questions = json.loads(cli("agreement", "ton", "--json").out)["questions"]["context"]
     assert questions["features"]["ironie"]["share"]["value"] == 0.25
     assert "Toxic or not" in cli("agreement", "ton").out
-    exports.export(rated, "labels", tmp_path / "labels.csv")
+    writing.export(rated, "labels", tmp_path / "labels.csv")
     sources = pd.read_csv(tmp_path / "labels.csv")["source_context"]
     assert sources.tolist() == ["ratings", "ratings", "adjudication", "ratings"]
     page = report.html(rated)

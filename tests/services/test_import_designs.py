@@ -6,10 +6,13 @@ import zipfile
 import pytest
 
 from cctk.errors import ConflictError, InputError
-from cctk.scheme import load_scheme, scale_scheme
-from cctk.services import dataset, exports, imports, own_scale, staging, studies, training, withheld
+from cctk.exports import writing
+from cctk.schemes.scheme import load_scheme, scale_scheme
 from cctk.services.annotation import erasure, invites, joining, monitor, people
-from cctk.store import dataset as store
+from cctk.services.runs import run_queue
+from cctk.services.study import dataset, studies, withheld
+from cctk.services.transfer import imports, own_scale, staging
+from cctk.store import dataset_rows
 from tests.formats.reading import saved
 
 HEADER = "id,text,arm,annotator,code\n"
@@ -30,7 +33,7 @@ def add(workspace, tmp_path):
 def attributes(study):
     names = dataset.load(study).annotators["name"]
     with study.db.read() as tx:
-        return store.attributes(tx, study.pk).rename(index=names).to_dict()
+        return dataset_rows.attributes(tx, study.pk).rename(index=names).to_dict()
 
 
 def test_a_name_in_both_arms_is_one_person_only_when_that_is_said(workspace, add, cli):
@@ -66,7 +69,7 @@ def test_attributes_are_archived_and_erased_with_their_person(workspace, add, cl
     with pytest.raises(InputError, match="30-39 in the study"):
         add("annotator,person:age\nann,40-49\n")
     study = studies.get(workspace, "s")
-    exports.export(study, "archive", tmp_path / "s.zip")
+    writing.export(study, "archive", tmp_path / "s.zip")
     with zipfile.ZipFile(tmp_path / "s.zip") as archive:
         assert json.loads(archive.read("cctk-study.json"))["version"] == 2
     assert cli("import", tmp_path / "s.zip", "--study", "t").status == 0
@@ -90,7 +93,7 @@ def test_withheld_texts_give_statistics_and_can_be_supplied_later(workspace, add
     assert "more about 1 comment" in add("id,text\na,first\n").sentence()
     study = studies.get(workspace, "s")
     assert "no text: 1 of 2" in withheld.note(study, "Rating")
-    assert training.examples(study)["text"].tolist() == ["first"]
+    assert run_queue.examples(study)["text"].tolist() == ["first"]
     assert monitor.measure(study).arms["context"].comments == 1
     with pytest.raises(InputError, match='"first" in the study'):
         add("id,text\na,another\n")

@@ -4,9 +4,12 @@ import pytest
 from sqlalchemy import select, update
 
 from cctk.errors import ConflictError, NotFoundError
+from cctk.exports import writing
 from cctk.models.config import RunConfig
-from cctk.services import dataset, exports, import_history, imports, staging, studies, training
 from cctk.services.annotation import invites, joining, monitor, people, work
+from cctk.services.runs import run_queue
+from cctk.services.study import dataset, studies
+from cctk.services.transfer import import_history, imports, staging
 from cctk.store.tables import whole_schema
 from cctk.store.tables.studies import comment_additions
 from cctk.store.tables.studies import imports as import_rows
@@ -91,7 +94,7 @@ def test_a_study_that_has_links_stays(workspace, add):
 def test_runs_keep_the_comments_that_they_rest_on(workspace, add):
     rows = "".join(f"c{n},words {n},{n % 2}\n" for n in range(60))
     first, second = add(f"id,text,label\n{rows}"), add("id,annotator,code\nc1,ann,2\n")
-    (run,) = training.queue(studies.get(workspace, "s"), [RunConfig("tfidf", folds=2)], held=True)
+    (run,) = run_queue.queue(studies.get(workspace, "s"), [RunConfig("tfidf", folds=2)], held=True)
     assert f"({run.pk}) keep the labels" in " ".join(undo(workspace, second).consequences)
     with pytest.raises(ConflictError, match=f"Delete them first: {run.pk}"):
         undo(workspace, first)
@@ -133,7 +136,7 @@ def test_an_import_of_the_first_release_says_what_it_cannot_take_back(workspace,
 def test_the_command_lists_asks_and_undoes_in_a_restored_archive(workspace, add, cli, tmp_path):
     add(COMMENTS)
     add(MORE)
-    exports.export(studies.get(workspace, "s"), "archive", tmp_path / "s.zip")
+    writing.export(studies.get(workspace, "s"), "archive", tmp_path / "s.zip")
     assert cli("import", tmp_path / "s.zip", "--study", "t").status == 0
     restored, _, last = cli("imports", "t", "--json").json()["imports"]
     assert last["added"].endswith("; more about 2 comments")

@@ -8,9 +8,10 @@ import pytest
 from sqlalchemy import func, select
 
 from cctk.errors import ConflictError, InputError
-from cctk.services import dataset, imports, staging, studies
-from cctk.services.imports import ImportOptions
-from cctk.services.selection import Selected
+from cctk.services.study import dataset, studies
+from cctk.services.study.selection import Selected
+from cctk.services.transfer import imports, staging
+from cctk.services.transfer.imports import ImportOptions
 from cctk.store.tables import whole_schema
 from tests.factories import shared_file
 from tests.formats.reading import saved
@@ -137,7 +138,7 @@ def test_staged_rows_are_out_of_sight_and_go_when_the_import_fails(workspace, ru
 KILLED = """
 import os, sys
 from cctk.services import imports, staging
-from cctk.services.workspace import open_workspace
+from cctk.services.workspace.workspace import open_workspace
 staging.Staging.commit = lambda *_: os._exit(9)
 imports.import_files(open_workspace(), "s", [sys.argv[1]])
 """

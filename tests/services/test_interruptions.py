@@ -14,10 +14,12 @@ import pytest
 from sqlalchemy import func, select
 
 from cctk.errors import CctkError, InputError, StorageError
-from cctk.services import dataset, leftovers, restore, studies
 from cctk.services.annotation import invites
-from cctk.services.workspace import DATABASE_FILE, Workspace
-from cctk.store import deletion
+from cctk.services.study import dataset, studies
+from cctk.services.transfer import restore
+from cctk.services.workspace import leftovers
+from cctk.services.workspace.workspace import DATABASE_FILE, Workspace
+from cctk.store import deleting
 from cctk.store.tables import whole_schema
 from tests.crowd import Person, answer
 from tests.factories import make_study
@@ -126,7 +128,11 @@ def test_an_emptied_database_is_noticed_until_it_is_restored(own, tmp_path, mode
 @pytest.mark.parametrize(
     ("function", "names", "models"),
     [
-        ("cctk.services.workspace.Workspace.take_over", ["study", "later"], ["new", "old"]),
+        (
+            "cctk.services.workspace.workspace.Workspace.take_over",
+            ["study", "later"],
+            ["new", "old"],
+        ),
         ("cctk.store.snapshots.load", ["study"], ["old"]),
         ("after cctk.store.snapshots.load", ["study"], ["old"]),
     ],
@@ -165,11 +171,11 @@ def test_a_command_that_starts_during_a_deletion_saves_no_models(workspace):
     with workspace.deleting(study.folder()):
         leftovers.clear(workspace.home, workspace.db)
         with workspace.db.write() as tx:
-            deletion.begin(tx, study.pk)
+            deleting.begin(tx, study.pk)
     assert weights(workspace) == []
 
 
-@pytest.mark.parametrize("function", ["shutil.rmtree", "cctk.store.deletion.remove_some"])
+@pytest.mark.parametrize("function", ["shutil.rmtree", "cctk.store.deleting.remove_some"])
 def test_a_killed_deletion_leaves_no_models_and_frees_the_name(workspace, function):
     with_model(workspace, "study", "old")
     killed_at(function, "delete", "study", "--yes")
@@ -192,7 +198,7 @@ def test_others_rate_while_a_study_is_deleted(workspace, monkeypatch):
     studies.delete(large)
     assert saved == [["saved"]] * 4
     with workspace.db.read() as tx:
-        assert deletion.begun(tx) == []
+        assert deleting.begun(tx) == []
 
 
 def _rate_one(person, gone):

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from cctk.errors import InputError
-from cctk.services import jobs
+from cctk.services.background import jobs
 from cctk.worker import runner
 
 

@@ -6,8 +6,10 @@ import pandas as pd
 import pytest
 
 from cctk.errors import InputError
-from cctk.services import dataset, export_tables, exports, imports, studies
-from cctk.services.imports import ImportOptions
+from cctk.exports import writing
+from cctk.services.study import dataset, export_tables, studies
+from cctk.services.transfer import imports
+from cctk.services.transfer.imports import ImportOptions
 from tests import threads_corpus
 from tests.factories import make_study
 from tests.formats.tables import zipped
@@ -26,7 +28,7 @@ def own_scheme_with_features(workspace, folder):
 @pytest.mark.parametrize("make", [two_arms, own_scheme_with_features])
 def test_a_release_comes_back(workspace, tmp_path, make):
     study = make(workspace, tmp_path)
-    exports.export(study, "release", tmp_path / "release.zip")
+    writing.export(study, "release", tmp_path / "release.zip")
     imports.import_files(workspace, "copy", [tmp_path / "release.zip"])
     copy = studies.find(workspace, "copy")
     assert copy.scheme == study.scheme
@@ -37,7 +39,7 @@ def test_a_release_comes_back(workspace, tmp_path, make):
 
 
 def test_a_releases_scheme_is_checked(workspace, tmp_path):
-    exports.export(two_arms(workspace, tmp_path), "release", tmp_path / "release.zip")
+    writing.export(two_arms(workspace, tmp_path), "release", tmp_path / "release.zip")
     with zipfile.ZipFile(tmp_path / "release.zip") as bundle:
         members = {name: bundle.read(name) for name in bundle.namelist()}
     members["scheme.json"] = members["scheme.json"].replace(b'"non_toxic"', b'"harmless"')

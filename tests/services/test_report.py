@@ -3,8 +3,10 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import update
 
-from cctk.services import imports, report, studies
-from cctk.services.studies import SAMPLE_NOTICE
+from cctk.exports import report
+from cctk.services.study import studies
+from cctk.services.study.studies import SAMPLE_NOTICE
+from cctk.services.transfer import imports
 from cctk.store.tables.ratings import annotators
 from tests.factories import make_study
 from tests.formats.reading import saved

@@ -8,20 +8,12 @@ from sklearn.metrics import recall_score
 from sqlalchemy import update
 
 from cctk.errors import ConflictError, InputError
+from cctk.exports import report
+from cctk.findings.results import caveats, figures, published, slices, tables
 from cctk.models.config import RunConfig
-from cctk.services import report, runs, tags
-from cctk.services.results import (
-    caveats,
-    comments,
-    comparison,
-    evaluation,
-    figures,
-    published,
-    slices,
-    standing,
-    tables,
-)
-from cctk.store.tables import studies as study_tables
+from cctk.services.runs import comparable, comparison, evaluation, hard_comments, runs
+from cctk.services.study import tags
+from cctk.store.tables import studies
 from cctk.store.tables.ratings import ratings
 from tests.factories import make_study
 from tests.toy_comments import toy_study
@@ -76,7 +68,7 @@ def test_runs_on_other_splits_are_marked_and_never_compared(study):
     both = simulated_runs(study, [(PLAIN, 1), (RunConfig("ca-tfidf", seed=1), 2)])
     with pytest.raises(ConflictError, match="not comparable"):
         comparison.compare(*both)
-    assert len({name.split(" · set ")[1] for name in standing.names(both).values()}) == 2
+    assert len({name.split(" · set ")[1] for name in comparable.names(both).values()}) == 2
     assert "not comparable" in caveats.notes(both)[0]
     assert caveats.notes(both[:1]) == []
 
@@ -106,7 +98,7 @@ def test_a_study_with_one_arm_has_no_switch_subsets(workspace):
 def test_slices_cover_the_test_comments_and_count_their_classes(study):
     [run] = simulated_runs(study, [(PLAIN, 1)])
     with study.db.write() as tx:
-        table = study_tables.comments
+        table = studies.comments
         for row in range(300):
             extra = {"likes": str(row) if row else "", "topic": f"t{row % 20}"}
             tx.execute(update(table).where(table.c.comment_id == f"c{row}").values(extra=extra))
@@ -130,7 +122,7 @@ def test_slices_cover_the_test_comments_and_count_their_classes(study):
 
 def test_a_column_of_long_close_numbers_is_sliced_at_its_quartiles(study):
     with study.db.write() as tx:
-        table = study_tables.comments
+        table = studies.comments
         for row in range(300):
             extra = {"created_utc": str(1_600_000_000 + row)}
             tx.execute(update(table).where(table.c.comment_id == f"c{row}").values(extra=extra))
@@ -170,13 +162,13 @@ def test_the_confusion_matrix_follows_the_threshold(grid):
 
 def test_the_listed_comments_are_the_missed_and_the_disputed(study):
     plain, aware, third = simulated_runs(study, [(PLAIN, 0.5), (AWARE, 0.5), (BLIND, 0.5)])
-    hardest = comments.hardest([plain, aware, third])
+    hardest = hard_comments.hardest([plain, aware, third])
     assert hardest["Runs wrong"].is_monotonic_decreasing
     assert set(hardest["Runs wrong"]) == {2, 3}
     worst = hardest.iloc[0]
     assert worst["Comment"].endswith(worst["Id"][1:])
     assert (worst["Mean prediction"] > 0.5) == (worst["Label"] == "non-toxic")
-    differing = comments.twins_differ(aware, plain)
+    differing = hard_comments.twins_differ(aware, plain)
     assert differing["Difference"].abs().is_monotonic_decreasing
     own = evaluation.evaluate(aware).test.groupby("comment_id")["prediction"].mean()
     assert differing["Prediction"][0] == pytest.approx(own[differing["Id"][0]])
@@ -199,5 +191,5 @@ def test_results_join_the_report(study):
 def test_an_unfinished_run_is_not_called_the_best(study):
     finished, lucky = simulated_runs(study, [(PLAIN, 1), (AWARE, 12)])
     lucky = replace(lucky, folds=lucky.folds[:1], finished_at=None)
-    assert standing.finding([finished, lucky]).startswith(finished.name)
-    assert standing.finding([lucky]).startswith(lucky.name)
+    assert comparable.finding([finished, lucky]).startswith(finished.name)
+    assert comparable.finding([lucky]).startswith(lucky.name)

@@ -13,12 +13,22 @@ import pytest
 
 import cctk
 from cctk.errors import ConflictError, InputError, NotFoundError, UnavailableError
+from cctk.exports import model_card
 from cctk.formats import hatecheck
 from cctk.models.config import RunConfig
-from cctk.services import runs, studies, training, transfers
-from cctk.services.scoring import audit, cards, demo, files, functionalities, inference, models
-from cctk.services.scoring import publishing as api
-from cctk.services.scoring.queued import Upload, uploaded
+from cctk.services.background import job_files
+from cctk.services.runs import run_queue, runs
+from cctk.services.scoring import (
+    audit,
+    demo,
+    file_scoring,
+    functionalities,
+    inference_client,
+    publishing,
+    saved_models,
+)
+from cctk.services.scoring.model_jobs import Upload, uploaded
+from cctk.services.study import studies
 from cctk.worker.runner import run_here
 from tests.factories import shared_file
 from tests.harness import wait_until
@@ -29,7 +39,7 @@ from tests.toy_runs import CASES, simulated_runs
 @pytest.fixture
 def model(workspace):
     [run] = trained(toy_study(workspace, name="<b>*x*"), RunConfig("ca-tfidf", folds=1))
-    return models.of(run)
+    return saved_models.of(run)
 
 
 def quiet(*_):
@@ -49,29 +59,29 @@ def inference_processes(pid=None):
 def test_concurrent_callers_of_two_models_each_get_their_own_stored_prediction(model):
     study = model.run.study
     [bert] = trained(study, RunConfig("ca-sep-bert", folds=1, epochs=1, encoder=TINY_BERT))
-    texts = training.examples(study).set_index("comment_id")[["text", "parent"]]
+    texts = run_queue.examples(study).set_index("comment_id")[["text", "parent"]]
     asked = [
-        (models.of(run).folder, tuple(texts.loc[row.comment_id]), row.prediction)
+        (saved_models.of(run).folder, tuple(texts.loc[row.comment_id]), row.prediction)
         for run in (model.run, bert)
         for row in runs.predictions(run).itertuples()
     ]
     asked.sort(key=lambda each: each[1])
     with ThreadPoolExecutor(16) as pool:
-        scores = list(pool.map(lambda each: inference.score(each[0], [each[1]])[0], asked))
+        scores = list(pool.map(lambda each: inference_client.score(each[0], [each[1]])[0], asked))
     assert scores == pytest.approx([stored for *_, stored in asked], abs=1e-4)
 
 
 def test_inference_outlives_a_bad_model_and_returns_after_being_killed(model, tmp_path):
     with pytest.raises(UnavailableError, match="holds no saved model"):
-        inference.score(tmp_path, [("hello", "")])
-    before = inference.score(model.folder, [("hello \ud83d", "")])
+        inference_client.score(tmp_path, [("hello", "")])
+    before = inference_client.score(model.folder, [("hello \ud83d", "")])
     [process] = inference_processes()
     process.suspend()
-    waiting = inference.submit(model.folder, [("hello", "")])
+    waiting = inference_client.submit(model.folder, [("hello", "")])
     process.kill()
     with pytest.raises(UnavailableError, match="stopped"):
         waiting.result(60)
-    assert inference.score(model.folder, [("hello \ud83d", "")]) == before
+    assert inference_client.score(model.folder, [("hello \ud83d", "")]) == before
 
 
 def test_inference_exits_with_a_killed_server():
@@ -96,7 +106,7 @@ def test_the_demo_reads_the_parent_and_finds_the_rude_word(model):
 
 
 def test_a_drawn_comment_switched_and_was_not_trained_on(model):
-    plan = training.plan_of(model.run)
+    plan = run_queue.plan_of(model.run)
     known = plan.examples.assign(part=plan.parts[1]).set_index("text")
     first = demo.draw([model])
     assert tuple(known.loc[first.text, ["part", "switch", "parent"]]) == (
@@ -110,15 +120,15 @@ def test_a_drawn_comment_switched_and_was_not_trained_on(model):
 def test_a_run_that_would_send_comments_away_scores_nothing(workspace):
     config = RunConfig("perspective", server="http://127.0.0.1:9", folds=1)
     [run] = simulated_runs(toy_study(workspace), [(config, 1)])
-    assert not models.can_score(run)
+    assert not saved_models.can_score(run)
     with pytest.raises(ConflictError, match="no saved model"):
-        models.of(run)
+        saved_models.of(run)
 
 
 def test_an_upload_is_scored_row_by_row(model):
     rows = "id;Comment;reply_to;probability\n007;you idiot;007;a\n2;=café friend;007;b\n3; ;;c\n"
-    job = finish(model, files.start(model, Upload("../mine.csv", rows.encode("cp1252"))))
-    scored = pd.read_csv(files.result(model.run.study, job), dtype={"id": str})
+    job = finish(model, file_scoring.start(model, Upload("../mine.csv", rows.encode("cp1252"))))
+    scored = pd.read_csv(file_scoring.result(model.run.study, job), dtype={"id": str})
     expected = model.score_here(["you idiot", "=café friend"], ["", "you idiot"])
     assert list(scored["new_probability"][:2]) == pytest.approx(expected)
     assert scored["new_probability"].isna()[2]
@@ -138,27 +148,27 @@ def test_an_upload_is_scored_row_by_row(model):
     ],
 )
 def test_a_wrong_upload_fails_with_its_cause(model, name, content, mapping, message):
-    job = finish(model, files.start(model, Upload(name, content), mapping))
+    job = finish(model, file_scoring.start(model, Upload(name, content), mapping))
     assert job.status == "failed"
     assert message in job.error
 
 
 def test_an_upload_goes_after_a_day_or_with_its_study(model, workspace):
     study, upload = model.run.study, Upload(f"{'long' * 70}.csv", b"text\nzebrafish\n")
-    old, new = (finish(model, files.start(model, upload)) for _ in range(2))
+    old, new = (finish(model, file_scoring.start(model, upload)) for _ in range(2))
     os.utime(uploaded(workspace, old.arguments).parent, (0, 0))
-    transfers.sweep(workspace)
+    job_files.sweep(workspace)
     with pytest.raises(NotFoundError, match="kept for a day"):
-        files.result(study, old)
-    assert b"zebrafish" in files.result(study, new).read_bytes()
+        file_scoring.result(study, old)
+    assert b"zebrafish" in file_scoring.result(study, new).read_bytes()
     studies.delete(study)
-    transfers.sweep(workspace)
+    job_files.sweep(workspace)
     left = (path.read_bytes() for path in workspace.home.rglob("*") if path.is_file())
     assert not any(b"zebrafish" in content for content in left)
 
 
 def test_an_audit_counts_each_kind_of_case_and_joins_the_card(model):
-    assert "has not been audited" in cards.markdown(model)
+    assert "has not been audited" in model_card.markdown(model)
     for _ in range(2):
         assert finish(model, audit.start(model, Upload("c.csv", CASES.encode()))).status == "done"
     [found] = audit.stored(model)
@@ -175,7 +185,7 @@ def test_an_audit_counts_each_kind_of_case_and_joins_the_card(model):
     assert list(targets["Accuracy"]) == [1 / 3, 1]
     assert list(kinds["Cases"])[-1] == "Not hateful, still rude"
     assert len(found.mistakes()) == 3
-    assert "Harmless mentions flagged" in cards.markdown(model)
+    assert "Harmless mentions flagged" in model_card.markdown(model)
 
 
 @pytest.mark.parametrize(
@@ -201,7 +211,7 @@ def test_other_cases_never_replace_the_audit_on_hatecheck(model, tmp_path):
         audit.perform(model, tmp_path / name, quiet)
     kept = [(each.title, len(each.cases)) for each in audit.stored(model)]
     assert kept == [("HateCheck", 3728), ('the file "copy.tsv (2)"', 6)]
-    card = cards.markdown(model)
+    card = model_card.markdown(model)
     assert card.index("On HateCheck (3,728 cases)") < card.index("are not HateCheck's cases")
 
 
@@ -218,10 +228,10 @@ def test_the_pinned_suite_is_read_whole_and_each_test_has_a_title():
 
 def test_an_export_loads_without_its_workspace(model, tmp_path):
     expected = model.score_here(["you idiot"], ["hello"])[0]
-    cards.export(model, tmp_path / "out")
-    zipfile.ZipFile(io.BytesIO(cards.zipped(model, "zipped"))).extractall(tmp_path)
+    model_card.export(model, tmp_path / "out")
+    zipfile.ZipFile(io.BytesIO(model_card.zipped(model, "zipped"))).extractall(tmp_path)
     with pytest.raises(ConflictError, match="already exists"):
-        cards.export(model, tmp_path / "out")
+        model_card.export(model, tmp_path / "out")
     studies.delete(model.run.study)
     for folder in (tmp_path / "out", tmp_path / "zipped"):
         assert cctk.load_model(folder).score("you idiot", parent="hello") == expected
@@ -234,24 +244,24 @@ def test_an_export_loads_without_its_workspace(model, tmp_path):
 
 
 def test_a_key_follows_the_published_run_until_either_goes(model, workspace):
-    key = api.add_key(workspace, "bot")
-    assert api.grant(workspace, key).folder is None
-    api.publish(model, ["en-GB", "es"])
-    api.publish(model, ["EN", "fr"])
-    grant = api.grant(workspace, key)
+    key = publishing.add_key(workspace, "bot")
+    assert publishing.grant(workspace, key).folder is None
+    publishing.publish(model, ["en-GB", "es"])
+    publishing.publish(model, ["EN", "fr"])
+    grant = publishing.grant(workspace, key)
     assert (grant.folder, grant.languages) == (model.folder, ["en", "fr"])
     studies.delete(model.run.study)
-    assert api.published(workspace) is None
-    assert api.grant(workspace, key).folder is None
+    assert publishing.published(workspace) is None
+    assert publishing.grant(workspace, key).folder is None
     with pytest.raises(ConflictError, match="already a key"):
-        api.add_key(workspace, " bot ")
-    api.revoke_key(workspace, "bot")
-    assert api.grant(workspace, key) is None
+        publishing.add_key(workspace, " bot ")
+    publishing.revoke_key(workspace, "bot")
+    assert publishing.grant(workspace, key) is None
 
 
 def test_a_drawn_comment_is_unseen_by_any_model_of_the_same_split(workspace):
     configs = [RunConfig(name, folds=2) for name in ("tfidf", "ca-tfidf")]
     plain, aware = trained(toy_study(workspace, name="twins"), *configs)
-    drawn = demo.draw([models.of(plain)])
-    assert drawn.is_unseen_by([models.of(plain), models.of(aware)])
-    assert not drawn.is_unseen_by([models.of(aware, 2)])
+    drawn = demo.draw([saved_models.of(plain)])
+    assert drawn.is_unseen_by([saved_models.of(plain), saved_models.of(aware)])
+    assert not drawn.is_unseen_by([saved_models.of(aware, 2)])

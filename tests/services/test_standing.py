@@ -8,11 +8,13 @@ from sklearn.metrics import roc_auc_score
 from sqlalchemy import update
 
 from cctk.errors import ConflictError, InputError
+from cctk.exports import model_card
+from cctk.findings.document import Caution, Table
+from cctk.findings.results import caveats, section, tables
 from cctk.models.config import RunConfig
-from cctk.services import studies, training
-from cctk.services.document import Caution, Table
-from cctk.services.results import caveats, comparison, evaluation, section, standing, tables
-from cctk.services.scoring import cards, demo, models
+from cctk.services.runs import comparable, comparison, evaluation, run_queue
+from cctk.services.scoring import demo, saved_models
+from cctk.services.study import studies
 from cctk.store.tables.ratings import ratings
 from tests.factories import make_study
 from tests.toy_comments import toy_study, trained
@@ -43,8 +45,8 @@ def test_repeated_and_cancelled_runs_are_no_new_evidence(study):
     [answer] = comparison.PARENT.answers(runs)
     assert (answer.run, answer.baseline) == (copy, plain)
     assert comparison.opening_pair(runs) == (copy, plain)
-    assert "of 2 comparable runs" in standing.finding(runs)
-    assert "repeated later" in standing.names(runs)[first.pk]
+    assert "of 2 comparable runs" in comparable.finding(runs)
+    assert "repeated later" in comparable.names(runs)[first.pk]
     assert comparison.PARENT.pairs([plain, cancelled(stopped)]) == []
     assert comparison.opening_pair([first, copy]) is None
     with pytest.raises(InputError, match="with itself"):
@@ -62,10 +64,10 @@ def test_a_pair_with_one_fold_answers_nothing(study):
 def test_one_trial_run_does_not_take_over_from_a_grid(study, options):
     skills = [(PLAIN, 1), (AWARE, 2), (replace(PLAIN, **options), 50)]
     plain, aware, trial = runs = simulated_runs(study, skills)
-    assert standing.finding(runs).startswith(aware.name)
-    assert standing.best_first(runs) == [aware, plain, trial]
+    assert comparable.finding(runs).startswith(aware.name)
+    assert comparable.best_first(runs) == [aware, plain, trial]
     assert demo.suggested(runs) == [plain, aware]
-    assert standing.set_name(aware) in caveats.notes(runs)[0]
+    assert comparable.set_name(aware) in caveats.notes(runs)[0]
 
 
 def test_only_a_full_run_on_newer_data_takes_over(study):
@@ -74,8 +76,8 @@ def test_only_a_full_run_on_newer_data_takes_over(study):
         tx.execute(update(ratings).where(ratings.c.pk <= 30).values(code=3))
     quick, full = simulated_runs(study, [(replace(PLAIN, folds=1), 9), (PLAIN, 1)])
     assert not full.comparable_with(old[0])
-    assert set(pks(standing.contenders([*old, quick]))) == set(pks(old))
-    assert standing.contenders([*old, quick, full]) == [full]
+    assert set(pks(comparable.contenders([*old, quick]))) == set(pks(old))
+    assert comparable.contenders([*old, quick, full]) == [full]
 
 
 def test_the_range_of_chance_holds_most_random_scorers():
@@ -91,7 +93,7 @@ def test_the_note_on_switches_has_this_studys_counts_and_goes_with_the_figures(c
     assert evaluation.summary(run)["switched"].counts_text in note
     assert "reads context as people do is above it" in note
     assert Caution(note) in section.section(study).blocks
-    assert note in cards.markdown(models.of(run))
+    assert note in model_card.markdown(saved_models.of(run))
     assert note in " ".join(cli("results", study.name).out.split())
     assert note in " ".join(cli("inspect", run.pk, "--subset", "switched").out.split())
 
@@ -120,6 +122,6 @@ def test_level_runs_are_ranked_by_cem_in_the_report_too(cli, workspace, tmp_path
 
 def test_comments_with_no_text_are_left_out_of_training(workspace):
     study = make_study(workspace, context=[[0], [2], [0]], texts=["a", "", "c"])
-    assert list(training.examples(study)["text"]) == ["a", "c"]
+    assert list(run_queue.examples(study)["text"]) == ["a", "c"]
     with pytest.raises(ConflictError, match="only their ids"):
-        training.examples(make_study(workspace, context=[[0]], texts=[""], name="ids"))
+        run_queue.examples(make_study(workspace, context=[[0]], texts=[""], name="ids"))

@@ -8,7 +8,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from cctk.sample import simulation
-from cctk.services import cat, dataset, sample, studies
+from cctk.services.study import dataset, studies
+from cctk.services.transfer import cat, sample
 from tests.factories import make_study, shared_file
 from tests.harness import free_port
 

@@ -2,8 +2,7 @@ import pytest
 from sqlalchemy import func, select
 
 from cctk.errors import ConflictError, InputError, NotFoundError
-from cctk.services import access, dataset, studies
-from cctk.services.annotation import setup
+from cctk.services.study import access, dataset, setup, studies
 from cctk.store.tables.ratings import ratings
 from tests.factories import make_study
 

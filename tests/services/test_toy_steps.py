@@ -6,8 +6,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from cctk.services.findings.toy_steps import steps
-from cctk.stats import paradox
+from cctk.findings.toy_steps import steps
+from cctk.stats import prevalence
 
 
 def by_hand(latex):
@@ -19,7 +19,7 @@ def by_hand(latex):
 
 def test_both_forms_of_the_disagreements_are_shown():
     working = " ".join(
-        formula for _, formula in steps(paradox.working(paradox.scenario("Scattered")))
+        formula for _, formula in steps(prevalence.working(prevalence.scenario("Scattered")))
     )
     for part in ("o_{10} = 6", "e_{10} = 5.5", "25 &= 0.24", "25 &= 0.22", r"-\tfrac{1}{11}"):
         assert part in working
@@ -28,7 +28,7 @@ def test_both_forms_of_the_disagreements_are_shown():
 @pytest.mark.parametrize("seed", range(20))
 def test_every_equals_sign_is_exact(seed):
     matrix = np.random.default_rng(seed).choice([0, 1, np.nan], (8, 10), p=[0.55, 0.25, 0.2])
-    working = paradox.working(matrix)
+    working = prevalence.working(matrix)
     observed, chance, _, _, alpha, _ = (formula for _, formula in steps(working))
     for formula in (observed, chance, alpha):
         *_, worked, result = formula.partition(r"\approx")[0].split(" = ")

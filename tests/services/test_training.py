@@ -7,8 +7,9 @@ from sklearn.metrics import roc_auc_score
 from cctk.errors import ConflictError, InputError, NotFoundError
 from cctk.models.config import RunConfig
 from cctk.models.saved import load_model
-from cctk.services import jobs, needs_context, runs, studies, training
-from cctk.services.annotation import setup
+from cctk.services.background import jobs
+from cctk.services.runs import run_queue, runs, shift_ranking
+from cctk.services.study import setup, studies
 from cctk.store.tables.ratings import ratings
 from cctk.training import executors
 from cctk.worker.runner import execute, run_here
@@ -49,7 +50,7 @@ def erase_ratings(study):
 
 def test_a_run_stores_predictions_that_its_saved_models_give_again(study):
     [run] = trained(study, RunConfig("ca-tfidf", folds=2))
-    examples, stored = training.examples(study).set_index("comment_id"), runs.predictions(run)
+    examples, stored = run_queue.examples(study).set_index("comment_id"), runs.predictions(run)
     assert (run.status, run.device, [f.trained_on for f in run.folds]) == ("done", "cpu", [72, 72])
     assert {"python", "cctk", "sklearn"} <= set(run.folds[0].versions)
     assert stored.groupby(["fold", "part"]).size().tolist() == [24] * 4
@@ -69,7 +70,7 @@ def test_a_killed_run_resumes_at_its_first_unfinished_fold_on_the_labels_of_then
         raise Killed
 
     [whole] = trained(study, TFIDF)
-    [run] = training.queue(study, [TFIDF])
+    [run] = run_queue.queue(study, [TFIDF])
     before_fold[2] = kill
     with pytest.raises(Killed):
         execute(jobs.claim(study.workspace, run.job.pk))
@@ -84,19 +85,19 @@ def test_a_killed_run_resumes_at_its_first_unfinished_fold_on_the_labels_of_then
 
 
 def test_a_cancelled_run_keeps_its_folds_and_can_be_retried_once(study, before_fold):
-    [run] = training.queue(study, [TFIDF])
-    before_fold[2] = lambda: training.cancel(run)
+    [run] = run_queue.queue(study, [TFIDF])
+    before_fold[2] = lambda: run_queue.cancel(run)
     [stopped] = work([run])
     assert (stopped.status, len(stopped.folds)) == ("cancelled", 1)
-    again = training.retry(stopped)
+    again = run_queue.retry(stopped)
     with pytest.raises(ConflictError):
-        training.retry(stopped)
+        run_queue.retry(stopped)
     assert [(r.status, len(r.folds)) for r in work([again])] == [("done", 3)]
 
 
 def test_a_run_deleted_while_it_trains_leaves_nothing(study, before_fold):
-    [run] = training.queue(study, [TFIDF])
-    before_fold[2] = lambda: training.delete(run)
+    [run] = run_queue.queue(study, [TFIDF])
+    before_fold[2] = lambda: run_queue.delete(run)
     assert work([run]) == []
     assert not run.folder.exists()
 
@@ -111,20 +112,20 @@ def test_runs_go_with_their_study(study):
 @pytest.mark.parametrize("texts", [None, ["not rated yet"]])
 def test_a_study_without_labels_is_refused(workspace, texts):
     with pytest.raises(InputError, match="has 0 toxic and 0 non-toxic"):
-        training.queue(make_study(workspace, texts=texts), [TFIDF])
+        run_queue.queue(make_study(workspace, texts=texts), [TFIDF])
 
 
 def test_one_wrong_run_queues_none(study):
     with pytest.raises(InputError):
-        training.queue(study, [TFIDF, RunConfig("score:absent")])
+        run_queue.queue(study, [TFIDF, RunConfig("score:absent")])
     assert runs.all_runs(study) == []
 
 
 def test_other_labels_or_another_seed_make_runs_incomparable(study):
-    first, reseeded = training.queue(study, [TFIDF, RunConfig("tfidf", folds=3, seed=1)])
+    first, reseeded = run_queue.queue(study, [TFIDF, RunConfig("tfidf", folds=3, seed=1)])
     with study.db.write() as tx:
         tx.execute(ratings.update().where(ratings.c.arm == "no_context").values(code=0))
-    [relabelled] = training.queue(study, [TFIDF])
+    [relabelled] = run_queue.queue(study, [TFIDF])
     assert not first.comparable_with(reseeded)
     assert not first.comparable_with(relabelled)
 
@@ -149,10 +150,10 @@ def test_a_servers_key_outlasts_a_failure_but_not_the_run(study):
     with PerspectiveServer() as server:
         server.script = {30: refusal(403, f"{KEY} is suspended.")}
         config = RunConfig("perspective", folds=2, server=server.url, requests_per_second=1000)
-        [run] = work(training.queue(study, [config], api_key=KEY))
+        [run] = work(run_queue.queue(study, [config], api_key=KEY))
         assert "is suspended" in run.error
         assert holders() == ["keys"]
-        [run] = work([training.retry(run)])
+        [run] = work([run_queue.retry(run)])
     assert (run.status, holders()) == ("done", [])
     assert len(server.texts) == runs.predictions(run)["comment_id"].nunique() + 1
 
@@ -160,8 +161,8 @@ def test_a_servers_key_outlasts_a_failure_but_not_the_run(study):
 def test_deleting_a_study_deletes_its_unfinished_runs_keys_and_no_others(study):
     other = toy_study(study.workspace, name="other")
     config = RunConfig("perspective", server="http://127.0.0.1:8709")
-    training.queue(study, [config], api_key=KEY)
-    training.queue(other, [config], api_key="another")
+    run_queue.queue(study, [config], api_key=KEY)
+    run_queue.queue(other, [config], api_key="another")
     studies.delete(study)
     assert [file.read_text() for file in study.workspace.folder("keys").iterdir()] == ["another"]
 
@@ -169,37 +170,37 @@ def test_deleting_a_study_deletes_its_unfinished_runs_keys_and_no_others(study):
 def test_a_server_is_told_the_studys_language(study):
     with PerspectiveServer() as server:
         config = RunConfig("perspective", folds=1, server=server.url, requests_per_second=1000)
-        work(training.queue(setup.change(study, language="pt-br"), [config], api_key=KEY))
+        work(run_queue.queue(setup.change(study, language="pt-br"), [config], api_key=KEY))
     assert {tuple(request["languages"]) for request in server.requests} == {("pt",)}
 
 
 def test_a_learnable_shift_beats_the_constant_and_ranks_unrated_comments(workspace):
     study = toy_study(workspace, 300, unrated=40)
     config = RunConfig("ca-tfidf", target="shift")
-    [run] = work([needs_context.start(study, config)])
-    assert needs_context.start(study, config).pk == run.pk
+    [run] = work([shift_ranking.start(study, config)])
+    assert shift_ranking.start(study, config).pk == run.pk
     assert runs.classifiers(study) == []
-    evaluation = needs_context.evaluate(run)
+    evaluation = shift_ranking.evaluate(run)
     assert evaluation.beats_constant
     assert evaluation.constant_error.value == pytest.approx(0.15 * 0.85, abs=0.03)
-    [job] = run_here(workspace, [needs_context.queue_ranking(run, study, 6)], lambda job: None)
-    ranked = needs_context.ranking(study, job.result)
+    [job] = run_here(workspace, [shift_ranking.queue_ranking(run, study, 6)], lambda job: None)
+    ranked = shift_ranking.ranking(study, job.result)
     assert set(ranked["comment_id"]) == {f"c{n}" for n in (305, 310, 315, 325, 330, 335)}
     assert (ranked["predicted_shift"] > 0.3).all()
 
 
 def test_a_shift_run_is_reused_in_any_language(study):
     spanish, config = setup.change(study, language="es"), RunConfig("ca-embed", target="shift")
-    assert needs_context.start(spanish, config).pk == needs_context.start(spanish, config).pk
+    assert shift_ranking.start(spanish, config).pk == shift_ranking.start(spanish, config).pk
 
 
 def test_a_shift_that_is_noise_is_said_to_be_no_better_than_a_constant(workspace):
     codes = 2 * np.random.default_rng(0).integers(0, 2, (2, 150, 3))
     study = make_study(workspace, *codes.tolist(), texts=sentences([False] * 150))
-    [run] = work([needs_context.start(study, RunConfig("ca-tfidf", target="shift"))])
-    assert "no better than a constant" in needs_context.evaluate(run).finding
+    [run] = work([shift_ranking.start(study, RunConfig("ca-tfidf", target="shift"))])
+    assert "no better than a constant" in shift_ranking.evaluate(run).finding
     with pytest.raises(ConflictError, match="has ratings"):
-        needs_context.queue_ranking(run, study, 10)
+        shift_ranking.queue_ranking(run, study, 10)
 
 
 @pytest.mark.parametrize("times", [0, 2], ids=["lost", "repeated"])

@@ -7,13 +7,15 @@ import pandas as pd
 import pytest
 
 from cctk.errors import InputError
-from cctk.services import import_drafts as drafts
-from cctk.services import prepared, studies, transfers
+from cctk.exports import prepared
+from cctk.services.background import job_files
+from cctk.services.study import studies
+from cctk.services.transfer import import_drafts
 from cctk.worker.runner import run_here
 
 
 def upload(workspace, *names):
-    return transfers.save_uploads(workspace, [(n, io.BytesIO(b"said,code\nx,2\n")) for n in names])
+    return job_files.save_uploads(workspace, [(n, io.BytesIO(b"said,code\nx,2\n")) for n in names])
 
 
 def finished(workspace, job_pk):
@@ -23,19 +25,19 @@ def finished(workspace, job_pk):
 def test_a_preview_an_import_and_an_export(workspace):
     table = io.BytesIO()
     pd.DataFrame({"said": ["x"], "code": [2]}).to_parquet(table)
-    draft = drafts.choose_study(drafts.start(workspace, [("a.parquet", table)]), "s")
-    draft = drafts.answer(draft, "So.", map=(("text", "said"),), arm="context")
-    assert drafts.find(workspace, draft.name) == draft
-    assert drafts.find(workspace, f"../transfers/{draft.name}") is None
-    previewing = drafts.preview(workspace, draft)
-    assert drafts.preview(workspace, draft).pk == previewing.pk
+    draft = import_drafts.choose_study(import_drafts.start(workspace, [("a.parquet", table)]), "s")
+    draft = import_drafts.answer(draft, "So.", map=(("text", "said"),), arm="context")
+    assert import_drafts.find(workspace, draft.name) == draft
+    assert import_drafts.find(workspace, f"../transfers/{draft.name}") is None
+    previewing = import_drafts.preview(workspace, draft)
+    assert import_drafts.preview(workspace, draft).pk == previewing.pk
     assert finished(workspace, previewing.pk).result == {}
-    report = drafts.preview(workspace, draft)
+    report = import_drafts.preview(workspace, draft)
     assert report.summary() == "1 comment and 1 rating"
     assert studies.find(workspace, "s") is None
 
-    job_pk = drafts.queue(workspace, draft, report)
-    assert drafts.queue(workspace, draft, report) == job_pk
+    job_pk = import_drafts.queue(workspace, draft, report)
+    assert import_drafts.queue(workspace, draft, report) == job_pk
     result = finished(workspace, job_pk).result
     assert result["added"] == report.added
     assert "said" not in str(result)
@@ -43,10 +45,10 @@ def test_a_preview_an_import_and_an_export(workspace):
     job_pk = prepared.queue(studies.get(workspace, "s"), "ratings", "a.jsonl")
     assert finished(workspace, job_pk).result["rows"] == 1
 
-    transfers.sweep(workspace)
+    job_files.sweep(workspace)
     assert [path.name for path in workspace.folder("transfers").glob("*/*")] == ["a.jsonl"]
     studies.delete(studies.get(workspace, "s"))
-    transfers.sweep(workspace)
+    job_files.sweep(workspace)
     assert not list(workspace.folder("transfers").iterdir())
 
 

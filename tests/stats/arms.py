@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cctk.scheme import Code, Scheme, load_scheme
+from cctk.schemes.scheme import Code, Scheme, load_scheme
 from cctk.stats.rated import RatedArm
 
 CCTK = load_scheme()

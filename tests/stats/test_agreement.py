@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from cctk.stats import alpha, bootstrap
-from cctk.stats.agreement import agreement_report
+from cctk.stats.agreement_reports import agreement_report
 from cctk.stats.categories import Categories
 from cctk.stats.coefficients import agreement
 from tests.stats.arms import CCTK, arm_of, arms_of, graded, leaves, ragged

@@ -2,7 +2,7 @@ import krippendorff
 import numpy as np
 import pytest
 
-from cctk.stats import alpha_without, annotators
+from cctk.stats import alpha_without, annotator_reports
 from cctk.stats.categories import Categories
 from tests.stats.arms import CCTK, arm_of, ragged
 
@@ -10,7 +10,7 @@ RAW = Categories.of(CCTK, "raw")
 
 
 def by_annotator(code_lists):
-    return {p.annotator: p for p in annotators.annotator_habits(arm_of(code_lists), RAW)}
+    return {p.annotator: p for p in annotator_reports.annotator_habits(arm_of(code_lists), RAW)}
 
 
 def test_severity_and_agreement_are_against_the_others_on_the_same_comments():
@@ -24,7 +24,7 @@ def test_severity_and_agreement_are_against_the_others_on_the_same_comments():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_alpha_without_each_equals_the_package(seed, monkeypatch):
-    monkeypatch.setattr(annotators, "MOST_RESAMPLED", 2)
+    monkeypatch.setattr(annotator_reports, "MOST_RESAMPLED", 2)
     code_lists = ragged(np.random.default_rng(seed))
     matrix, found = np.array(code_lists, dtype=float).T, by_annotator(code_lists)
     for person, own in found.items():
@@ -40,7 +40,7 @@ def test_one_of_two_annotators_cannot_be_left_out():
 
 def test_pairs_are_in_the_order_asked_for():
     arm = arm_of([[0, 0, None], [2, 0, None], [2, 3, None], [None, 2, 2]])
-    pairs = annotators.pair_agreement(arm, Categories.of(CCTK), [2, 0, 1])
+    pairs = annotator_reports.pair_agreement(arm, Categories.of(CCTK), [2, 0, 1])
     assert (pairs[1][2].value, pairs[1][2].n) == (pytest.approx(2 / 3), 3)
     assert (pairs[0][2].value, pairs[0][2].n) == (1, 1)
     assert pairs[0][1].reason == "they share no comment"

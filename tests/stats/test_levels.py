@@ -8,7 +8,7 @@ from scipy.stats import pearsonr
 from sklearn.metrics import precision_recall_fscore_support
 
 from cctk.stats import scorecard
-from cctk.stats.levels import LevelCounts
+from cctk.stats.level_metrics import LevelCounts
 
 CODES = (0, 1, 2, 3)
 SKEWED = np.repeat(CODES, [652, 188, 41, 10])

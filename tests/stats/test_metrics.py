@@ -10,10 +10,10 @@ from sklearn.calibration import calibration_curve
 
 from cctk.stats import curves
 from cctk.stats.attribution import MAX_PIECES, attribute
-from cctk.stats.folds import over_folds
+from cctk.stats.fold_means import over_folds
 from cctk.stats.metrics import METRICS, FoldTest
 from cctk.stats.proportion import wilson
-from cctk.stats.ranking import Ranking
+from cctk.stats.roc import Ranking
 
 
 def sample(seed, size=80):

@@ -2,7 +2,7 @@ import krippendorff
 import numpy as np
 import pytest
 
-from cctk.stats import paradox
+from cctk.stats import prevalence
 
 KEYS = ("pairwise", "variance", "alpha_nominal", "fleiss_kappa", "gwet_ac1", "brennan_prediger")
 
@@ -15,7 +15,7 @@ KEYS = ("pairwise", "variance", "alpha_nominal", "fleiss_kappa", "gwet_ac1", "br
     ],
 )
 def test_the_two_scenarios(name, disagreements, values):
-    found = paradox.working(paradox.scenario(name))
+    found = prevalence.working(prevalence.scenario(name))
     assert (found.observed_disagreement, found.expected_disagreement) == pytest.approx(
         disagreements
     )
@@ -25,10 +25,10 @@ def test_the_two_scenarios(name, disagreements, values):
 
 
 def test_resizing_keeps_what_fits_and_cells_may_be_missing():
-    matrix = paradox.resized(paradox.scenario("Concentrated"), 4, 6)
+    matrix = prevalence.resized(prevalence.scenario("Concentrated"), 4, 6)
     assert matrix.sum(axis=0).tolist() == [0, 0, 0, 0, 2, 0]
     matrix[1:, 0] = matrix[1, 4] = np.nan
-    found = paradox.working(matrix)
+    found = prevalence.working(matrix)
     assert found.agreement.n == 5
     ratio = found.observed_disagreement / found.expected_disagreement
     assert 1 - ratio == pytest.approx(krippendorff.alpha(matrix))
@@ -37,6 +37,6 @@ def test_resizing_keeps_what_fits_and_cells_may_be_missing():
 def test_the_curves_match_simulated_annotators():
     random = np.random.default_rng(0)
     simulated = (random.random(50_000) < 0.05) == (random.random((4, 50_000)) < 0.9)
-    found = paradox.working(simulated.astype(float)).agreement.coefficients
-    for key, [expected] in paradox.expected_coefficients(np.array([0.05]), 0.9).items():
+    found = prevalence.working(simulated.astype(float)).agreement.coefficients
+    for key, [expected] in prevalence.expected_coefficients(np.array([0.05]), 0.9).items():
         assert found[key].value == pytest.approx(expected, abs=0.01)

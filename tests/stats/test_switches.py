@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from cctk.stats import labels as rules
-from cctk.stats import noise
-from cctk.stats.switches import switch_report
+from cctk.stats import labels, noise
+from cctk.stats.switch_reports import switch_report
 from tests.stats.arms import CCTK, arm_of, arms_of, graded, leaves, ragged
 
 
@@ -18,7 +17,7 @@ def report(no_context, context, scheme=CCTK, **options):
 def test_a_tie_is_non_toxic_and_the_distribution_is_shares():
     arm = arm_of([[2, 0, 0, 0, 2], [2, 0], [1, 1], [1, 3]])
     assert arm.labels.tolist() == [0, 0, 0, 1]
-    assert rules.distributions(arm.counts, CCTK)[0] == pytest.approx([0.6, 0, 0.4])
+    assert labels.distributions(arm.counts, CCTK)[0] == pytest.approx([0.6, 0, 0.4])
 
 
 def test_counts_and_mcnemar():
@@ -43,7 +42,7 @@ def test_the_noise_floor_equals_dealing_by_hand(scheme, monkeypatch):
         ]  # The real one first.
         left = arm_of([pool[hand] for hand in hands], scheme)
         right = arm_of([np.delete(pool, hand) for hand in hands], scheme)
-        shifts = np.abs(rules.scores(right.counts, scheme) - rules.scores(left.counts, scheme))
+        shifts = np.abs(labels.scores(right.counts, scheme) - labels.scores(left.counts, scheme))
         up.append(np.mean(right.labels > left.labels))
         down.append(np.mean(right.labels < left.labels))
         p_values.append(np.mean(shifts >= shifts[0] - 1e-9))

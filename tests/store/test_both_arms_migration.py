@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import MetaData, delete, insert, select
 from sqlalchemy.exc import IntegrityError
 
-from cctk.services.workspace import DATABASE_FILE
+from cctk.services.workspace.workspace import DATABASE_FILE
 from cctk.store import migrations, snapshots
 from cctk.store.database import Database
 from cctk.store.tables.ratings import annotator_attributes, annotators, ratings

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import update
 from sqlalchemy.exc import IntegrityError
 
-from cctk.services import dataset
+from cctk.services.study import dataset
 from cctk.store.tables.studies import comments
 from tests.factories import make_study
 

@@ -7,10 +7,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import inspect
 
+from cctk.bundles import backup_file
 from cctk.errors import ConflictError, InputError, UnavailableError
-from cctk.formats import backup
-from cctk.services import dataset, studies
-from cctk.services.workspace import DATABASE_FILE, Workspace
+from cctk.services.study import dataset, studies
+from cctk.services.workspace.workspace import DATABASE_FILE, Workspace
 from cctk.settings import app_root
 from cctk.store import migrations
 from cctk.store.schema_text import schema_text
@@ -50,7 +50,7 @@ def test_a_backup_is_taken_before_migrating(workspace, add_migration, tmp_path):
     workspace.migrate()
     assert migrations.revisions(workspace.db) == ("9000", "9000")
     [kept] = (workspace.home / "backups").iterdir()
-    database, _ = backup.unpack(kept, tmp_path / "unpacked")
+    database, _ = backup_file.unpack(kept, tmp_path / "unpacked")
     with closing(sqlite3.connect(database)) as old:
         assert old.execute("SELECT code FROM ratings ORDER BY pk").fetchall() == [(0,), (2,)]
 

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from cctk.models.config import RunConfig
-from cctk.services import runs
+from cctk.services.runs import runs
 from tests.harness import free_port, wait_until
 from tests.toy_comments import TINY_BERT, toy_study, trained
 

@@ -1,7 +1,7 @@
 import pytest
 
-from cctk.services import studies
-from cctk.services.annotation import checks, documents, invites, people, setup
+from cctk.services.annotation import checks, documents, invites, people
+from cctk.services.study import setup, studies
 from tests.crowd import Person
 from tests.factories import make_study
 

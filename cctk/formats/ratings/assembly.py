@@ -7,10 +7,10 @@ import pandas as pd
 from cctk.errors import InputError
 from cctk.formats.batch import Batch
 from cctk.formats.faults import Faults
-from cctk.formats.options import Scale
-from cctk.formats.ratings import attributes, comments, labels
-from cctk.formats.ratings.arms import Arms
+from cctk.formats.import_options import Scale
+from cctk.formats.ratings import attributes, comments, given_labels
 from cctk.formats.ratings.codes import RatingCells
+from cctk.formats.ratings.row_arms import Arms
 from cctk.formats.roles import columns_of, may_be_shared
 from cctk.formats.table import Table
 from cctk.formats.values import Meanings
@@ -43,8 +43,10 @@ def batch_of(
         comments.give_ids(rows, None if cells.is_one_row_a_rating else arms.by_row)
         parts |= {
             "ratings": [cells.ratings(rows, scale, arms)] if cells.items else [],
-            "labels": labels.labels(table, rows, meanings, arms, cells.is_one_row_a_rating, faults),
-            "scores": labels.scores(table, rows, faults),
+            "labels": given_labels.labels(
+                table, rows, meanings, arms, cells.is_one_row_a_rating, faults
+            ),
+            "scores": given_labels.scores(table, rows, faults),
             "comments": [comments.comments_of(table.sheet, table.roles, rows)],
         }
     return Batch.of(**{name: [part.assign(file=file) for part in parts[name]] for name in parts})

@@ -8,15 +8,15 @@ import pandas as pd
 
 from cctk.formats.batch import NO_POSITION, parent_id_of
 from cctk.formats.faults import Faults
-from cctk.formats.options import Scale
+from cctk.formats.import_options import Scale
 from cctk.formats.ratings import graded, lists, votes
-from cctk.formats.ratings.arms import Arms
 from cctk.formats.ratings.comments import ids
+from cctk.formats.ratings.row_arms import Arms
 from cctk.formats.roles import OF_PARENT, columns_of, is_slot, of_kind
 from cctk.formats.sheet import plain_name
 from cctk.formats.table import Table
 from cctk.formats.values import Meanings
-from cctk.scheme import NO_CONTEXT
+from cctk.schemes.scheme import NO_CONTEXT
 
 
 class RatingCells:

@@ -11,8 +11,8 @@ from cctk.formats.faults import Faults
 from cctk.formats.roles import EXTRA, IGNORE, Roles, columns_of, has_ratings, of_kind
 from cctk.formats.sheet import Sheet, plain_name
 from cctk.formats.table import Table
-from cctk.scheme import ARMS, Scheme, load_scheme
-from cctk.schemes.reading import BUILT_IN
+from cctk.schemes.scheme import ARMS, Scheme, load_scheme
+from cctk.schemes.scheme_files import BUILT_IN
 
 _LEVEL_HEADERS = ("toxicitylevel", "level")
 _LABEL_HEADER = "toxicity"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cctk.formats.faults import listed
-from cctk.formats.options import Pairs, ReadOptions
+from cctk.formats.import_options import Pairs, ReadOptions
 from cctk.formats.readings.reading import Doubt
 
 

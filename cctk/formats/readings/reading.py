@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from cctk.errors import InputError
-from cctk.formats.options import ReadOptions
+from cctk.formats.import_options import ReadOptions
 
 Topic = Literal["header", "text", "parent", "layout", "scale", "arm", "people"]
 

@@ -7,25 +7,31 @@ from itertools import count
 
 from cctk.errors import InputError
 from cctk.formats import roles
-from cctk.formats.options import ReadOptions
+from cctk.formats.import_options import ReadOptions
 from cctk.formats.ratings import assembly
-from cctk.formats.readings import arms, comments, people, ratings, scales
+from cctk.formats.readings import (
+    arm_questions,
+    comment_questions,
+    people_questions,
+    rating_questions,
+    scales,
+)
 from cctk.formats.readings.question import Answer, Question
 from cctk.formats.readings.reading import Reading
-from cctk.formats.readings.scales import labels
+from cctk.formats.readings.scales import two_classes
 from cctk.formats.readings.view import Files, View
 from cctk.formats.table import Table
 
 # In this order, since each may rely on those before it being settled.
 _OF_EACH_TABLE: tuple[Callable[[Table, View], Question | None], ...] = (
-    comments.which_text,
-    arms.which_column,
-    comments.which_id,
-    ratings.which_layout,
-    labels.which_labels,
-    comments.which_parent,
+    comment_questions.which_text,
+    arm_questions.which_column,
+    comment_questions.which_id,
+    rating_questions.which_layout,
+    two_classes.which_labels,
+    comment_questions.which_parent,
 )
-_OF_ALL_RATINGS = (people.one_file_a_person, people.in_both_arms)
+_OF_ALL_RATINGS = (people_questions.one_file_a_person, people_questions.in_both_arms)
 
 _MOST_READINGS, _MOST_TRIES = 6, 40
 _MANY_ROWS = 100_000
@@ -103,9 +109,9 @@ def _questions(view: View) -> Iterator[Question | None]:
     if not view.has_texts and view.files.stored.comments.empty:
         for table in view.tables:
             if not (table.has_ratings or table.has_labels or table.of_kind("person", "score")):
-                raise comments.no_text_error(table)
+                raise comment_questions.no_text_error(table)
     yield scales.which_scale(view)
-    yield from (arms.which_arm(table, view) for table in view.tables)
+    yield from (arm_questions.which_arm(table, view) for table in view.tables)
     view.batch()
     if not view.faults.count:
         yield from (ask_all(view) for ask_all in _OF_ALL_RATINGS)

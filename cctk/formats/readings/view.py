@@ -12,15 +12,15 @@ from cctk.formats import reddit, roles
 from cctk.formats.batch import Batch
 from cctk.formats.changes import Changes, Comparison, Source
 from cctk.formats.faults import Faults, listed
-from cctk.formats.options import ReadOptions
+from cctk.formats.import_options import ReadOptions
 from cctk.formats.ratings import assembly, graded, turning
 from cctk.formats.ratings.codes import RatingCells
 from cctk.formats.readings import words
-from cctk.formats.readings.columns import Column
+from cctk.formats.readings.column_profiles import Column
 from cctk.formats.sheet import Sheet, plain_name
 from cctk.formats.table import Table
 from cctk.formats.values import Meanings
-from cctk.scheme import Scheme, parse_arm
+from cctk.schemes.scheme import Scheme, parse_arm
 
 _PERSONAL = re.compile(
     r"(prolific|participant|respondent|session|assignment|worker|annotator|rater|coder)p?id"

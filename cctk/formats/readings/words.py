@@ -5,7 +5,7 @@ import unicodedata
 
 from cctk.formats import values
 from cctk.formats.sheet import plain_name
-from cctk.scheme import CONTEXT, NO_CONTEXT
+from cctk.schemes.scheme import CONTEXT, NO_CONTEXT
 
 _ABUSE = (
     r"toxi|t[oó]xic|hate|hatred|offen[sc]|abus|insult|obscen|threat|attack|profan|harass|sexis"

@@ -10,7 +10,7 @@ from cctk.formats import shapes, values
 from cctk.formats.filetypes import records
 from cctk.formats.filetypes.records import Record
 from cctk.formats.sheet import Sheet, TableFile
-from cctk.formats.tools.answers import one_answer, settle
+from cctk.formats.tools.exported_answers import one_answer, settle
 
 NAME = "Argilla"
 

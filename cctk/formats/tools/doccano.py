@@ -10,7 +10,7 @@ import pandas as pd
 
 from cctk.formats import shapes
 from cctk.formats.sheet import Sheet, TableFile
-from cctk.formats.tools.answers import one_answer, settle
+from cctk.formats.tools.exported_answers import one_answer, settle
 
 NAME = "doccano"
 

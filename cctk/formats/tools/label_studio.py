@@ -6,7 +6,7 @@ from cctk.errors import InputError
 from cctk.formats import shapes
 from cctk.formats.filetypes.records import Record
 from cctk.formats.sheet import Sheet, TableFile
-from cctk.formats.tools.answers import one_answer, settle, under
+from cctk.formats.tools.exported_answers import one_answer, settle, under
 
 NAME = "Label Studio"
 

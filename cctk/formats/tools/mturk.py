@@ -6,7 +6,14 @@ from cctk.formats.filetypes import records
 from cctk.formats.roles import guess
 from cctk.formats.sheet import Sheet, TableFile, is_filled, plain_name
 from cctk.formats.tools import mturk_slots
-from cctk.formats.tools.answers import Columns, chosen, grouped, questions_among, settle, under
+from cctk.formats.tools.exported_answers import (
+    Columns,
+    chosen,
+    grouped,
+    questions_among,
+    settle,
+    under,
+)
 
 NAME = "Mechanical Turk"
 

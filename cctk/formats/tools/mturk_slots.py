@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from cctk.formats import shapes
 from cctk.formats.roles import columns_of, guess
 from cctk.formats.sheet import Sheet, is_filled, plain_name
-from cctk.formats.tools.answers import Columns
+from cctk.formats.tools.exported_answers import Columns
 
 Families = dict[str, dict[int, str]]
 """Columns that differ only in a number, by the name that they share and then by that number."""

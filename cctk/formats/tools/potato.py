@@ -7,7 +7,7 @@ An option's column is `question:::option` or `label_annotations.question.option`
 import pandas as pd
 
 from cctk.formats.sheet import Sheet, TableFile, is_filled
-from cctk.formats.tools.answers import chosen, grouped, settle, under
+from cctk.formats.tools.exported_answers import chosen, grouped, settle, under
 
 NAME = "Potato"
 

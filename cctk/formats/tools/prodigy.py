@@ -4,7 +4,7 @@ import pandas as pd
 
 from cctk.formats import shapes
 from cctk.formats.sheet import Sheet, TableFile, is_filled, plain_name
-from cctk.formats.tools.answers import one_answer, settle, under
+from cctk.formats.tools.exported_answers import one_answer, settle, under
 
 NAME = "Prodigy"
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from cctk.errors import InputError
 from cctk.formats.sheet import Sheet, TableFile
-from cctk.scheme import checked_scheme
+from cctk.schemes.scheme import checked_scheme
 
 NAME = "Release bundle"
 

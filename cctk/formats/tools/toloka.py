@@ -1,7 +1,7 @@
 """Toloka's results: one row a task of an assignment, with `INPUT:*` and `OUTPUT:*` columns."""
 
 from cctk.formats.sheet import Sheet, TableFile, is_filled, plain_name
-from cctk.formats.tools.answers import settle, under
+from cctk.formats.tools.exported_answers import settle, under
 
 NAME = "Toloka"
 

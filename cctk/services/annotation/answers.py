@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from cctk.services.annotation.desk import Desk
-from cctk.store.annotation import leases, needs, ratings
+from cctk.store.annotation import leases, needs, rating_rows
 from cctk.store.database import Row
 
 Result = Literal["saved", "superseded", "refused"]
@@ -117,7 +117,7 @@ def _judge_repeat(desk: Desk, lease: Row, answer: Answer, is_last_word: bool) ->
     # often gives the same code on both, but not after the same number of milliseconds.
     if is_same and answer.state == "rated" and answer.seconds is not None:
         which = (lease["annotator_pk"], lease["comment_pk"])
-        is_same = answer.seconds == ratings.seconds(desk.tx, *which)
+        is_same = answer.seconds == rating_rows.seconds(desk.tx, *which)
     return "saved" if is_same else "superseded"
 
 
@@ -149,12 +149,12 @@ def _store_rating(desk: Desk, annotator: Row, lease: Row, answer: Answer) -> Non
     if answer.seconds is not None:  # A change of features or note alone keeps the rating's time.
         given["seconds"] = answer.seconds
     if had and has:
-        ratings.correct(desk.tx, **which, **given)
+        rating_rows.correct(desk.tx, **which, **given)
     elif had:
-        ratings.take_back(desk.tx, **which)
+        rating_rows.take_back(desk.tx, **which)
     elif has:
         kind = {"study_pk": desk.study.pk, "arm": lease["arm"], "purpose": lease["purpose"]}
-        ratings.add(desk.tx, **which, **given, **kind)
+        rating_rows.add(desk.tx, **which, **given, **kind)
     if had != has and not annotator["excluded"]:
         needs.fill(desk.tx, lease["comment_pk"], lease["arm"], by=has - had)
 

@@ -8,10 +8,10 @@ import math
 from collections.abc import Iterable
 from typing import Literal
 
-from cctk.scheme import Arm
+from cctk.schemes.scheme import Arm
 from cctk.services.annotation.desk import Desk, chance
 from cctk.services.annotation.picker import Picker, text_hash
-from cctk.store.annotation import annotators, checks, leases, needs, texts
+from cctk.store.annotation import annotator_rows, check_rows, leases, needs, texts
 from cctk.store.database import Row
 
 HAND = 20
@@ -35,7 +35,7 @@ def arm_with_work(desk: Desk, among: Iterable[Arm], reach: Reach = "any") -> Arm
 
 def draw_arm(desk: Desk) -> Arm:
     """Of the arms that have work, the one with fewer people. A tie is broken at random."""
-    sizes = annotators.arm_sizes(desk.tx, desk.study.pk)
+    sizes = annotator_rows.arm_sizes(desk.tx, desk.study.pk)
     arms = sorted(desk.setup.arms, key=lambda arm: (sizes.get(arm, 0), chance.random()))
     return arm_with_work(desk, arms, "idle") or arm_with_work(desk, arms) or arms[0]
 
@@ -46,7 +46,7 @@ def change_arm(desk: Desk, annotator: Row) -> Arm | None:
         return None
     other = arm_with_work(desk, (arm for arm in desk.setup.arms if arm != annotator["arm"]))
     if other:
-        annotators.set_arm(desk.tx, annotator["pk"], other)
+        annotator_rows.set_arm(desk.tx, annotator["pk"], other)
     return other
 
 
@@ -63,7 +63,7 @@ def all_is_held(desk: Desk, annotator: Row) -> bool:
 def deal_qualification(desk: Desk, annotator: Row) -> list[Row]:
     """Lease what is left of the qualification round, and return the annotator's hand."""
     hand = _renew(desk, annotator)
-    due = checks.due(desk.tx, annotator, "qualification", desk.now)
+    due = check_rows.due(desk.tx, annotator, "qualification", desk.now)
     _lease(desk, annotator, [("qualification", c) for c in texts.by_pk(desk.tx, due).values()])
     return leases.held(desk.tx, annotator["pk"], desk.now) if due else hand
 
@@ -116,7 +116,7 @@ def _search(desk: Desk, arm: str, annotator_pk: int, reach: Reach) -> needs.Sear
 
 def _draw_gold(desk: Desk, annotator: Row, picker: Picker, comments: int, most: int) -> list[Row]:
     """The checks that they lack to have had their share of that many comments."""
-    unmet = checks.due(desk.tx, annotator, "gold", desk.now) if most else []
+    unmet = check_rows.due(desk.tx, annotator, "gold", desk.now) if most else []
     if not unmet:
         return []
     # A random remainder, so that counting comments does not reveal where the checks fall.
@@ -186,4 +186,4 @@ def _lease(desk: Desk, annotator: Row, drawn: list[tuple[str, Row]]) -> None:
     ]
     leases.add(desk.tx, rows)
     last_number = annotator["last_number"] + len(rows)
-    annotators.change_enrolment(desk.tx, annotator["pk"], last_number=last_number)
+    annotator_rows.change_enrolment(desk.tx, annotator["pk"], last_number=last_number)

@@ -9,13 +9,13 @@ from typing import Final
 import pandas as pd
 
 from cctk.errors import ConflictError, InputError, NotFoundError
-from cctk.scheme import ARMS, Arm
-from cctk.services import studies
-from cctk.services.findings.wording import count
-from cctk.services.studies import Study
-from cctk.services.versions import fingerprint, require_unchanged
-from cctk.store.annotation import checks as store
+from cctk.schemes.scheme import ARMS, Arm
+from cctk.services.study import studies
+from cctk.services.study.studies import Study
+from cctk.services.workspace.versions import fingerprint, require_unchanged
+from cctk.store.annotation import check_rows
 from cctk.store.database import Transaction
+from cctk.wording import count
 
 PURPOSES: Final = ("gold", "qualification")
 MAX_CHECKS = 1000
@@ -64,7 +64,7 @@ def version(study: Study) -> str:
 
 def _stored(tx: Transaction, study_pk: int) -> list[Check]:
     found = []
-    for _, grouped in groupby(store.of_study(tx, study_pk), key=lambda row: row["comment_pk"]):
+    for _, grouped in groupby(check_rows.of_study(tx, study_pk), key=lambda row: row["comment_pk"]):
         first, *_ = arms = list(grouped)
         shown = first["text"], first["parent"] or "", first["title"]
         answers = {row["arm"]: row["right_codes"] for row in arms}
@@ -107,14 +107,14 @@ def add(
 
 
 def add_in(tx: Transaction, study_pk: int, checks: Sequence[Check]) -> None:
-    stored = store.of_study(tx, study_pk)
+    stored = check_rows.of_study(tx, study_pk)
     known = {row["comment_id"]: (row["comment_pk"], row["purpose"]) for row in stored}
     if len({*known, *(check.id for check in checks)}) > MAX_CHECKS:
         raise InputError(f"A study can have {MAX_CHECKS:,} checks. Nothing was added.")
     for check in checks:
         if check.id not in known:
             shown = check.text, check.parent, check.title
-            known[check.id] = store.add_comment(tx, study_pk, check.id, *shown), check.purpose
+            known[check.id] = check_rows.add_comment(tx, study_pk, check.id, *shown), check.purpose
         comment_pk, purpose = known[check.id]
         if purpose != check.purpose:
             raise ConflictError(
@@ -127,15 +127,15 @@ def add_in(tx: Transaction, study_pk: int, checks: Sequence[Check]) -> None:
             for arm, codes in check.answers.items()
             if codes
         ]
-        store.set_answers(tx, study_pk, comment_pk, rows)
+        check_rows.set_answers(tx, study_pk, comment_pk, rows)
 
 
 def remove(study: Study, ids: Collection[str], *, seen: str | None = None) -> None:
     """The answers that people gave to these checks go with them."""
     with study.db.locked(study.pk) as tx:
         require_unchanged("The checks", seen, fingerprint(_stored(tx, study.pk)))
-        known = {row["comment_id"] for row in store.of_study(tx, study.pk)}
+        known = {row["comment_id"] for row in check_rows.of_study(tx, study.pk)}
         for check_id in ids:
             if check_id not in known:
                 raise NotFoundError(f'This study has no check "{check_id}". Nothing was removed.')
-            store.remove(tx, study.pk, check_id)
+            check_rows.remove(tx, study.pk, check_id)

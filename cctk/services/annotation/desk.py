@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from cctk.errors import NotFoundError
-from cctk.services.annotation import setup
-from cctk.services.annotation.setup import Setup
-from cctk.services.studies import Study
-from cctk.services.workspace import Workspace
-from cctk.store import studies
+from cctk.services.study import setup
+from cctk.services.study.setup import Setup
+from cctk.services.study.studies import Study
+from cctk.services.workspace.workspace import Workspace
+from cctk.store import study_rows
 from cctk.store.annotation import leases, needs
 from cctk.store.database import Transaction
 
@@ -54,7 +54,7 @@ class Desk:
 def open_desk(workspace: Workspace, study_pk: int) -> Iterator[Desk]:
     """The study as it is now, with its needs up to date. No other process can change either."""
     with workspace.db.locked(study_pk) as tx:
-        row = studies.get(tx, study_pk)
+        row = study_rows.get(tx, study_pk)
         if row is None:
             raise NotFoundError("This study has been deleted.")
         study = Study.from_row(workspace, row)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Final, Literal
 
 from cctk.errors import ConflictError, InputError
-from cctk.services.studies import Study
-from cctk.services.versions import require_unchanged
-from cctk.store.annotation import documents as store
+from cctk.services.study.studies import Study
+from cctk.services.workspace.versions import require_unchanged
+from cctk.store.annotation import document_rows
 from cctk.store.database import Transaction
 
 Kind = Literal["consent", "guidelines"]
@@ -52,7 +52,7 @@ def save(
         for kind, latest in in_use(tx, study).items():
             if texts.get(kind, latest.text) != latest.text:
                 require_unchanged(f"The {kind} text", seen[kind] if seen else None, latest.text)
-                store.add(tx, study.pk, kind, latest.version + 1, texts[kind])
+                document_rows.add(tx, study.pk, kind, latest.version + 1, texts[kind])
 
 
 def checked(texts: Mapping[Kind, str]) -> dict[Kind, str]:
@@ -66,7 +66,7 @@ def checked(texts: Mapping[Kind, str]) -> dict[Kind, str]:
 def copy(tx: Transaction, study: Study, to_study_pk: int) -> None:
     """The versions in use, under the same numbers."""
     for kind, document in in_use(tx, study).items():
-        store.add(tx, to_study_pk, kind, document.version, document.text)
+        document_rows.add(tx, to_study_pk, kind, document.version, document.text)
 
 
 def in_use(tx: Transaction, study: Study) -> dict[Kind, Document]:
@@ -80,12 +80,16 @@ def record_consent(tx: Transaction, study: Study, annotator_pk: int, shown: obje
     if shown != versions:
         raise ConflictError("The study's terms have just changed. Reload the page to read them.")
     for kind, document in documents.items():
-        if not store.versions(tx, study.pk, kind):  # A later release may word its own differently.
-            store.add(tx, study.pk, kind, document.version, document.text)
-    if not store.has_consented(tx, study.pk, annotator_pk):
-        store.add_consent(tx, annotator_pk, **versions)
+        if not document_rows.versions(
+            tx, study.pk, kind
+        ):  # A later release may word its own differently.
+            document_rows.add(tx, study.pk, kind, document.version, document.text)
+    if not document_rows.has_consented(tx, study.pk, annotator_pk):
+        document_rows.add_consent(tx, annotator_pk, **versions)
 
 
 def _history(tx: Transaction, study: Study, kind: Kind) -> list[Document]:
-    stored = [Document(row["version"], row["text"]) for row in store.versions(tx, study.pk, kind)]
+    stored = [
+        Document(row["version"], row["text"]) for row in document_rows.versions(tx, study.pk, kind)
+    ]
     return stored or [Document(0, _BUILT_IN[kind])]

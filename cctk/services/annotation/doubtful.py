@@ -7,9 +7,9 @@ while others only held the work. Somebody may have been paid on its word, so not
 import numpy as np
 import pandas as pd
 
-from cctk.services.annotation import setup
-from cctk.services.studies import Study
-from cctk.store.annotation import doubtful as store
+from cctk.services.study import setup
+from cctk.services.study.studies import Study
+from cctk.store.annotation import doubtful_rows
 from cctk.store.database import Transaction
 
 COLUMNS = ["annotator", "status", "ratings", "comments_left", "reason"]
@@ -27,7 +27,7 @@ def table(study: Study) -> pd.DataFrame:
     """
     cap = setup.of(study).cap
     with study.db.read() as tx:
-        people = store.stored_by_first_release(tx, study.pk)
+        people = doubtful_rows.stored_by_first_release(tx, study.pk)
         if cap:
             people = people[people["ratings"] < cap]
         left: dict[int, int] = {}
@@ -52,9 +52,9 @@ def warning(listed: pd.DataFrame) -> str | None:
 
 
 def _comments_left(tx: Transaction, study: Study, arm: str, left_at: pd.Series) -> dict[int, int]:
-    filled_at = store.filled_at(tx, study.pk, arm, study.target).fillna(np.inf)
+    filled_at = doubtful_rows.filled_at(tx, study.pk, arm, study.target).fillna(np.inf)
     lacking = len(filled_at) - np.searchsorted(np.sort(filled_at), left_at, side="right")
-    answers = store.answered(tx, study.pk, arm)
+    answers = doubtful_rows.answered(tx, study.pk, arm)
     was_lacking = answers["comment_pk"].map(filled_at) > answers["annotator_pk"].map(left_at)
     theirs = was_lacking.groupby(answers["annotator_pk"]).sum().reindex(left_at.index, fill_value=0)
     return dict(zip(left_at.index, lacking - theirs, strict=True))

@@ -1,8 +1,8 @@
 """What the card says when it has no comment to show. No word here hints at another arm."""
 
-from cctk.services.annotation import setup
 from cctk.services.annotation.shown import Json
-from cctk.services.studies import Study
+from cctk.services.study import setup
+from cctk.services.study.studies import Study
 
 PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete?cc="
 

@@ -4,13 +4,19 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
+from cctk.atomic_write import PARTIAL_PREFIX
+from cctk.bundles import backup_file
 from cctk.errors import CctkError, NotFoundError
-from cctk.formats import backup
-from cctk.formats.whole import PARTIAL_PREFIX
-from cctk.services import leftovers, studies
-from cctk.services.studies import Study
-from cctk.services.workspace import BACKUPS_FOLDER, DATABASE_FILE, TRANSFERS_FOLDER, Workspace
-from cctk.store import erasure as store
+from cctk.services.study import studies
+from cctk.services.study.studies import Study
+from cctk.services.workspace import leftovers
+from cctk.services.workspace.workspace import (
+    BACKUPS_FOLDER,
+    DATABASE_FILE,
+    TRANSFERS_FOLDER,
+    Workspace,
+)
+from cctk.store import erasing
 from cctk.store.database import Database, Transaction
 
 
@@ -21,7 +27,7 @@ def erase(study: Study, name: str) -> str:
     """
     workspace = study.workspace
     with study.db.read() as tx:
-        if not (rows := store.find(tx, study.name, name)):
+        if not (rows := erasing.find(tx, study.name, name)):
             raise NotFoundError(f'This study has no annotator "{name}". The monitor lists them.')
         ids = _ids_of(tx, rows)
     leftovers.clear(workspace.home, workspace.db)
@@ -31,28 +37,28 @@ def erase(study: Study, name: str) -> str:
     with leftovers.purging(workspace.home, workspace.db):
         with study.db.locked(study.pk) as tx:
             _remove(tx, study.name, name, ids)
-            others = store.elsewhere(tx, ids)
+            others = erasing.elsewhere(tx, ids)
         _discard_transfers(study)  # An export may have been prepared meanwhile.
     return _what_remains(others, unchanged)
 
 
 def _ids_of(tx: Transaction, rows: list[tuple[int, int]]) -> set[str]:
-    return {each for _, annotator_pk in rows for each in store.ids_of(tx, annotator_pk)}
+    return {each for _, annotator_pk in rows for each in erasing.ids_of(tx, annotator_pk)}
 
 
 def _remove(tx: Transaction, study_name: str, name: str, ids: set[str]) -> bool:
     """False if this database had neither the person nor any of these ids of theirs."""
-    rows = store.find(tx, study_name, name)
+    rows = erasing.find(tx, study_name, name)
     ids = ids | _ids_of(tx, rows)
     for study_pk, annotator_pk in rows:
-        store.remove(tx, study_pk, annotator_pk)
-    return store.overwrite(tx, ids) or bool(rows)
+        erasing.remove(tx, study_pk, annotator_pk)
+    return erasing.overwrite(tx, ids) or bool(rows)
 
 
 def _copies(workspace: Workspace) -> list[Path]:
     """Backups, databases that were set aside or moved out of, and what killed commands left."""
     home = workspace.home
-    beside = [path for path in home.glob("*.zip") if backup.is_backup(path)]
+    beside = [path for path in home.glob("*.zip") if backup_file.is_backup(path)]
     if not workspace.db.is_sqlite:
         beside += home.glob(DATABASE_FILE)
     # Release 0.1.0 worked in the first two.
@@ -68,7 +74,7 @@ def _erase_from(copy: Path, study: Study, name: str, ids: set[str]) -> bool:
     with study.workspace.scratch() as scratch:
         try:
             is_database = copy.name == DATABASE_FILE
-            database, files = (copy, None) if is_database else backup.unpack(copy, scratch)
+            database, files = (copy, None) if is_database else backup_file.unpack(copy, scratch)
             with closing(Database.in_file(database)) as snapshot:
                 with snapshot.write() as tx:
                     if not _remove(tx, study.name, name, ids):
@@ -77,7 +83,7 @@ def _erase_from(copy: Path, study: Study, name: str, ids: set[str]) -> bool:
         except CctkError:
             return False
         if files:
-            backup.write(copy, database, files, scratch=scratch)
+            backup_file.write(copy, database, files, scratch=scratch)
     return True
 
 

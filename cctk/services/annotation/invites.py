@@ -6,14 +6,12 @@ from dataclasses import dataclass
 import pandas as pd
 
 from cctk.errors import ConflictError, InputError, NotFoundError
-from cctk.scheme import Arm
-from cctk.services import studies, withheld
-from cctk.services.annotation import setup
-from cctk.services.studies import Study
-from cctk.services.tokens import hash_token, new_token
-from cctk.services.versions import require_unchanged
-from cctk.store.annotation import annotators, leases
-from cctk.store.annotation import invites as store
+from cctk.schemes.scheme import Arm
+from cctk.services.study import setup, studies, withheld
+from cctk.services.study.studies import Study
+from cctk.services.workspace.tokens import hash_token, new_token
+from cctk.services.workspace.versions import require_unchanged
+from cctk.store.annotation import annotator_rows, invite_rows, leases
 from cctk.store.database import Row, Transaction
 
 MAX_COUNT = 1000
@@ -44,10 +42,10 @@ def open_link(study: Study, *, seen: list[int] | None = None) -> Invite:
     """The link for anyone. It replaces the one before, whose id `seen` lists if there is one."""
     withheld.require_texts(study, "Rating")
     with study.db.locked(study.pk) as tx:
-        rows = store.of_study(tx, study.pk)
+        rows = invite_rows.of_study(tx, study.pk)
         working = [row["pk"] for row in rows if row["is_open"] and not row["revoked"]]
         require_unchanged("The open link", seen, working)
-        store.revoke_open(tx, study.pk)
+        invite_rows.revoke_open(tx, study.pk)
         return _make(tx, study, 1, None, is_open=True)[0]
 
 
@@ -57,7 +55,7 @@ def way_back(tx: Transaction, annotator: Row) -> str:
         new_token(),
         {"study_pk": annotator["study_pk"], "annotator_pk": annotator["pk"]},
     )
-    store.add(tx, [hash_token(token)], **owners, is_open=False)
+    invite_rows.add(tx, [hash_token(token)], **owners, is_open=False)
     return _path(token)
 
 
@@ -73,7 +71,7 @@ def table(study: Study) -> pd.DataFrame:
                 row["annotator"],
                 pd.Timestamp(row["created_at"], unit="s").strftime("%Y-%m-%d %H:%M UTC"),
             )
-            for row in store.of_study(tx, study.pk)
+            for row in invite_rows.of_study(tx, study.pk)
         ]
     return pd.DataFrame(rows, columns=["id", "kind", "arm", "status", "annotator", "made"])
 
@@ -84,14 +82,14 @@ def revoke(study: Study, ids: Collection[int], *, seen: list[str] | None = None)
     `seen` holds the status of each.
     """
     with study.db.locked(study.pk) as tx:
-        links = {row["pk"]: row for row in store.of_study(tx, study.pk)}
+        links = {row["pk"]: row for row in invite_rows.of_study(tx, study.pk)}
         if missing := [invite_id for invite_id in ids if invite_id not in links]:
             raise NotFoundError(f"This study has no link {missing[0]}. Nothing was revoked.")
         require_unchanged("A link's status", seen, [_status(links[each]) for each in ids])
         for invite_id in ids:
-            store.change(tx, invite_id, revoked=True)
+            invite_rows.change(tx, invite_id, revoked=True)
             if annotator_pk := links[invite_id]["annotator_pk"]:
-                annotators.sign_out(tx, annotator_pk)
+                annotator_rows.sign_out(tx, annotator_pk)
                 leases.give_back(tx, annotator_pk)
 
 
@@ -100,7 +98,7 @@ def _make(
 ) -> list[Invite]:
     tokens = [new_token() for _ in range(count)]
     hashes = [hash_token(token) for token in tokens]
-    ids = store.add(tx, hashes, study_pk=study.pk, arm=arm, is_open=is_open)
+    ids = invite_rows.add(tx, hashes, study_pk=study.pk, arm=arm, is_open=is_open)
     return [Invite(pk, _path(token), arm) for pk, token in zip(ids, tokens, strict=True)]
 
 

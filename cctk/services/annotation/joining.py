@@ -7,17 +7,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cctk.errors import ConflictError, ForbiddenError, InputError, NotFoundError
-from cctk.scheme import Arm, parse_arm
+from cctk.schemes.scheme import Arm, parse_arm
 from cctk.services.annotation import assignment, documents, endings, shown, standing, work
 from cctk.services.annotation import invites as links
 from cctk.services.annotation.desk import Desk, open_desk
 from cctk.services.annotation.shown import Json
 from cctk.services.annotation.status import Status
 from cctk.services.annotation.turns import take_turn
-from cctk.services.tokens import hash_token
-from cctk.services.workspace import Workspace
-from cctk.store.annotation import annotators, invites, leases, needs
-from cctk.store.annotation import documents as consents
+from cctk.services.workspace.tokens import hash_token
+from cctk.services.workspace.workspace import Workspace
+from cctk.store.annotation import annotator_rows, document_rows, invite_rows, leases, needs
 from cctk.store.database import Row, Transaction
 
 _PROLIFIC_COLUMNS = {
@@ -104,18 +103,20 @@ def sign_out(workspace: Workspace, browser: str) -> list[str]:
     Returns the path of a new personal link for each of them that has no other way back.
     """
     with workspace.db.read() as tx:
-        signed_in = annotators.in_browser(tx, hash_token(browser))
+        signed_in = annotator_rows.in_browser(tx, hash_token(browser))
     paths = []
     for known in signed_in:
         with open_desk(workspace, known["study_pk"]) as desk:
-            annotator = annotators.enrolled(desk.tx, known["pk"])
+            annotator = annotator_rows.enrolled(desk.tx, known["pk"])
             if annotator is None:
                 continue
-            annotators.sign_out(desk.tx, annotator["pk"], hash_token(browser))
+            annotator_rows.sign_out(desk.tx, annotator["pk"], hash_token(browser))
             if annotator["outcome"] in (None, Status.WAITING):
                 standing.advance(desk, annotator, "stop")
             leases.give_back(desk.tx, annotator["pk"])
-            if not (annotator["prolific_pid"] or invites.has_personal(desk.tx, annotator["pk"])):
+            if not (
+                annotator["prolific_pid"] or invite_rows.has_personal(desk.tx, annotator["pk"])
+            ):
                 paths.append(links.way_back(desk.tx, annotator))
     return paths
 
@@ -138,11 +139,11 @@ def _join(desk: Desk, arrival: Arrival, versions: Any) -> str:
     annotator = found.annotator or _enrol(desk, found)
     documents.record_consent(desk.tx, desk.study, annotator["pk"], versions)
     if arrival.prolific:
-        annotators.change_enrolment(desk.tx, annotator["pk"], **arrival.prolific)
+        annotator_rows.change_enrolment(desk.tx, annotator["pk"], **arrival.prolific)
     if annotator != found.signed_in:
         if found.signed_in:
-            annotators.sign_out(desk.tx, found.signed_in["pk"], hash_token(arrival.browser))
-        annotators.sign_in(desk.tx, hash_token(arrival.browser), annotator["pk"])
+            annotator_rows.sign_out(desk.tx, found.signed_in["pk"], hash_token(arrival.browser))
+        annotator_rows.sign_in(desk.tx, hash_token(arrival.browser), annotator["pk"])
     return str(annotator["name"])
 
 
@@ -161,15 +162,15 @@ def _recognise(tx: Transaction, arrival: Arrival) -> _Recognised:
     if not arrival.link:
         annotator = work.signed_in(tx, arrival.browser, arrival.name)
         return _Recognised(annotator["study_pk"], None, annotator, annotator)
-    invite = invites.with_token(tx, hash_token(arrival.link))
+    invite = invite_rows.with_token(tx, hash_token(arrival.link))
     if invite is None:
         raise NotFoundError("This link does not work. Check that you copied all of it.")
     pid = arrival.prolific.get("prolific_pid")
-    in_browser = annotators.in_browser(tx, hash_token(arrival.browser))
-    with_pid = annotators.with_prolific_pid(tx, pid) if pid else []
+    in_browser = annotator_rows.in_browser(tx, hash_token(arrival.browser))
+    with_pid = annotator_rows.with_prolific_pid(tx, pid) if pid else []
     signed_in = _in_study(in_browser, invite)
     if invite["annotator_pk"]:
-        annotator = annotators.enrolled(tx, invite["annotator_pk"])
+        annotator = annotator_rows.enrolled(tx, invite["annotator_pk"])
     elif pid or not invite["is_open"]:
         annotator = _in_study(with_pid, invite) if invite["is_open"] else None
     else:
@@ -188,7 +189,7 @@ def _step(desk: Desk, found: _Recognised) -> str:
     if not found.annotator:
         _require_free_browser(found)
         return "consent"
-    if not consents.has_consented(desk.tx, desk.study.pk, found.annotator["pk"]):
+    if not document_rows.has_consented(desk.tx, desk.study.pk, found.annotator["pk"]):
         return "consent"
     return "work" if found.annotator == found.signed_in else "resume"
 
@@ -233,9 +234,9 @@ def _enrol(desk: Desk, found: _Recognised) -> Row:
     assert invite  # Whoever has no link is an annotator already.
     fixed, name = _fixed_arm(desk, found), f"a-{secrets.token_hex(5)}"
     arm = fixed or assignment.draw_arm(desk)
-    annotator_pk = annotators.enrol(desk.tx, desk.study.pk, name, arm, arm_was_drawn=not fixed)
+    annotator_pk = annotator_rows.enrol(desk.tx, desk.study.pk, name, arm, arm_was_drawn=not fixed)
     if not invite["is_open"]:
-        invites.change(desk.tx, invite["pk"], annotator_pk=annotator_pk)
-    annotator = annotators.enrolled(desk.tx, annotator_pk)
+        invite_rows.change(desk.tx, invite["pk"], annotator_pk=annotator_pk)
+    annotator = annotator_rows.enrolled(desk.tx, annotator_pk)
     assert annotator
     return annotator

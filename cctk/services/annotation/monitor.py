@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from cctk.scheme import NO_CONTEXT, Arm
+from cctk.schemes.scheme import NO_CONTEXT, Arm
 from cctk.services.annotation.desk import Desk, read_desk
 from cctk.services.annotation.status import Status
-from cctk.services.studies import Study
-from cctk.store.annotation import checks, progress
+from cctk.services.study.studies import Study
+from cctk.store.annotation import check_rows, progress
 
 PACE_MINUTES = 10
 
@@ -146,7 +146,7 @@ def _needed_within_cap(desk: Desk, arm: Arm, missing: int, working: pd.DataFrame
     cap = desk.setup.cap
     if not cap:
         return 0
-    stored = checks.of_study(desk.tx, desk.study.pk)
+    stored = check_rows.of_study(desk.tx, desk.study.pk)
     gold = sum((row["arm"], row["purpose"]) == (arm, "gold") for row in stored)
     each = cap - min(gold, cap // desk.setup.gold_every)
     still_to_come = (cap - working["ratings"]).clip(lower=0).sum() / cap

@@ -5,10 +5,10 @@ import pandas as pd
 from cctk.errors import NotFoundError
 from cctk.services.annotation import standing
 from cctk.services.annotation.desk import read_desk
-from cctk.services.studies import Study
-from cctk.services.versions import require_unchanged
+from cctk.services.study.studies import Study
+from cctk.services.workspace.versions import require_unchanged
 from cctk.stats.proportion import wilson
-from cctk.store.annotation import annotators, checks, leases, needs, progress
+from cctk.store.annotation import annotator_rows, check_rows, leases, needs, progress
 
 
 def table(study: Study) -> pd.DataFrame:
@@ -16,7 +16,7 @@ def table(study: Study) -> pd.DataFrame:
     rows = _people(study)
     with study.db.read() as tx:
         medians = progress.median_seconds(tx, study.pk)
-        gold = checks.answers(tx, study.pk, "gold")
+        gold = check_rows.answers(tx, study.pk, "gold")
     right = pd.Series([a["code"] in a["right_codes"] for a in gold], dtype="int64")
     marks = right.groupby([answer["annotator_pk"] for answer in gold]).agg(["sum", "size"])
     marks = marks.reindex(rows.index, fill_value=0)
@@ -64,7 +64,7 @@ def to_approve(study: Study) -> list[str]:
     """The Prolific ids of those who finished and are not excluded."""
     standing.settle(study)
     with study.db.read() as tx:
-        return annotators.finished_pids(tx, study.pk)
+        return annotator_rows.finished_pids(tx, study.pk)
 
 
 def unpaid_note(mapping: pd.DataFrame) -> str | None:
@@ -86,13 +86,13 @@ def set_excluded(study: Study, name: str, excluded: bool, *, seen: bool | None =
     `seen` is whether a page showed them as excluded.
     """
     with study.db.locked(study.pk) as tx:
-        annotator = annotators.named(tx, study.pk, name)
+        annotator = annotator_rows.named(tx, study.pk, name)
         if annotator is None:
             raise NotFoundError(f'This study has no annotator "{name}". The monitor lists them.')
         require_unchanged(f'Whether "{name}" is excluded', seen, annotator["excluded"])
         # Their ratings leave the needs before the change, and those that then count come back.
         needs.fill_from(tx, study.pk, annotator["pk"], by=-1)
-        annotators.set_excluded(tx, annotator["pk"], excluded)
+        annotator_rows.set_excluded(tx, annotator["pk"], excluded)
         needs.fill_from(tx, study.pk, annotator["pk"], by=1)
         if excluded:
             leases.give_back(tx, annotator["pk"])

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 
-from cctk.scheme import NO_CONTEXT
+from cctk.schemes.scheme import NO_CONTEXT
 from cctk.services.annotation.desk import Desk, chance
 from cctk.store.annotation import leases, texts
 from cctk.store.database import Row

@@ -1,10 +1,10 @@
 """The card as an arm sees it, for a researcher to try. Nothing is stored."""
 
-from cctk.scheme import ARM_NAMES, Arm
+from cctk.schemes.scheme import ARM_NAMES, Arm
 from cctk.services.annotation import documents, endings, shown
 from cctk.services.annotation.shown import Json
 from cctk.services.annotation.work import Batch
-from cctk.services.studies import Study
+from cctk.services.study.studies import Study
 from cctk.store.annotation import texts
 
 COMMENTS = 30

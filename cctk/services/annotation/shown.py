@@ -8,12 +8,13 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from cctk.scheme import CONTEXT
-from cctk.services.annotation import formatting, setup
+from cctk.schemes.scheme import CONTEXT
+from cctk.services.annotation import formatting
 from cctk.services.annotation.desk import Desk
 from cctk.services.annotation.documents import Document, Kind
-from cctk.services.studies import SAMPLE_NOTICE, Study
-from cctk.services.threads import MAX_ANCESTORS
+from cctk.services.study import setup
+from cctk.services.study.ancestors import MAX_ANCESTORS
+from cctk.services.study.studies import SAMPLE_NOTICE, Study
 from cctk.store.annotation import texts
 from cctk.store.database import Row, Transaction
 

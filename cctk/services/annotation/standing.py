@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from cctk.services.annotation import assignment, status
 from cctk.services.annotation.desk import Desk, open_desk, read_desk
 from cctk.services.annotation.status import Part, Situation, Status, Wish, Work
-from cctk.services.studies import Study
-from cctk.store.annotation import annotators, checks, documents, leases
+from cctk.services.study.studies import Study
+from cctk.store.annotation import annotator_rows, check_rows, document_rows, leases
 from cctk.store.database import Row
 
 
@@ -46,11 +46,11 @@ def advance(desk: Desk, annotator: Row, wish: Wish, *, has_answered: bool = Fals
 def settle(study: Study) -> None:
     """Give their ending to those who ran out of work, and closed the page before they were told."""
     with read_desk(study) as desk:
-        people = annotators.waiting_or_at_cap(desk.tx, study.pk, desk.setup.cap)
+        people = annotator_rows.waiting_or_at_cap(desk.tx, study.pk, desk.setup.cap)
         due = [person["pk"] for person in people if _may_have_ended(desk, person)]
     for annotator_pk in due:
         with open_desk(study.workspace, study.pk) as desk:
-            if annotator := annotators.enrolled(desk.tx, annotator_pk):
+            if annotator := annotator_rows.enrolled(desk.tx, annotator_pk):
                 rated = leases.rated(desk.tx, annotator_pk)
                 was, now = _status(annotator, rated), _situation(desk, annotator, rated)
                 if was == Status.WAITING or now.is_at_cap:
@@ -74,7 +74,7 @@ def _status(annotator: Row, rated: int) -> Status:
 def _store(desk: Desk, annotator: Row, was: Status, new: Status, rated: int) -> None:
     outcome = None if new == Status.WORKING else new.value
     if new != was or outcome != annotator["outcome"]:
-        annotators.change_enrolment(
+        annotator_rows.change_enrolment(
             desk.tx, annotator["pk"], outcome=outcome, rated_at_outcome=rated
         )
 
@@ -87,7 +87,7 @@ def _situation(
         has_answered,
         _part(desk, annotator),
         is_excluded=annotator["excluded"],
-        has_agreed=documents.has_consented(desk.tx, desk.study.pk, annotator["pk"]),
+        has_agreed=document_rows.has_consented(desk.tx, desk.study.pk, annotator["pk"]),
         has_failed=annotator["qualified"] is False,
         has_rated=rated > 0,
         is_at_cap=0 < desk.setup.cap <= rated,
@@ -115,8 +115,8 @@ def _waits_in_vain(desk: Desk, annotator: Row, was: Status, now: Situation) -> b
 
 def _judge(desk: Desk, annotator: Row) -> bool:
     """End the qualification round. Where there was none, everybody passes."""
-    given = checks.answers(desk.tx, desk.study.pk, "qualification", annotator["pk"])
+    given = check_rows.answers(desk.tx, desk.study.pk, "qualification", annotator["pk"])
     right = sum(answer["code"] in answer["right_codes"] for answer in given)
     qualified = 100 * right >= desk.setup.pass_percent * len(given)
-    annotators.change_enrolment(desk.tx, annotator["pk"], qualified=qualified)
+    annotator_rows.change_enrolment(desk.tx, annotator["pk"], qualified=qualified)
     return qualified

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from cctk.errors import UnavailableError
 from cctk.services.annotation.desk import Desk, open_desk
-from cctk.services.workspace import Workspace
+from cctk.services.workspace.workspace import Workspace
 
 _Result = TypeVar("_Result")
 _Turn = tuple[Callable[[Desk], Any], Future[Any]]

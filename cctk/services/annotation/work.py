@@ -11,9 +11,9 @@ from cctk.services.annotation.desk import Desk
 from cctk.services.annotation.shown import Json
 from cctk.services.annotation.status import Wish
 from cctk.services.annotation.turns import take_turn
-from cctk.services.tokens import hash_token
-from cctk.services.workspace import Workspace
-from cctk.store.annotation import annotators, checks, leases
+from cctk.services.workspace.tokens import hash_token
+from cctk.services.workspace.workspace import Workspace
+from cctk.store.annotation import annotator_rows, check_rows, leases
 from cctk.store.database import Row, Transaction
 
 MAX_ANSWERS = 100
@@ -51,7 +51,7 @@ class Batch:
 
 def signed_in(tx: Transaction, browser: str, name: str) -> Row:
     """The browser's annotator of this name, or with no name its latest."""
-    for annotator in annotators.in_browser(tx, hash_token(browser)):
+    for annotator in annotator_rows.in_browser(tx, hash_token(browser)):
         if name in ("", annotator["name"]):
             return annotator
     raise ForbiddenError(_SHUT_OUT if name else _SIGNED_OUT)
@@ -65,7 +65,7 @@ def exchange(workspace: Workspace, browser: str, batch: Batch) -> Json:
 
 
 def _reply(desk: Desk, annotator_pk: int, batch: Batch) -> Json:
-    annotator = annotators.enrolled(desk.tx, annotator_pk)
+    annotator = annotator_rows.enrolled(desk.tx, annotator_pk)
     if annotator is None:
         raise ForbiddenError(_SHUT_OUT)
     reply: Json = {"results": answers.store(desk, annotator, batch.answers)}
@@ -96,7 +96,7 @@ def _next(desk: Desk, annotator: Row, batch: Batch) -> Json:
 
 def _feedback(desk: Desk, annotator: Row, batch: Batch) -> list[Json]:
     """The right answers to the batch's qualification checks, once theirs are stored."""
-    given = checks.answers(desk.tx, desk.study.pk, "qualification", annotator["pk"])
+    given = check_rows.answers(desk.tx, desk.study.pk, "qualification", annotator["pk"])
     numbers = leases.numbers(desk.tx, annotator["pk"], [row["comment_pk"] for row in given])
     sent = {answer.item for answer in batch.answers if answer}
     return [

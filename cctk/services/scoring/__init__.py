@@ -1,1 +1,1 @@
-"""Using saved models: the demo, files, the audit, model cards and the published run."""
+"""Using saved models: the demo, files, the audit, the leaderboard and the published run."""

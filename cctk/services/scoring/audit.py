@@ -10,15 +10,16 @@ from typing import Any
 import pandas as pd
 
 from cctk.formats import hatecheck
-from cctk.services import downloads, runs
-from cctk.services.jobs import Claim
-from cctk.services.scoring import functionalities, queued
+from cctk.services.background.jobs import Claim
+from cctk.services.runs import runs
+from cctk.services.scoring import functionalities, model_jobs
 from cctk.services.scoring.functionalities import HARMLESS_MENTIONS, RUDE
-from cctk.services.scoring.models import SavedModel
-from cctk.services.versions import fingerprint, require_unchanged
+from cctk.services.scoring.saved_models import SavedModel
+from cctk.services.workspace import downloads
+from cctk.services.workspace.versions import fingerprint, require_unchanged
 from cctk.stats.estimate import Estimate
 from cctk.stats.proportion import wilson
-from cctk.store import scoring as store
+from cctk.store import scoring_rows
 from cctk.store.database import Transaction
 
 JOB = "audit_model"
@@ -158,30 +159,34 @@ def perform(model: SavedModel, file: Path | None, report: Callable[[float, str],
         runs.require_stored(tx, model.run)
         for earlier in _stored(tx, model, found.threshold):
             if earlier.is_hatecheck == found.is_hatecheck:
-                store.remove_audit(tx, model.run.pk, model.fold, earlier.suite)
+                scoring_rows.remove_audit(tx, model.run.pk, model.fold, earlier.suite)
             elif earlier.suite == found.suite:
                 found = replace(found, suite=f"{found.suite} (2)")
-        store.add_audit(tx, **key, suite=found.suite, cases=cases.to_dict("list"))
+        scoring_rows.add_audit(tx, **key, suite=found.suite, cases=cases.to_dict("list"))
     return found
 
 
-def start(model: SavedModel, upload: queued.Upload | None, seen: list[float] | None = None) -> int:
+def start(
+    model: SavedModel, upload: model_jobs.Upload | None, seen: list[float] | None = None
+) -> int:
     """Queue an audit, and give the job's pk. `seen` is when each audit on the page was made."""
     require_unchanged("This model's audit", seen, [each.made_at for each in stored(model)])
-    return queued.add(model, JOB, upload)
+    return model_jobs.add(model, JOB, upload)
 
 
 def work(claim: Claim) -> str:
     file = (
-        queued.uploaded(claim.workspace, claim.arguments) if "upload" in claim.arguments else None
+        model_jobs.uploaded(claim.workspace, claim.arguments)
+        if "upload" in claim.arguments
+        else None
     )
-    return perform(queued.model_of(claim), file, claim.report).finding
+    return perform(model_jobs.model_of(claim), file, claim.report).finding
 
 
 def _stored(tx: Transaction, model: SavedModel, threshold: float) -> list[Audit]:
     found = [
         Audit(row["suite"], pd.DataFrame(row["cases"]), threshold, row["created_at"])
-        for row in store.audits_of(tx, model.run.pk, model.fold)
+        for row in scoring_rows.audits_of(tx, model.run.pk, model.fold)
     ]
     return sorted(found, key=lambda each: not each.is_hatecheck)
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from cctk.errors import NotFoundError
-from cctk.services import dataset
-from cctk.services.results import comparison, standing
-from cctk.services.results.evaluation import SUBSETS, evaluate
-from cctk.services.runs import Run
-from cctk.services.scoring import inference
-from cctk.services.scoring.models import SavedModel
+from cctk.services.runs import comparable, comparison
+from cctk.services.runs.evaluation import SUBSETS, evaluate
+from cctk.services.runs.runs import Run
+from cctk.services.scoring import inference_client
+from cctk.services.scoring.saved_models import SavedModel
+from cctk.services.study import dataset
 from cctk.stats.attribution import Attribution, attribute
 
 MAX_CHARACTERS = 20_000
@@ -43,22 +43,22 @@ class Drawn:
 
 def suggested(runs: Sequence[Run]) -> list[Run]:
     """The best context-aware run beside its plain twin, or else the two best runs."""
-    peers = standing.contenders(runs)
+    peers = comparable.contenders(runs)
     twins = {run.pk: twin for run, twin in comparison.PARENT.pairs(peers)}
     return next(([twins[run.pk], run] for run in peers if run.pk in twins), peers[:2])
 
 
 def read(model: SavedModel, text: str, parent: str) -> Reading:
     if not (model.reads_parent and parent.strip()):
-        alone = partial(inference.score, model.folder, [(text, "")])
+        alone = partial(inference_client.score, model.folder, [(text, "")])
         level = int(alone(levels=True)[0]) if model.gives_levels else None
         return Reading(model, alone()[0], None, level)
-    without, with_parent = inference.score(model.folder, [(text, ""), (text, parent)])
+    without, with_parent = inference_client.score(model.folder, [(text, ""), (text, parent)])
     return Reading(model, without, with_parent)
 
 
 def explain(model: SavedModel, text: str, parent: str) -> Attribution:
-    score = partial(inference.score, model.folder)
+    score = partial(inference_client.score, model.folder)
     return attribute(score, text, parent if model.reads_parent else "")
 
 

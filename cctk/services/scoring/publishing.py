@@ -7,12 +7,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from cctk.errors import ConflictError, InputError, NotFoundError
-from cctk.services import runs, tokens
-from cctk.services.scoring import models
-from cctk.services.scoring.models import SavedModel
-from cctk.services.versions import require_unchanged
-from cctk.services.workspace import Workspace
-from cctk.store import scoring as store
+from cctk.services.runs import runs
+from cctk.services.scoring import saved_models
+from cctk.services.scoring.saved_models import SavedModel
+from cctk.services.workspace import tokens
+from cctk.services.workspace.versions import require_unchanged
+from cctk.services.workspace.workspace import Workspace
+from cctk.store import scoring_rows
 from cctk.store.database import Transaction
 
 PER_MINUTE = 600
@@ -70,18 +71,20 @@ def publish(model: SavedModel, languages: Sequence[str] = (), seen: Version | No
     with study.db.locked(study.pk) as tx:
         runs.require_stored(tx, model.run)
         _require_published(tx, seen)
-        store.publish(tx, run_pk=model.run.pk, fold=model.fold, languages=[*dict.fromkeys(codes)])
+        scoring_rows.publish(
+            tx, run_pk=model.run.pk, fold=model.fold, languages=[*dict.fromkeys(codes)]
+        )
 
 
 def unpublish(workspace: Workspace, seen: Version | None = None) -> None:
     with workspace.db.write() as tx:
         _require_published(tx, seen)
-        store.unpublish(tx)
+        scoring_rows.unpublish(tx)
 
 
 def published(workspace: Workspace) -> Publication | None:
     with workspace.db.read() as tx:
-        row = store.publication(tx)
+        row = scoring_rows.publication(tx)
     if row is None:
         return None
     return Publication(runs.get(workspace, row["run_pk"]), row["fold"], row["languages"])
@@ -101,31 +104,33 @@ def add_key(workspace: Workspace, name: str, per_minute: int = PER_MINUTE) -> st
         raise InputError(f"A quota is 1 to {MAX_PER_MINUTE:,} requests a minute, not {per_minute}.")
     key = _KEY_PREFIX + tokens.new_token()
     with workspace.db.write() as tx:
-        if any(row["name"] == name for row in store.keys(tx)):
+        if any(row["name"] == name for row in scoring_rows.keys(tx)):
             raise ConflictError(f'There is already a key named "{name}". Choose another name.')
-        store.add_key(tx, name=name, token_hash=tokens.hash_token(key), per_minute=per_minute)
+        scoring_rows.add_key(
+            tx, name=name, token_hash=tokens.hash_token(key), per_minute=per_minute
+        )
     return key
 
 
 def revoke_key(workspace: Workspace, name: str, made_at: float | None = None) -> None:
     """`made_at` tells the key that a page showed from a later one with its name."""
     with workspace.db.write() as tx:
-        made = {row["name"]: row["created_at"] for row in store.keys(tx)}
+        made = {row["name"]: row["created_at"] for row in scoring_rows.keys(tx)}
         if name.strip() not in made:
             raise NotFoundError(f'There is no key named "{name}". See the list (cctk api status).')
         require_unchanged(f'The key "{name}"', made_at, made[name.strip()])
-        store.remove_key(tx, name.strip())
+        scoring_rows.remove_key(tx, name.strip())
 
 
 def keys(workspace: Workspace) -> list[Key]:
     with workspace.db.read() as tx:
-        return [Key(**row) for row in store.keys(tx)]
+        return [Key(**row) for row in scoring_rows.keys(tx)]
 
 
 def grant(workspace: Workspace, key: str) -> Grant | None:
     """Read for each request, so that revoking a key or publishing a run takes effect at once."""
     with workspace.db.read() as tx:
-        row = store.grant(tx, tokens.hash_token(key))
+        row = scoring_rows.grant(tx, tokens.hash_token(key))
     if row is None:
         return None
     folder = row["run_pk"] and _folder(workspace, row["run_pk"], row["run_key"], row["fold"])
@@ -133,11 +138,11 @@ def grant(workspace: Workspace, key: str) -> Grant | None:
 
 
 def _require_published(tx: Transaction, seen: Version | None) -> None:
-    row = store.publication(tx)
+    row = scoring_rows.publication(tx)
     stored = (row["run_pk"], row["fold"], *row["languages"]) if row else ()
     require_unchanged("What the API serves", seen, stored)
 
 
 @lru_cache(maxsize=4)
 def _folder(workspace: Workspace, run_pk: int, _run_key: str, fold: int) -> Path:
-    return models.of(runs.get(workspace, run_pk), fold).folder
+    return saved_models.of(runs.get(workspace, run_pk), fold).folder

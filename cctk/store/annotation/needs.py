@@ -19,7 +19,7 @@ from sqlalchemy import (
     update,
 )
 
-from cctk.scheme import NO_CONTEXT
+from cctk.schemes.scheme import NO_CONTEXT
 from cctk.store.counted import eligible, target_comments
 from cctk.store.database import Transaction
 from cctk.store.tables.annotation import leases, needs, needs_bases

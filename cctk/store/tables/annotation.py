@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, text
 
-from cctk.scheme import ARMS
+from cctk.schemes.scheme import ARMS
 from cctk.store.tables.columns import created_at, metadata, one_of, owner, pk
 
 invites = Table(

@@ -14,7 +14,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-from cctk.scheme import ARMS
+from cctk.schemes.scheme import ARMS
 from cctk.store.tables.columns import created_at, metadata, one_of, owner, pk
 
 annotators = Table(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from cctk.services.document import Block, Caution, Figure, Table
+from cctk.findings.document import Block, Caution, Figure, Table
 from cctk.ui.text import plain, show_finding, show_text
 from cctk.ui.widgets import show_chart, show_table
 

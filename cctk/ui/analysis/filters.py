@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import streamlit as st
 
-from cctk.scheme import Scheme
-from cctk.services.findings.wording import count
-from cctk.services.selection import Selection, annotator_names, filter_choices
-from cctk.services.studies import MAX_TARGET
+from cctk.schemes.scheme import Scheme
+from cctk.services.study.selection import Selection, annotator_names, filter_choices
+from cctk.services.study.studies import MAX_TARGET
 from cctk.stats.categories import Coding
 from cctk.ui.analysis.live import Live
 from cctk.ui.choices import kept, recall_among
 from cctk.ui.session import viewer
 from cctk.ui.text import plain
 from cctk.ui.widgets import show_method
+from cctk.wording import count
 
 _CODINGS: dict[Coding, str] = {"clipped": "Clipped", "raw": "Raw", "binary": "Toxic or not"}
 _UNCLIPPED: dict[Coding, str] = {"clipped": "Every code", "binary": _CODINGS["binary"]}

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from cctk.services import dataset
-from cctk.services.dataset import Dataset
-from cctk.services.selection import Selected, Selection, select
-from cctk.services.studies import Study
+from cctk.services.study import dataset
+from cctk.services.study.dataset import Dataset
+from cctk.services.study.selection import Selected, Selection, select
+from cctk.services.study.studies import Study
 from cctk.ui.widgets import rerun_on_change
 
 T = TypeVar("T")

@@ -8,18 +8,19 @@ import pandas as pd
 import streamlit as st
 
 from cctk.charts.theme import ARM_COLOURS, MEANING_COLOURS, translucent
-from cctk.scheme import ARM_NAMES, ARMS, Arm, Scheme
-from cctk.services import switches, tags
-from cctk.services.comment_lists import readable
-from cctk.services.findings import switches as findings
-from cctk.services.findings.wording import count, p_value
-from cctk.services.studies import Study
+from cctk.findings import switches as findings
+from cctk.schemes.scheme import ARM_NAMES, ARMS, Arm, Scheme
+from cctk.services.study import switched as switches
+from cctk.services.study import tags
+from cctk.services.study.comment_lists import readable
+from cctk.services.study.studies import Study
 from cctk.ui import actions
 from cctk.ui.analysis.blocks import show
 from cctk.ui.choices import kept, pager
 from cctk.ui.session import viewer
 from cctk.ui.text import plain
 from cctk.ui.widgets import offer_table, show_comment
+from cctk.wording import count, p_value
 
 PAGE_SIZE = 10
 

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cctk.services.findings.toy_steps import steps
-from cctk.services.findings.wording import figure
-from cctk.stats import paradox
+from cctk.findings.toy_steps import steps
+from cctk.stats import prevalence
 from cctk.stats.coefficients import COEFFICIENT_NAMES
 from cctk.stats.labels import Floats
-from cctk.stats.paradox import Working
+from cctk.stats.prevalence import Working
 from cctk.ui.widgets import show_table
+from cctk.wording import figure
 
 MOST_ANNOTATORS = 8
 MOST_COMMENTS = 10
@@ -21,14 +21,16 @@ def show_toy(side: str, scenario: str) -> None:
     """One editable matrix, which starts as `scenario`."""
     key = f"toy {side}"
     if key not in st.session_state or f"{key} comments" not in st.session_state:
-        _load(key, st.session_state.get(key, paradox.scenario(scenario)))
+        _load(key, st.session_state.get(key, prevalence.scenario(scenario)))
     matrix = st.session_state[key]
-    names = [name for name in paradox.SCENARIOS if np.array_equal(matrix, paradox.scenario(name))]
+    names = [
+        name for name in prevalence.SCENARIOS if np.array_equal(matrix, prevalence.scenario(name))
+    ]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(names[0] if names else "Your own", anchor=False)
         _restarts(key)
     _grid(key, matrix)
-    working = paradox.working(matrix)
+    working = prevalence.working(matrix)
     _results(working)
     _sizes(key)
     _steps(working, side)
@@ -41,7 +43,7 @@ def _load(key: str, matrix: Floats) -> None:
 
 def _resize(key: str) -> None:
     shape = st.session_state[f"{key} annotators"], st.session_state[f"{key} comments"]
-    st.session_state[key] = paradox.resized(st.session_state[key], *shape)
+    st.session_state[key] = prevalence.resized(st.session_state[key], *shape)
 
 
 def _cycle(key: str, annotator: int, comment: int) -> None:
@@ -65,12 +67,12 @@ def _grid(key: str, matrix: Floats) -> None:
 
 
 def _restarts(key: str) -> None:
-    for name in paradox.SCENARIOS:
+    for name in prevalence.SCENARIOS:
         st.button(
             name,
             key=f"{key} {name}",
             on_click=_load,
-            args=(key, paradox.scenario(name)),
+            args=(key, prevalence.scenario(name)),
             icon=":material/restart_alt:",
             type="tertiary",
         )

@@ -6,16 +6,17 @@ import pandas as pd
 import streamlit as st
 
 from cctk import settings
-from cctk.scheme import ARM_NAMES
-from cctk.services import access, accounts, withheld
-from cctk.services.annotation import invites, setup
+from cctk.schemes.scheme import ARM_NAMES
+from cctk.services.annotation import invites
 from cctk.services.annotation.invites import Invite
-from cctk.services.findings.wording import count
-from cctk.services.studies import Study
+from cctk.services.study import access, setup, withheld
+from cctk.services.study.studies import Study
+from cctk.services.workspace import accounts
 from cctk.ui import actions, fresh_secrets
 from cctk.ui.session import Viewer, base_url
 from cctk.ui.text import plain
 from cctk.ui.widgets import offer_table, show_table
+from cctk.wording import count
 
 PROLIFIC_PARAMETERS = (
     "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"

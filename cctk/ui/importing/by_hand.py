@@ -5,13 +5,13 @@ from functools import partial
 import streamlit as st
 
 from cctk.errors import InputError
-from cctk.formats.options import SCALES, Pairs
+from cctk.formats.import_options import SCALES, Pairs
 from cctk.formats.reader import FileReport
 from cctk.formats.roles import EXTRA, IGNORE, ROLES, columns_of
-from cctk.scheme import ARM_NAMES, ARMS
-from cctk.services import import_drafts as drafts
-from cctk.services.import_drafts import Draft
-from cctk.services.import_report import ImportReport
+from cctk.schemes.scheme import ARM_NAMES, ARMS
+from cctk.services.transfer import import_drafts
+from cctk.services.transfer.import_drafts import Draft
+from cctk.services.transfer.import_report import ImportReport
 from cctk.ui import actions
 from cctk.ui.importing import fields
 from cctk.ui.importing.questions import show_rows
@@ -63,7 +63,7 @@ def _ask_reading(draft: Draft) -> None:
         "Scale",
         [None, *SCALES],
         options.scale,
-        lambda scale: drafts.answer(
+        lambda scale: import_drafts.answer(
             draft, f"Scale: {_SCALE_NAMES[scale]}.", scale=scale, toxic_from=None
         ),
         format_func=lambda scale: _SCALE_NAMES.get(scale, scale),
@@ -73,7 +73,7 @@ def _ask_reading(draft: Draft) -> None:
         "Encoding",
         [None, *_ENCODINGS],
         options.encoding,
-        lambda name: drafts.answer(draft, f"Encoding: {name or 'as found'}.", encoding=name),
+        lambda name: import_drafts.answer(draft, f"Encoding: {name or 'as found'}.", encoding=name),
         format_func=lambda name: name or "As the files show",
         accept_new_options=True,
     )
@@ -85,9 +85,11 @@ def _choose_arm(draft: Draft, name: str, arm: str | None) -> None:
     arms[name] = arm
     says = f"Arm of {name}: {ARM_NAMES.get(arm or '', 'as the file says').lower()}."
     if len(set(arms.values())) == 1:
-        drafts.answer(draft, says, arm=arm, arm_of_file=())
+        import_drafts.answer(draft, says, arm=arm, arm_of_file=())
     else:
-        drafts.answer(draft, says, arm=None, arm_of_file=tuple(p for p in arms.items() if p[1]))
+        import_drafts.answer(
+            draft, says, arm=None, arm_of_file=tuple(p for p in arms.items() if p[1])
+        )
 
 
 def _ask_columns(draft: Draft, file: FileReport, extra_roles: list[str]) -> None:
@@ -139,7 +141,9 @@ def _choose_role(draft: Draft, file: FileReport, column: str, role: str) -> None
         # A reading names a column by its file too, where several files have that header.
         in_file = f"{file.name}:{name}"
         chosen[in_file if in_file in chosen else name] = given
-    drafts.answer(draft, f"{says}.", map=tuple((given, name) for name, given in chosen.items()))
+    import_drafts.answer(
+        draft, f"{says}.", map=tuple((given, name) for name, given in chosen.items())
+    )
 
 
 def _ask_rest(draft: Draft) -> None:
@@ -153,7 +157,7 @@ def _ask_rest(draft: Draft) -> None:
         if "recode" in changed:
             changed = changed | {"recode": _pairs(changed["recode"])}
             said.append("Values are recoded.")
-        drafts.answer(draft, " ".join(said), **changed)
+        import_drafts.answer(draft, " ".join(said), **changed)
 
     with actions.form(f"import {draft.name}", stored, version=draft.version) as form:
         for name, label in _SWITCHES.items():

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from cctk.errors import CctkError, describe, for_page
-from cctk.services.import_drafts import Draft
+from cctk.services.transfer.import_drafts import Draft
 from cctk.ui import notices
 from cctk.ui.text import plain
 

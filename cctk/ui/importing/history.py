@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from cctk.errors import for_page
-from cctk.services import import_history
-from cctk.services.studies import Study
+from cctk.services.study.studies import Study
+from cctk.services.transfer import import_history
 from cctk.ui import actions
 from cctk.ui.text import plain
 

@@ -9,10 +9,10 @@ import streamlit as st
 from cctk.errors import for_page
 from cctk.formats.reader import FileReport
 from cctk.formats.readings.reading import Reading
-from cctk.scheme import CONTEXT, NO_CONTEXT
-from cctk.services import import_drafts as drafts
-from cctk.services.import_drafts import Draft
-from cctk.services.import_report import ImportReport
+from cctk.schemes.scheme import CONTEXT, NO_CONTEXT
+from cctk.services.transfer import import_drafts
+from cctk.services.transfer.import_drafts import Draft
+from cctk.services.transfer.import_report import ImportReport
 from cctk.ui import actions
 from cctk.ui.session import viewer
 from cctk.ui.text import plain, show_finding, show_text
@@ -76,7 +76,9 @@ def show_rows(
 def ask_arm(draft: Draft) -> None:
     with st.container(horizontal=True):
         for arm, (label, says) in _ARM_ANSWERS.items():
-            actions.button(label, partial(drafts.answer, draft, says, arm=arm), about=_step(draft))
+            actions.button(
+                label, partial(import_drafts.answer, draft, says, arm=arm), about=_step(draft)
+            )
     if len(draft.files) > 1:
         st.caption('If the files differ in that, give each its arm under "Adjust by hand".')
 
@@ -86,7 +88,7 @@ def _offer(draft: Draft, reading: Reading, number: int) -> None:
         show_text(reading.says)
         actions.button(
             "Read it so",
-            partial(drafts.answer, draft, reading.says, **vars(reading.options)),
+            partial(import_drafts.answer, draft, reading.says, **vars(reading.options)),
             about=(_step(draft), number, reading.says),
         )
 

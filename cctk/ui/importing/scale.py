@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from cctk.services import import_drafts as drafts
-from cctk.services import own_scale
-from cctk.services.import_drafts import Draft
-from cctk.services.import_report import ImportReport
+from cctk.services.transfer import import_drafts, own_scale
+from cctk.services.transfer.import_drafts import Draft
+from cctk.services.transfer.import_report import ImportReport
 from cctk.ui import actions
 from cctk.ui.importing.questions import needs_arm
 from cctk.ui.text import plain
@@ -44,7 +43,7 @@ def ask_scale(draft: Draft, report: ImportReport) -> None:
             kept = tuple(pair for pair in draft.options.recode if pair[0] not in counts)
             options["recode"] = kept + options["recode"]
             says = f"The scale is {' < '.join(order)}, toxic from {first_toxic}."
-            drafts.answer(draft, says, **options)
+            import_drafts.answer(draft, says, **options)
 
         about = (draft.version, len(draft.answers), order, first_toxic)
         actions.button("Use this scale", use, about=about, disabled=first_toxic is None)

@@ -6,12 +6,12 @@ import streamlit as st
 
 from cctk.errors import for_page
 from cctk.formats.roles import EXTRA, IGNORE
-from cctk.services import import_drafts as drafts
-from cctk.services import import_history, studies
-from cctk.services.import_drafts import Draft
-from cctk.services.import_report import ImportReport
-from cctk.services.jobs import Job
-from cctk.services.workspace import open_workspace
+from cctk.services.background.jobs import Job
+from cctk.services.study import studies
+from cctk.services.transfer import import_drafts, import_history
+from cctk.services.transfer.import_drafts import Draft
+from cctk.services.transfer.import_report import ImportReport
+from cctk.services.workspace.workspace import open_workspace
 from cctk.ui import actions, following, session
 from cctk.ui.importing import questions
 from cctk.ui.text import plain, show_finding, show_text
@@ -24,14 +24,14 @@ def preview(draft: Draft) -> ImportReport | None:
     """None where the reason is drawn. While a worker reads the files, the page ends here."""
     workspace = open_workspace()
     with errors_shown():
-        found = drafts.preview(workspace, draft)
+        found = import_drafts.preview(workspace, draft)
         if isinstance(found, ImportReport):
             return found
         if following.follow(found):
             st.rerun()
         if not found.is_over:
             st.stop()
-        again = partial(drafts.preview_again, workspace, draft, found)
+        again = partial(import_drafts.preview_again, workspace, draft, found)
         actions.button("Read the files again", again, about=found.pk)
     return None
 
@@ -57,7 +57,7 @@ def offer_import(draft: Draft, report: ImportReport) -> None:
         questions.ask_arm(draft)
     actions.button(
         "Import",
-        partial(drafts.queue, open_workspace(), draft, report),
+        partial(import_drafts.queue, open_workspace(), draft, report),
         about=(draft.version, report.version),
         type="primary",
         disabled=not report.changes_anything,

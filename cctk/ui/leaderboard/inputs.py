@@ -9,14 +9,13 @@ from cctk.errors import for_page
 from cctk.formats import gold as gold_files
 from cctk.formats import submissions
 from cctk.formats.files import READABLE
-from cctk.scheme import Scheme, load_scheme
-from cctk.services.leaderboard import entries
-from cctk.services.leaderboard.board import Board
-from cctk.services.leaderboard.entries import Entry
-from cctk.services.runs import Run
-from cctk.services.scoring import inference, models
-from cctk.services.scoring.models import SavedModel
-from cctk.services.studies import Study
+from cctk.schemes.scheme import Scheme, load_scheme
+from cctk.services.runs.runs import Run
+from cctk.services.scoring import entries, inference_client, saved_models
+from cctk.services.scoring.board import Board
+from cctk.services.scoring.entries import Entry
+from cctk.services.scoring.saved_models import SavedModel
+from cctk.services.study.studies import Study
 from cctk.ui import choices, uploads
 from cctk.ui.results import controls
 from cctk.ui.text import plain, show_finding
@@ -65,7 +64,9 @@ def ask(study: Study | None, runs: list[Run]) -> Board | None:
         with uploads.saved(*gold) as [gold_path], uploads.saved(*submitted) as paths:
             labels = gold_files.read(gold_path, scheme)
             entered = entries.of_files(paths, labels, held or None)
-        ours = [entries.of_run_on_gold(models.of(run, fold), labels, _predict) for run in chosen]
+        ours = [
+            entries.of_run_on_gold(saved_models.of(run, fold), labels, _predict) for run in chosen
+        ]
         return Board(labels, entered + ours)
 
     asked = (
@@ -121,4 +122,4 @@ def _kept(key: str, asked: object, make: Callable[[], Kept]) -> Kept:
 
 
 def _predict(model: SavedModel, texts: list[str], parents: list[str], levels: bool) -> list[float]:
-    return inference.score(model.folder, list(zip(texts, parents, strict=True)), levels)
+    return inference_client.score(model.folder, list(zip(texts, parents, strict=True)), levels)

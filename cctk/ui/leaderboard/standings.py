@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from cctk.charts import leaderboard as charts
+from cctk.charts import leaderboard_charts
 from cctk.charts.intervals import dot_plot
 from cctk.errors import for_page
-from cctk.services.leaderboard import tables
-from cctk.services.leaderboard.board import METHOD, Board, Standing
+from cctk.findings import leaderboard
+from cctk.services.scoring.board import METHOD, Board, Standing
 from cctk.stats.metrics import LEVEL_METRICS
 from cctk.stats.scorecard import DETECTION_METRICS, SCORECARD
 from cctk.ui import choices
@@ -53,17 +53,19 @@ def draw(board: Board) -> None:
 
 
 def _ranking(board: Board, ranking: list[Standing], metric: str) -> None:
-    show_chart(charts.ranking(_entries(ranking), metric), "ranking")
+    show_chart(leaderboard_charts.ranking(_entries(ranking), metric), "ranking")
     kin = LEVEL_METRICS if metric in LEVEL_METRICS else DETECTION_METRICS
-    show_table(tables.standings(ranking, kin), "leaderboard", download=tables.figures(ranking))
+    show_table(
+        leaderboard.standings(ranking, kin), "leaderboard", download=leaderboard.figures(ranking)
+    )
 
 
 def _precision_recall(board: Board, ranking: list[Standing], metric: str) -> None:
-    show_chart(charts.precision_recall(_entries(ranking)), "precision and recall")
+    show_chart(leaderboard_charts.precision_recall(_entries(ranking)), "precision and recall")
     st.caption(
         "Whiskers are 95% intervals. A run that flags nothing has no precision, so no point."
     )
-    show_table(tables.standings(ranking, DETECTION_METRICS), "detection")
+    show_table(leaderboard.standings(ranking, DETECTION_METRICS), "detection")
 
 
 def _against_cem(board: Board, ranking: list[Standing], metric: str) -> None:
@@ -73,9 +75,9 @@ def _against_cem(board: Board, ranking: list[Standing], metric: str) -> None:
     columns = st.columns(2)
     for place, other in enumerate(name for name in (*LEVEL_METRICS, "f1") if name != "cem"):
         with columns[place % 2]:
-            figure = charts.scatter(_entries(ranking), "cem", other, legend=place < 2)
+            figure = leaderboard_charts.scatter(_entries(ranking), "cem", other, legend=place < 2)
             show_chart(figure, f"cem and {other}")
-    show_table(tables.standings(ranking, LEVEL_METRICS), "levels")
+    show_table(leaderboard.standings(ranking, LEVEL_METRICS), "levels")
 
 
 def _features(board: Board, ranking: list[Standing], metric: str) -> None:
@@ -89,14 +91,14 @@ def _features(board: Board, ranking: list[Standing], metric: str) -> None:
     if not chosen:
         st.info("Choose a run.")
         return
-    table = tables.by_feature(board, [by_name[name] for name in chosen], metric)
+    table = leaderboard.by_feature(board, [by_name[name] for name in chosen], metric)
     title = f"{_title(metric)} on the comments with each feature"
     show_chart(dot_plot(table, "Feature", "Value", title, "Run"), "features")
     show_numbers(table, "features")
 
 
 def _hardest(board: Board, ranking: list[Standing], metric: str) -> None:
-    table = tables.hardest(board, metric)
+    table = leaderboard.hardest(board, metric)
     if table.empty:
         st.info("No run missed any comment.")
         return
@@ -105,7 +107,7 @@ def _hardest(board: Board, ranking: list[Standing], metric: str) -> None:
     show_table(table, "most often missed")
 
 
-def _entries(ranking: list[Standing]) -> charts.Entries:
+def _entries(ranking: list[Standing]) -> leaderboard_charts.Entries:
     return {each.entry.name: each.scores for each in ranking}
 
 

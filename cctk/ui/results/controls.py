@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from cctk.formats.options import Pairs
+from cctk.findings.results import caveats
+from cctk.formats.import_options import Pairs
 from cctk.models.config import LEVEL
-from cctk.services.results import caveats, evaluation
-from cctk.services.results.evaluation import ALL, SUBSETS
-from cctk.services.runs import Run
-from cctk.services.scoring import models
-from cctk.services.scoring.models import SavedModel
+from cctk.services.runs import evaluation
+from cctk.services.runs.evaluation import ALL, SUBSETS
+from cctk.services.runs.runs import Run
+from cctk.services.scoring import saved_models
+from cctk.services.scoring.saved_models import SavedModel
 from cctk.stats.metrics import ALL_METRICS, METRICS
 from cctk.ui import choices
 from cctk.ui.text import plain
@@ -77,7 +78,7 @@ def pick_model(runs: Sequence[Run], key: str) -> SavedModel:
     with st.container():
         if isinstance(earlier, int) and earlier not in {each.pk for each in runs}:
             st.warning(plain(f"Run #{earlier} is no longer there. This is {run.name}."))
-    return models.of(run, fold)
+    return saved_models.of(run, fold)
 
 
 def pick_subset(runs: Sequence[Run], key: str) -> str:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from cctk.models import registry
 from cctk.models.config import BINARY, LEVEL, PROBABILITY, RunConfig
-from cctk.scheme import ARM_NAMES, ARMS
+from cctk.schemes.scheme import ARM_NAMES, ARMS
 from cctk.training.examples import judging_arm
 from cctk.training.options import ARM_MARKS, CHOICES, LIMITS, options_of
 from cctk.ui import choices

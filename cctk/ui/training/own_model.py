@@ -7,9 +7,9 @@ import streamlit as st
 from cctk.errors import InputError, for_page
 from cctk.formats import files
 from cctk.formats.table_text import to_csv_file
-from cctk.services import outside_runs, runs
-from cctk.services.runs import Run
-from cctk.services.studies import Study
+from cctk.services.runs import outside_runs, runs
+from cctk.services.runs.runs import Run
+from cctk.services.study.studies import Study
 from cctk.training.options import CHOICES
 from cctk.ui import actions, choices
 from cctk.ui.text import moment, plain

@@ -5,14 +5,13 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from cctk.charts import training as charts
+from cctk.charts import training_charts
 from cctk.errors import for_page
 from cctk.models import registry
 from cctk.models.config import BINARY
-from cctk.services import runs, training
-from cctk.services.results import evaluation
-from cctk.services.runs import Run
-from cctk.services.studies import Study
+from cctk.services.runs import evaluation, run_queue, runs
+from cctk.services.runs.runs import Run
+from cctk.services.study.studies import Study
 from cctk.ui import actions
 from cctk.ui.following import show_progress
 from cctk.ui.results import controls
@@ -52,10 +51,10 @@ def follow(unfinished: list[Run]) -> None:
 
 
 def offer_deletion(run: Run) -> None:
-    seen = training.deletion(run)
+    seen = run_queue.deletion(run)
     actions.button(
         f"Delete run #{run.pk}",
-        partial(training.delete, run, seen),
+        partial(run_queue.delete, run, seen),
         about=(run.key, seen),
         confirm=seen.warning,
         done=f"{run.name} is deleted.",
@@ -68,9 +67,9 @@ def _card(run: Run) -> None:
         st.markdown(f"**{plain(run.name)}** · {run.status} · {folds}", width="stretch")
         about = (run.key, run.job.pk if run.job else None)
         if run.is_active:
-            actions.button("Cancel", partial(training.cancel, run), about=about, done=_status)
+            actions.button("Cancel", partial(run_queue.cancel, run), about=about, done=_status)
         else:
-            actions.button("Retry", partial(training.retry, run), about=about, done=_status)
+            actions.button("Retry", partial(run_queue.retry, run), about=about, done=_status)
             offer_deletion(run)
     if run.config.server:
         st.caption(plain(f"It sends comments to {run.config.server}."))
@@ -93,9 +92,12 @@ def _curves(run: Run) -> None:
         measure = "level"
     left, right = st.columns(2)
     with left:
-        show_chart(charts.losses(run.curves), f"losses of run {run.pk}")
+        show_chart(training_charts.losses(run.curves), f"losses of run {run.pk}")
     with right:
-        show_chart(charts.validation(run.curves, _MEASURES[measure]), f"validation of run {run.pk}")
+        show_chart(
+            training_charts.validation(run.curves, _MEASURES[measure]),
+            f"validation of run {run.pk}",
+        )
 
 
 def _finished(done: list[Run]) -> None:

@@ -1,6 +1,6 @@
 """Run a saved model on HateCheck."""
 
-from cctk.services.jobs import Claim
+from cctk.services.background.jobs import Claim
 from cctk.services.scoring import audit
 
 

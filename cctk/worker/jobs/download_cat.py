@@ -1,7 +1,7 @@
 """Download and import the CAT data."""
 
-from cctk.services import cat
-from cctk.services.jobs import Claim
+from cctk.services.background.jobs import Claim
+from cctk.services.transfer import cat
 
 
 def run(claim: Claim) -> list[str]:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from cctk.services import prepared
-from cctk.services.jobs import Claim
+from cctk.exports import prepared
+from cctk.services.background.jobs import Claim
 
 
 def run(claim: Claim) -> dict[str, Any]:

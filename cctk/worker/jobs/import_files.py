@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from cctk.services import import_drafts
-from cctk.services.jobs import Claim
+from cctk.services.background.jobs import Claim
+from cctk.services.transfer import import_drafts
 
 
 def run(claim: Claim) -> dict[str, Any]:

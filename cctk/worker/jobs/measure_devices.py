@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cctk.services.jobs import Claim
+from cctk.services.background.jobs import Claim
 from cctk.training.machine import measure_devices
 
 

@@ -1,8 +1,8 @@
 """Rank a study's unrated comments by their predicted shift."""
 
-from cctk.services import needs_context
-from cctk.services.jobs import Claim
+from cctk.services.background.jobs import Claim
+from cctk.services.runs import shift_ranking
 
 
 def run(claim: Claim) -> list[tuple[str, float]]:
-    return needs_context.rank(claim)
+    return shift_ranking.rank(claim)

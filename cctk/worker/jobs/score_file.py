@@ -1,8 +1,8 @@
 """Score the rows of an uploaded file."""
 
-from cctk.services.jobs import Claim
-from cctk.services.scoring import files
+from cctk.services.background.jobs import Claim
+from cctk.services.scoring import file_scoring
 
 
 def run(claim: Claim) -> object:
-    return files.work(claim)
+    return file_scoring.work(claim)

@@ -1,8 +1,7 @@
 """Train a run's unfinished folds."""
 
-from cctk.services import fitting, runs
-from cctk.services.jobs import Claim
-from cctk.services.results import evaluation
+from cctk.services.background.jobs import Claim
+from cctk.services.runs import evaluation, fitting, runs
 
 
 def run(claim: Claim) -> None:

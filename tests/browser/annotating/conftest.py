@@ -4,9 +4,10 @@ from itertools import count
 
 import pytest
 
-from cctk.services import imports, studies
-from cctk.services.annotation import invites, setup
-from cctk.services.workspace import open_workspace
+from cctk.services.annotation import invites
+from cctk.services.study import setup, studies
+from cctk.services.transfer import imports
+from cctk.services.workspace.workspace import open_workspace
 from tests.browser.card import begin
 from tests.factories import make_study
 from tests.harness import Server

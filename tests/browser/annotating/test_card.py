@@ -4,8 +4,9 @@ import re
 
 from playwright.sync_api import expect
 
-from cctk.services import restore, studies
 from cctk.services.annotation import checks, documents, invites, people, preview
+from cctk.services.study import studies
+from cctk.services.transfer import restore
 from tests.browser.card import begin, rate, ratings, shown, wait_until_saved
 from tests.crowd import stored
 

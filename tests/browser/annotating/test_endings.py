@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from cctk.services import studies
 from cctk.services.annotation import documents, invites, people
+from cctk.services.study import studies
 from tests.browser.card import begin, press, rate, ratings, shown, wait_until_saved
 from tests.crowd import Person, stored
 

@@ -7,8 +7,9 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import select
 
-from cctk.services import restore, studies
-from cctk.services.annotation import invites, people, setup
+from cctk.services.annotation import invites, people
+from cctk.services.study import setup, studies
+from cctk.services.transfer import restore
 from cctk.store.tables.ratings import ratings as ratings_table
 from tests.browser.card import begin, press, rate, ratings, shown, wait_until_saved
 from tests.crowd import stored, text_of

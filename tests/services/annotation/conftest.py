@@ -3,7 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from cctk.services.annotation import desk, invites, setup
+from cctk.services.annotation import desk, invites
+from cctk.services.study import setup
 from tests.crowd import Person
 from tests.factories import make_study
 

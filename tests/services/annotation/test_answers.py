@@ -2,8 +2,8 @@ import pytest
 from sqlalchemy import select
 
 from cctk.errors import ForbiddenError
-from cctk.services import dataset, studies
 from cctk.services.annotation import people
+from cctk.services.study import dataset, studies
 from cctk.store.tables.ratings import replaced_ratings
 from tests.crowd import answer, stored, text_of
 

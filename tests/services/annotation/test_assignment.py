@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import select, update
 
-from cctk.scheme import ARMS
-from cctk.services import dataset, studies
-from cctk.services.annotation import desk, invites, monitor, people, setup
-from cctk.services.imports import ImportOptions, import_files
-from cctk.services.workspace import Workspace
+from cctk.schemes.scheme import ARMS
+from cctk.services.annotation import desk, invites, monitor, people
+from cctk.services.study import dataset, setup, studies
+from cctk.services.transfer.imports import ImportOptions, import_files
+from cctk.services.workspace.workspace import Workspace
 from cctk.store.tables.annotation import leases
 from cctk.store.tables.studies import comments
 from tests.crowd import Person, answer, stored, text_of

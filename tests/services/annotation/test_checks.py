@@ -3,9 +3,9 @@ import json
 import pytest
 
 from cctk.errors import ConflictError, InputError
-from cctk.services import dataset
-from cctk.services.annotation import checks, people, reading
+from cctk.services.annotation import check_files, checks, people
 from cctk.services.annotation.checks import Check
+from cctk.services.study import dataset
 from tests.crowd import answer, text_of
 
 ANSWERS = {"no_context": [0], "context": [2, 3]}
@@ -80,7 +80,7 @@ def test_a_file_of_checks_as_a_spreadsheet_saves_it(new_study, tmp_path):
     rows = ["Purpose;Text;Comment ID;Answer no context;answer_context", "Gold;Café;;0;2 3"]
     path.write_text("\r\n".join([*rows, "qualification;;c1;;Toxic, very toxic"]), "utf-8-sig")
     for _ in range(2):
-        checks.add(study, reading.read_checks(study, path))
+        checks.add(study, check_files.read_checks(study, path))
     assert [(c.purpose, c.text, c.parent, c.answers) for c in checks.all_checks(study)] == [
         ("gold", "Café", "", ANSWERS),
         ("qualification", "comment 1", "parent 1", {"context": [2, 3]}),
@@ -100,7 +100,7 @@ def test_a_file_of_checks_as_a_spreadsheet_saves_it(new_study, tmp_path):
 def test_a_wrong_file_of_checks_names_the_cause(new_study, tmp_path, content, message):
     (path := tmp_path / "checks.csv").write_text(content)
     with pytest.raises(InputError, match=message):
-        reading.read_checks(new_study(), path)
+        check_files.read_checks(new_study(), path)
 
 
 def test_a_comment_is_not_both_kinds_of_check(new_study):

@@ -11,9 +11,10 @@ import pytest
 from sqlalchemy import select, update
 
 from cctk.errors import NotFoundError
-from cctk.services import dataset, restore, studies
 from cctk.services.annotation import erasure, invites
-from cctk.services.workspace import DATABASE_FILE, Workspace
+from cctk.services.study import dataset, studies
+from cctk.services.transfer import restore
+from cctk.services.workspace.workspace import DATABASE_FILE, Workspace
 from cctk.store import snapshots
 from cctk.store.database import Database
 from cctk.store.tables.ratings import annotators
@@ -67,7 +68,7 @@ def test_no_byte_of_them_stays(workspace, study, person, tmp_path):
         tx.execute(update(comments).values(extra={"PROLIFIC_PID": PID, "topic": "cats"}))
     kept = workspace.keep_backup("before-restore")
     (workspace.folder("transfers", f"study-{study.pk}-x") / "ratings.csv").write_text(NOTE)
-    killed_at("cctk.formats.backup.write", "backup", tmp_path / "killed.zip")
+    killed_at("cctk.bundles.backup_file.write", "backup", tmp_path / "killed.zip")
     secrets = (PID, SESSION, NOTE, person.name)
     assert len(holders(workspace.home, *secrets)) >= 3
 
@@ -149,7 +150,7 @@ def test_they_go_from_the_database_that_the_workspace_had_before(workspace, stud
 
 
 def test_it_names_a_backup_that_was_killed_in_the_workspace(workspace, study, person):
-    killed_at("cctk.formats.backup._read_back", "backup", workspace.home / "night.zip")
+    killed_at("cctk.bundles.backup_file._read_back", "backup", workspace.home / "night.zip")
     [partial] = workspace.home.glob("*/night.zip")
     assert erasure.erase(study, person.name).endswith(f"Delete them: {partial.parent}")
 

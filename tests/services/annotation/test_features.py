@@ -2,10 +2,11 @@
 
 import pytest
 
-from cctk.services import dataset, imports, studies
-from cctk.services.annotation import invites, preview, setup
+from cctk.services.annotation import invites, preview
 from cctk.services.annotation.answers import Answer
 from cctk.services.annotation.work import Batch
+from cctk.services.study import dataset, setup, studies
+from cctk.services.transfer import imports
 from tests import threads_corpus
 from tests.crowd import Person, answer
 from tests.threads_corpus import ROWS

@@ -4,8 +4,9 @@ import pytest
 from sqlalchemy import select
 
 from cctk.errors import ConflictError, ForbiddenError, InputError, NotFoundError
-from cctk.services import studies
-from cctk.services.annotation import copying, documents, erasure, invites, joining, people
+from cctk.services.annotation import documents, erasure, invites, joining, people
+from cctk.services.study import studies
+from cctk.services.transfer import copying
 from cctk.store.tables import whole_schema
 from tests.crowd import Person, answer, stored
 

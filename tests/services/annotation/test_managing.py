@@ -1,10 +1,11 @@
 import pytest
 
 from cctk.errors import ConflictError, InputError
-from cctk.services import access, dataset, studies
-from cctk.services.annotation import checks, copying, documents, erasure, monitor, people, setup
-from cctk.services.annotation.copying import Sample
-from cctk.services.imports import ImportOptions, import_files
+from cctk.services.annotation import checks, documents, erasure, monitor, people
+from cctk.services.study import access, dataset, setup, studies
+from cctk.services.transfer import copying
+from cctk.services.transfer.copying import Sample
+from cctk.services.transfer.imports import ImportOptions, import_files
 from tests.crowd import answer
 
 

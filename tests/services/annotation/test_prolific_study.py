@@ -14,9 +14,9 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from cctk.scheme import ARMS
-from cctk.services import dataset, studies
-from cctk.services.annotation import desk, documents, invites, people, setup
+from cctk.schemes.scheme import ARMS
+from cctk.services.annotation import desk, documents, invites, people
+from cctk.services.study import dataset, setup, studies
 from tests.crowd import Person, answer, text_of
 
 CODES = {way: way.upper() for way in setup.COMPLETIONS}

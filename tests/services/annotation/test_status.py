@@ -4,18 +4,9 @@ from itertools import product
 import pytest
 from sqlalchemy import update
 
-from cctk.scheme import ARMS
-from cctk.services import studies
-from cctk.services.annotation import (
-    checks,
-    documents,
-    doubtful,
-    invites,
-    joining,
-    monitor,
-    people,
-    setup,
-)
+from cctk.schemes.scheme import ARMS
+from cctk.services.annotation import checks, documents, doubtful, invites, joining, monitor, people
+from cctk.services.study import setup, studies
 from cctk.store.tables.annotation import enrolments
 from tests.crowd import Person, answer, stored, text_of
 

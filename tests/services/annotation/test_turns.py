@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from cctk.errors import ForbiddenError
 from cctk.services.annotation import people, turns
-from cctk.store.annotation import annotators
+from cctk.store.annotation import annotator_rows
 from tests.harness import wait_until
 
 
@@ -11,7 +11,7 @@ def test_one_fault_in_a_group_fails_only_its_own_task(workspace, new_study):
 
     def ask(name):
         def task(desk):
-            annotators.enrol(desk.tx, study.pk, name, "context")
+            annotator_rows.enrol(desk.tx, study.pk, name, "context")
             if name == "faulty":
                 raise ForbiddenError(name)
             return name

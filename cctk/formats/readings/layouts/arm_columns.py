@@ -7,7 +7,7 @@ from cctk.formats.readings import words
 from cctk.formats.readings.question import Answer
 from cctk.formats.readings.view import View
 from cctk.formats.table import Table
-from cctk.scheme import ARMS, CONTEXT, NO_CONTEXT
+from cctk.schemes.scheme import ARMS, CONTEXT, NO_CONTEXT
 
 
 def offers(table: Table, view: View) -> Iterator[Answer]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cctk.formats.faults import Faults, quoted
 from cctk.formats.ratings import votes
 from cctk.formats.readings import words
-from cctk.formats.readings.columns import Column
+from cctk.formats.readings.column_profiles import Column
 from cctk.formats.readings.question import Answer
 from cctk.formats.readings.view import View
 from cctk.formats.sheet import Sheet

@@ -1,0 +1,58 @@
+"""Figures of agreement."""
+
+import plotly.graph_objects as go
+
+from cctk.charts import theme
+from cctk.charts.heat_maps import shaded
+from cctk.charts.intervals import points
+from cctk.schemes.scheme import ARM_NAMES
+from cctk.stats.agreement_reports import SUBSET_NAMES, AgreementReport
+from cctk.stats.bootstrap import ratio
+from cctk.stats.coefficients import COEFFICIENT_NAMES
+
+
+def coefficients(report: AgreementReport) -> go.Figure:
+    """A panel for each subset. Variance is left to the table, as it runs the other way."""
+    keys = [key for key in COEFFICIENT_NAMES if key != "variance"]
+    titles = list(SUBSET_NAMES.values())
+    figure = theme.figure(height=400, margin_t=70, legend_y=1.1)
+    figure.set_subplots(
+        1, len(titles), shared_yaxes=True, shared_xaxes="all", subplot_titles=titles
+    )
+    arms = report.rated_arms
+    for order, (arm, found) in enumerate(arms.items()):
+        places = [row + 0.3 * (order - (len(arms) - 1) / 2) for row in range(len(keys))]
+        for column, subset in enumerate(found.subsets.values(), start=1):
+            estimates = [subset.coefficients[key] for key in keys]
+            legend = {"name": ARM_NAMES[arm], "legendgroup": arm, "showlegend": column == 1}
+            figure.add_trace(points(estimates, places, theme.ARM_COLOURS[arm], **legend), 1, column)
+    figure.update_annotations(font_size=14)
+    figure.update_xaxes(zeroline=True, zerolinecolor=theme.REFERENCE, showgrid=True)
+    return figure.update_yaxes(
+        tickvals=list(range(len(keys))),
+        ticktext=[COEFFICIENT_NAMES[key] for key in keys],
+        range=[len(keys) - 0.5, -0.5],
+        zeroline=False,
+    )
+
+
+def coincidences(report: AgreementReport) -> go.Figure:
+    arms, names = report.rated_arms, [theme.label(name) for name in report.categories.names]
+    titles = [ARM_NAMES[arm] for arm in arms]
+    figure = theme.figure(height=130 + 55 * len(names))
+    figure.set_subplots(1, len(arms), shared_yaxes=True, subplot_titles=titles)
+    for column, (arm, found) in enumerate(arms.items(), start=1):
+        matrix = found.subsets["all"].coincidences
+        cells = shaded(
+            theme.ARM_COLOURS[arm],
+            z=ratio(matrix, matrix.sum(axis=1, keepdims=True)),
+            x=names,
+            y=names,
+            zmin=0,
+            zmax=1,
+            text=[[f"{cell:,.1f}" for cell in row] for row in matrix],
+            hovertemplate="%{y} with %{x}: %{text}, %{z:.0%} of the row<extra></extra>",
+        )
+        figure.add_trace(cells, 1, column)
+    figure.update_annotations(font_size=14).update_xaxes(type="category", showgrid=False)
+    return figure.update_yaxes(type="category", autorange="reversed", showgrid=False)

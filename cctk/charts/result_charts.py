@@ -1,0 +1,101 @@
+"""Figures of how well models do."""
+
+from collections.abc import Mapping
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from cctk.charts import theme
+from cctk.charts.heat_maps import by_row
+from cctk.charts.intervals import column_whiskers
+from cctk.stats.curves import GRID, Curve
+from cctk.stats.roc import Confusion
+
+_BELOW = {"orientation": "h", "x": 0, "y": -0.2, "yanchor": "top"}
+
+
+def roc(curves: Mapping[str, Curve], *, folds: bool = False) -> go.Figure:
+    return _curves(curves, "ROC", "False positive rate", "Recall", (0, 1), folds)
+
+
+def precision_recall(
+    curves: Mapping[str, Curve], base_rate: float, *, folds: bool = False
+) -> go.Figure:
+    return _curves(curves, "Precision-recall", "Recall", "Precision", (base_rate,) * 2, folds)
+
+
+def calibration(bins: pd.DataFrame) -> go.Figure:
+    figure = _unit_square("Calibration", "Mean prediction", "Share that is toxic", (0, 1), 340)
+    return figure.add_scatter(
+        x=bins["prediction"],
+        y=bins["toxic"],
+        error_y=column_whiskers(bins["toxic"], bins["low"], bins["high"]),
+        customdata=bins["n"],
+        mode="lines+markers",
+        line_color=theme.SERIES[0],
+        showlegend=False,
+        hovertemplate="Predicted %{x:.2f}, toxic %{y:.2f}<br>n = %{customdata:,}<extra></extra>",
+    )
+
+
+def confusion(counts: Confusion) -> go.Figure:
+    cells = by_row(
+        np.array([[counts.tp, counts.fn], [counts.fp, counts.tn]]),
+        x=["Flagged", "Not flagged"],
+        y=["Toxic", "Non-toxic"],
+        text=[
+            [f"<b>{counts.tp:,}</b><br>caught", f"<b>{counts.fn:,}</b><br>missed"],
+            [f"<b>{counts.fp:,}</b><br>false alarms", f"<b>{counts.tn:,}</b><br>rightly passed"],
+        ],
+    )
+    figure = theme.figure(height=340, title="Confusion matrix", yaxis_autorange="reversed")
+    return figure.add_trace(cells).update_xaxes(showgrid=False).update_yaxes(showgrid=False)
+
+
+def _curves(
+    curves: Mapping[str, Curve], title: str, x: str, y: str, chance: tuple[float, ...], folds: bool
+) -> go.Figure:
+    figure = _unit_square(title, x, y, chance, 420 + 20 * len(curves))
+    hover = f"{x} %{{x:.2f}}, {y.lower()} %{{y:.2f}}<br>Threshold %{{customdata:.3f}}"
+    traces = []
+    for (name, curve), colour in zip(curves.items(), cycle(theme.SERIES)):
+        label = theme.label(name)
+        shared = {"legendgroup": label, "mode": "lines", "showlegend": False}
+        if band := curve.band:
+            outline = {"x": [*GRID, *GRID[::-1]], "y": np.concatenate([band[0], band[1][::-1]])}
+            fill = {"fill": "toself", "fillcolor": theme.translucent(colour, 0.12)}
+            traces.append(shared | outline | fill | {"line": {"width": 0}, "hoverinfo": "skip"})
+        lines = [(label, curve.heights.mean(axis=0), curve.thresholds.mean(axis=0))]
+        if folds:
+            titles = [f"Fold {fold}" for fold in curve.folds]
+            lines += zip(titles, curve.heights, curve.thresholds, strict=True)
+        for line, heights, thresholds in lines:
+            style = {"color": colour, "width": 2.5 if line == label else 0.7}
+            points = {"x": GRID, "y": heights, "customdata": thresholds, "line": style}
+            tooltip = {"hovertemplate": f"{line}<br>{hover}<extra></extra>"}
+            traces.append(shared | points | tooltip | {"name": line, "showlegend": line == label})
+    return figure.add_traces(traces)
+
+
+def _unit_square(title: str, x: str, y: str, dashed: tuple[float, ...], height: int) -> go.Figure:
+    axis = {"range": [-0.01, 1.02], "dtick": 0.2, "showgrid": True, "zeroline": False}
+    return theme.figure(
+        height=height,
+        title=title,
+        xaxis=axis | {"title": x},
+        yaxis=axis | {"title": y},
+        legend=_BELOW,
+        showlegend=True,
+        shapes=[
+            {
+                "type": "line",
+                "x0": 0,
+                "x1": 1,
+                "y0": dashed[0],
+                "y1": dashed[1],
+                "line": theme.DASHED,
+            }
+        ],
+    )

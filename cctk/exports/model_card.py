@@ -1,0 +1,176 @@
+"""A saved model's card, and its export as a folder that loads without the app."""
+
+import io
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pandas as pd
+
+from cctk.errors import ConflictError
+from cctk.findings.document import Block, Caution, Section, Table
+from cctk.findings.results import caveats, tables
+from cctk.formats.table_text import to_markdown
+from cctk.models import registry
+from cctk.models.config import LEVEL, PROBABILITY
+from cctk.schemes.scheme import ARM_NAMES
+from cctk.services.runs import evaluation
+from cctk.services.runs.evaluation import ALL, SUBSETS
+from cctk.services.runs.runs import Run
+from cctk.services.scoring import audit
+from cctk.services.scoring.saved_models import SAMPLE_WARNING, SavedModel
+from cctk.training.options import options_of
+
+CARD_FILE = "README.md"
+USAGE = """import cctk
+model = cctk.load_model("path/to/the/folder")
+model.score("Go on, then.", parent="I am going to report you.")"""
+
+_METRICS = ("roc_auc", "pr_auc", "precision_tuned", "recall_tuned", "f1_tuned", "f1", "brier")
+_LIMITS = (
+    "Do not use it to punish or remove anyone without a person's review, or to judge a person "
+    "rather than a comment.",
+    "Its figures say how it matches one group of annotators on one set of comments. They do "
+    "not carry over to other sites, languages or years.",
+    "Models like it tend to flag identity terms, dialects and quoted abuse, and to miss abuse that "
+    "is polite, implicit or misspelt. It may read only the start of a long comment.",
+)
+
+
+def card(model: SavedModel) -> list[Section]:
+    sample = [Caution(SAMPLE_WARNING)] if model.run.study.is_sample else []
+    return [
+        Section("Model", [*sample, Table("", _facts(model))]),
+        Section("Data and labels", list(_data(model))),
+        Section("Metrics", list(_metrics(model.run))),
+        Section("Audit", _audit(model)),
+        Section("Limits", _LIMITS),
+    ]
+
+
+def markdown(model: SavedModel) -> str:
+    parts = [f"# Model card: {_escaped(model.name)}", f"```python\n{USAGE}\n```"]
+    for section in card(model):
+        parts.append(f"## {section.title}")
+        for block in section.blocks:
+            if isinstance(block, Table):
+                parts += [
+                    block.title and f"### {block.title}",
+                    to_markdown(block.frame),
+                    block.note,
+                ]
+            elif isinstance(block, Caution | str):
+                parts.append(_escaped(block if isinstance(block, str) else block.text))
+    return "\n\n".join(part.strip() for part in parts if part) + "\n"
+
+
+def export(model: SavedModel, folder: Path) -> None:
+    """The model's files and its card, in a new or empty folder: all of them, or none."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise ConflictError(f"{folder} already exists. Name a new or empty folder.")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        draft = shutil.copytree(model.folder, Path(scratch) / "model")
+        (draft / CARD_FILE).write_text(markdown(model), encoding="utf-8")
+        if folder.exists():
+            shutil.copytree(draft, folder, dirs_exist_ok=True)
+        else:
+            draft.rename(folder)
+
+
+def zipped(model: SavedModel, folder_name: str) -> bytes:
+    """The same folder, for a browser to download."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr(f"{folder_name}/{CARD_FILE}", markdown(model))
+        for path in sorted(model.folder.rglob("*")):
+            archive.write(path, Path(folder_name, path.relative_to(model.folder)))
+    return content.getvalue()
+
+
+def _facts(model: SavedModel) -> pd.DataFrame:
+    config, entry = model.run.config, registry.entry(model.run.config.model)
+    fold = next(done for done in model.run.folds if done.fold == model.fold)
+    options = {name: value for name, value in config.to_json().items() if name in options_of(entry)}
+    kind = registry.entry(entry.twin).description + ". " if entry.twin else ""
+    facts = {
+        "Model": f"{config.model}. {kind}{entry.description}.",
+        "Reads": "The comment and its parent" if entry.reads_parent else "The comment alone",
+        "Fold": f"{model.fold} of {config.folds}",
+        "Threshold": f"{model.threshold:.4f}, {model.threshold_basis}",
+        "Options": ", ".join(f"{name} {v}" for name, v in options.items() if v is not None),
+        "Made": f"{datetime.fromtimestamp(model.run.created_at, UTC):%Y-%m-%d}, {fold.hardware}",
+        "Versions": ", ".join(f"{name} {version}" for name, version in fold.versions.items()),
+    }
+    if config.thread:
+        facts["Reads"] = "The comment, and as its parent all ancestors: nearest first, one a line"
+    if entry.uses_torch and entry.name != "bilstm":
+        facts["Needs"] = "Its pretrained weights, loaded by name, under their own licence"
+    return pd.DataFrame(facts.items(), columns=["Property", "Value"])
+
+
+def _data(model: SavedModel) -> Iterator[str]:
+    run, scheme = model.run, model.run.study.scheme
+    trained_on = next(done.trained_on for done in run.folds if done.fold == model.fold)
+    test = evaluation.evaluate(run).tests(SUBSETS[ALL])[model.fold].ranking
+    if run.trained:
+        targets = {PROBABILITY: "share of toxic ratings", LEVEL: "level"}
+        target = targets.get(run.config.target, "binary label")
+        yield (
+            f'It was trained on {trained_on:,} comments of the study "{run.study.name}", to '
+            f"predict each one's {target} in the {ARM_NAMES[run.config.labels].lower()} arm."
+        )
+    else:
+        yield f'It was used as published, and only tested on the study "{run.study.name}".'
+    yield (
+        f"This fold was tested on {test.n:,} comments, {test.toxic:,} of them toxic by their "
+        f"{ARM_NAMES[run.judged_on].lower()} labels. The data's fingerprint is "
+        f"{run.data_fingerprint}."
+    )
+    rule = (
+        "its median rating is a toxic code"
+        if scheme.label_rule == "median"
+        else "its mean normalised rating is above 0.5"
+    )
+    yield (
+        f"The study's codes are {', '.join(code.name for code in scheme.codes)}. Unless its label "
+        f"was imported or adjudicated, a comment is toxic when {rule}."
+    )
+
+
+def _metrics(run: Run) -> Iterator[Block]:
+    if run.config.folds > 1:
+        yield (
+            f"These are means over the run's finished folds ({len(run.folds)} of "
+            f"{run.config.folds}), each with a model of its own."
+        )
+    yield Table("", tables.estimates(run, _METRICS), caveats.METHOD)
+    if run.config.target == LEVEL:
+        yield caveats.LEVELS_METHOD
+    if note := caveats.on_switched([run]):
+        yield Caution(note)
+
+
+def _audit(model: SavedModel) -> list[Block]:
+    audits = audit.stored(model)
+    blocks: list[Block] = []
+    if not audits:
+        blocks.append(
+            "This model has not been audited, so how it treats identity terms is unknown."
+        )
+    elif not audits[0].is_hatecheck:
+        blocks.append("This model has not been audited on HateCheck.")
+    for found in audits:
+        blocks += [found.finding, found.caveat]
+        for title, table in found.tables().items():
+            if len(table):
+                blocks.append(Table(f"{title}, on {found.title}", table))
+    return blocks
+
+
+def _escaped(text: str) -> str:
+    """One line of Markdown that shows as `text`."""
+    return to_markdown(pd.DataFrame(columns=[text])).splitlines()[0][2:-2]

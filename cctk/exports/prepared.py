@@ -1,0 +1,66 @@
+"""Exports that a worker writes for a page, and whether one still stands for its study."""
+
+import time
+from pathlib import Path
+from typing import Any, Literal
+
+from cctk.exports import writing
+from cctk.services.background import job_files, jobs
+from cctk.services.background.jobs import Claim, Job
+from cctk.services.study import dataset, studies, tags
+from cctk.services.study.studies import Study
+from cctk.services.workspace.versions import fingerprint
+from cctk.store import change_marks
+
+State = Literal["unfinished", "current", "overtaken", "outdated", "gone"]
+"""While people are rating no file is current for long. It is `overtaken`, and still offered."""
+
+_JOB = "export_study"
+_RATING_PAUSE_SECONDS = 60
+_OVERTAKEN_SECONDS = 600
+
+
+def queue(study: Study, kind: str, file_name: str) -> int:
+    """The job's result has the file's `path`, and a table's number of `rows`."""
+    path = job_files.new_folder(study.workspace, study) / file_name
+    arguments: dict[str, Any] = {"kind": kind, "name": file_name, "path": str(path)}
+    with study.db.write() as tx:
+        return jobs.add(tx, _JOB, arguments, lane="short", study_pk=study.pk)
+
+
+def run(claim: Claim) -> dict[str, Any]:
+    study, kind, path = claim.study, claim.arguments["kind"], claim.arguments["path"]
+    claim.report(0.0, f"Writing the {kind}")
+    version = _version(study, kind)  # Taken first, so that a change during the writing counts.
+    with study.db.read() as tx:
+        is_busy = change_marks.is_rated_since(tx, study.pk, time.time() - _RATING_PAUSE_SECONDS)
+    rows = writing.export(study, kind, Path(path))
+    return {"path": path, "rows": rows, "version": version, "is_busy": is_busy}
+
+
+def latest(study: Study, kind: str, file_name: str) -> tuple[Job | None, State]:
+    job = jobs.latest(study.workspace, _JOB, study.pk, name=file_name)
+    if job is None or job.status != "done":
+        return job, "unfinished"
+    if not path_of(job).exists():
+        return job, "gone"
+    if job.result["version"] == _version(study, kind):
+        return job, "current"
+    if job.result["is_busy"] and time.time() < (job.finished_at or 0) + _OVERTAKEN_SECONDS:
+        with study.db.read() as tx:
+            if change_marks.is_rated_since(tx, study.pk, job.started_at or 0):
+                return job, "overtaken"
+    return job, "outdated"
+
+
+def path_of(job: Job) -> Path:
+    return Path(job.result["path"])
+
+
+def _version(study: Study, kind: str) -> str:
+    study = studies.get_by_pk(study.workspace, study.pk)
+    parts: list[object] = [dataset.version(study), tags.version(study)]
+    if kind in writing.BUNDLES:
+        with study.db.read() as tx:
+            parts.append(change_marks.beside_the_dataset(tx, study.pk))
+    return fingerprint(parts)

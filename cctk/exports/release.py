@@ -1,0 +1,85 @@
+"""What a paper publishes of a study. Only what is listed here gets in."""
+
+from typing import BinaryIO
+
+import pandas as pd
+
+from cctk.bundles import release_file
+from cctk.errors import ConflictError, InputError
+from cctk.exports import report
+from cctk.findings import methods
+from cctk.findings.contents import subject
+from cctk.findings.document import Caution
+from cctk.models.config import RunConfig
+from cctk.services.annotation import documents
+from cctk.services.runs import run_queue, runs
+from cctk.services.study import dataset, export_tables
+from cctk.services.study.dataset import Dataset
+from cctk.services.study.selection import Selected
+from cctk.services.study.studies import SAMPLE_NOTICE, Study
+from cctk.training import splits
+
+_NOTICES = {
+    "sample": SAMPLE_NOTICE,
+    "cat": "The comments and what was imported with them are from Pavlopoulos, Sorensen, Dixon, "
+    "Thain and Androutsopoulos, Toxicity Detection: Does Context Really Matter? (ACL 2020), "
+    "Apache-2.0.",
+}
+
+
+def write(study: Study, file: BinaryIO) -> None:
+    data = dataset.load(study)
+    if data.comments.empty:
+        raise ConflictError(f'The study "{study.name}" has no comments to release. Import some.')
+    folds, folds_note = _folds(study)
+    tables = {"labels": export_tables.labels(data), "ratings": _ratings(data), "folds": folds}
+    bundle = release_file.Release(
+        name=study.name,
+        language=study.language,
+        scheme=study.scheme,
+        tables=tables,
+        guidelines=documents.current(study, "guidelines").text,
+        subject=subject(data),
+        notice=_NOTICES.get(study.origin, ""),
+        methods=methods.paragraphs(data),
+        findings=_findings(Selected(data)),
+        folds_note=folds_note,
+    )
+    release_file.write(bundle, file)
+
+
+def _ratings(data: Dataset) -> pd.DataFrame:
+    """Names may be Prolific or Mechanical Turk ids, so each is replaced by a number."""
+    table = export_tables.ratings(data).drop(columns=["text", "parent", "title"])
+    names = table.loc[table["annotator"] != "", "annotator"].unique()
+    width = len(str(len(names)))
+    pseudonyms = {name: f"a{number:0{width}}" for number, name in enumerate(names, start=1)}
+    return table.assign(annotator=table["annotator"].map(pseudonyms | {"": ""}).astype("str"))
+
+
+def _folds(study: Study) -> tuple[pd.DataFrame, str]:
+    """Those of the newest finished run, or else those that a run would get by default."""
+    if finished := [run for run in runs.classifiers(study) if run.trained and run.finished_at]:
+        plan = run_queue.plan_of(finished[-1])
+        examples, parts = plan.examples, plan.parts
+        note = f"The folds are those of the study's newest run, with seed {plan.config.seed}."
+    else:
+        examples = run_queue.examples(study)
+        try:
+            parts = splits.split(examples, RunConfig.folds, RunConfig.seed)
+        except InputError:
+            return pd.DataFrame(), "There are no folds: too few comments are labelled to split."
+        note = f"The folds are CCTK's default ones, with seed {RunConfig.seed}."
+    table = parts.assign(comment_id=examples["comment_id"]).melt(
+        "comment_id", var_name="fold", value_name="part"
+    )
+    table = table[table["part"] != splits.UNUSED].astype({"fold": "int64", "part": "str"})
+    return table, note
+
+
+def _findings(selected: Selected) -> list[str]:
+    """The report's own, so that each figure comes with its cautions."""
+    return [
+        f"Caution: {block.text}" if isinstance(block, Caution) else str(block)
+        for block in report.headlines(selected)
+    ]

@@ -1,0 +1,52 @@
+"""Sections as one HTML file that needs no network, with every table and figure ready to save."""
+
+import json
+import re
+from base64 import b64encode
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
+
+from cctk.findings.document import Figure, Section, Table
+from cctk.formats.table_text import WRITERS
+from cctk.settings import PACKAGE
+
+
+def render(title: str, byline: str, notice: str, sections: Sequence[Section]) -> str:
+    templates = Environment(
+        loader=FileSystemLoader(PACKAGE / "exports"), autoescape=True, undefined=StrictUndefined
+    )
+    return templates.get_template("report.html").render(
+        title=title,
+        byline=byline,
+        notice=notice,
+        sections=sections,
+        plotly=get_plotlyjs(),
+        kind=lambda block: type(block).__name__,
+        slug=lambda text: re.sub(r"\W+", "-", text.lower()).strip("-"),
+        rows=_rows,
+        downloads=_downloads,
+        drawing=_drawing,
+    )
+
+
+def _rows(table: Table) -> list[list[object]]:
+    return table.frame.round(4).astype(object).where(table.frame.notna(), "–").to_numpy().tolist()
+
+
+def _downloads(table: Table) -> list[tuple[str, str, str]]:
+    """Each format's name, extension and `data:` address."""
+    start = "data:application/octet-stream;base64,"
+    return [
+        (name, extension, start + b64encode(write(table.frame).encode()).decode())
+        for name, (extension, write) in WRITERS.items()
+    ]
+
+
+def _drawing(block: Figure) -> Any:
+    figure = go.Figure(block.figure)
+    figure.layout.template = "plotly_white"  # In the app, the default has Streamlit's placeholders.
+    return json.loads(figure.to_json())

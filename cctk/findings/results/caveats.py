@@ -1,0 +1,74 @@
+"""What a reader must know about runs' figures, on a page, in the report or on a model card."""
+
+import math
+from collections.abc import Sequence
+
+from cctk.models import registry
+from cctk.schemes.scheme import CONTEXT, NO_CONTEXT
+from cctk.services.runs import comparable
+from cctk.services.runs.evaluation import has_switches, summary
+from cctk.services.runs.runs import Run
+
+METHOD = (
+    "Each figure is a mean over folds, which are random 60/20/20 splits. Its 95% interval is "
+    "Nadeau and Bengio's, which allows for the folds' overlap, cut to the metric's range. A fold "
+    "in which a metric is undefined is left out. Folds that happen to be equal give an interval of "
+    "no width, which is not certainty. n and the class counts are the test comments of one fold, "
+    "on average. A comment is flagged at or above 0.5; a tuned threshold is the one with the "
+    "highest F1 on the fold's validation comments."
+)
+LEVELS_METHOD = (
+    "CEM is 1 for perfect levels, and a mistake costs more the more gold comments lie between the "
+    "two levels. RBP rewards putting the most toxic comments first. MAE is the mean distance in "
+    "codes, so lower is better. F1 is of toxic or not."
+)
+
+
+def notes(runs: Sequence[Run]) -> list[str]:
+    """What to know before comparing these runs."""
+    said = []
+    if comparable.are_mixed(runs):
+        main = comparable.set_name(comparable.sets(runs)[0][0])
+        said.append(
+            "These runs were made on different data or splits. Each is marked with its set, and "
+            f"runs of different sets are not comparable. The best run is chosen from {main}."
+        )
+    if any(run.judged_on == NO_CONTEXT for run in runs):
+        said.append("Runs made while the study had no context labels use no-context labels.")
+    return said
+
+
+def legend(runs: Sequence[Run]) -> str:
+    """What the marks in these runs' names mean."""
+    arms = {run.config.labels for run in runs if run.trained}
+    said = []
+    if NO_CONTEXT in arms:
+        said.append("@N learnt from labels given without context.")
+    if CONTEXT in arms:
+        said.append("@C learnt from labels given with context.")
+    if any(registry.twin_of(run.config.model) for run in runs):
+        said.append("A model named ca- also reads the parent.")
+    return " ".join(said)
+
+
+def on_switched(runs: Sequence[Run]) -> str:
+    """How to read figures on switched comments. Empty if these runs were tested on none."""
+    tested = list(filter(has_switches, runs))
+    if not tested:
+        return ""
+    scores = summary(comparable.contenders(tested)[0])["switched"]
+    meaning = (
+        "On switched comments the two arms' labels are opposites. A model that judges like people "
+        "without context has a ROC AUC under 0.5 there, and one that reads context as people do "
+        f"is above it. There are {scores.counts_text}"
+    )
+    if min(scores.toxic, scores.non_toxic) < 1:
+        return f"{meaning}, too few of one class to tell."
+    low, high = chance_range(scores.toxic, scores.non_toxic)
+    return f"{meaning}, on which random scores give about {low:.2f} to {high:.2f} in a fold."
+
+
+def chance_range(toxic: float, non_toxic: float) -> tuple[float, float]:
+    """Where 95% of random scorers' ROC AUCs fall, by the variance of Mann and Whitney's U."""
+    half = 1.96 * math.sqrt((toxic + non_toxic + 1) / (12 * toxic * non_toxic))
+    return max(0.5 - half, 0), min(0.5 + half, 1)

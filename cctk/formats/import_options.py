@@ -1,0 +1,106 @@
+"""What a researcher can say about the files that they import."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+from cctk.errors import InputError
+from cctk.schemes.scheme import Scheme, scale_scheme
+
+Scale = Literal["codes", "normalized", "binary"]
+SCALES: tuple[Scale, ...] = ("codes", "normalized", "binary")
+
+Pairs = tuple[tuple[str, str], ...]
+
+_SPAN = re.compile(r"(-?\d{1,4})\s*(?:-|\N{EN DASH}|\.\.|to)\s*(-?\d{1,4})")
+_WHOLE_NUMBER = re.compile(r"-?\d{1,4}")
+_LONGEST_NAME = 80
+_SWITCHES = ("no_header", "people_in_rows", "annotator_from_file", "same_people")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    map: Pairs = ()
+    """`(role, column)`, each for whichever of the files have that column."""
+    arm: str | None = None
+    """The arm of ratings and labels whose file does not name one."""
+    arm_of_file: Pairs = ()
+    """`(file name, arm)`, in place of `arm` for that file."""
+    scale: str | None = None
+    """One of `SCALES`, or the lowest and highest code of the files' own scale, as in `1-5`."""
+    recode: Pairs = ()
+    """`(cell, meaning)`. The meaning is a code, a code's name, an arm, or empty for no rating."""
+    encoding: str | None = None
+    toxic_from: int | None = None
+    """The lowest code of the files' own scale that means toxic."""
+    annotator_from_file: bool = False
+    """Each file is one person's, who is named after it."""
+    people_in_rows: bool = False
+    """A row is a person and a column a comment."""
+    no_header: bool = False
+    same_people: bool = False
+    """A name in both arms is one person, who rated in both."""
+
+    @property
+    def span(self) -> tuple[int, int] | None:
+        """The lowest and highest code, where `scale` gives them."""
+        found = _SPAN.fullmatch((self.scale or "").strip())
+        return (int(found[1]), int(found[2])) if found else None
+
+    @property
+    def cell_scale(self) -> Scale | None:
+        """How a cell is read. On the files' own scale, it is a code."""
+        if self.toxic_from is not None and not self.span:
+            raise InputError("Where toxic starts needs the scale's ends too (--scale LOW-HIGH).")
+        if self.scale is None:
+            return None
+        if self.span:
+            return "codes"
+        for scale in SCALES:
+            if self.scale.strip().lower().replace("normalised", "normalized") == scale:
+                return scale
+        raise InputError(
+            f'"{self.scale}" is not a scale. Use one of {", ".join(SCALES)}, or the lowest and '
+            "highest code, as in 1-5."
+        )
+
+    def own_scheme(self) -> Scheme | None:
+        """The scheme of the files' own scale, if `scale` gives one."""
+        if not self.span:
+            return None
+        if self.toxic_from is None:
+            raise InputError("Say at which code of this scale toxic starts (--toxic-from N).")
+        return scale_scheme(*self.span, self.toxic_from, _words(self.recode))
+
+    def arguments(self) -> list[str]:
+        """These options as `cctk import` takes them."""
+        words = [f"--{name.replace('_', '-')}" for name in _SWITCHES if getattr(self, name)]
+        for role, column in self.map:
+            words += ["--map", f"{role}={column}"]
+        for name in ("arm", "encoding", "scale", "toxic_from"):
+            if (value := getattr(self, name)) is not None:
+                words += [f"--{name.replace('_', '-')}", str(value)]
+        for cell, meaning in self.recode:
+            words += ["--recode", f"{cell}={meaning}"]
+        return words
+
+    def for_reading(self) -> "ReadOptions":
+        """Without the fields that a subclass adds."""
+        return ReadOptions.from_json(vars(self))
+
+    @staticmethod
+    def from_json(stored: Mapping[str, Any]) -> "ReadOptions":
+        given = {f.name: stored[f.name] for f in fields(ReadOptions) if f.name in stored}
+        for name in given.keys() & {"map", "arm_of_file", "recode"}:
+            given[name] = tuple(map(tuple, given[name]))
+        return ReadOptions(**given)
+
+
+def _words(recode: Pairs) -> dict[int, str]:
+    """The words that are recoded to each number, as its name."""
+    words: dict[int, list[str]] = {}
+    for cell, meaning in recode:
+        if any(map(str.isalpha, cell)) and _WHOLE_NUMBER.fullmatch(meaning.strip()):
+            words.setdefault(int(meaning), []).append(" ".join(cell.split()))
+    return {code: " / ".join(own)[:_LONGEST_NAME] for code, own in words.items()}

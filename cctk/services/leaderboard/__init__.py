@@ -1,1 +1,0 @@
-"""Scoring submissions and runs against gold labels, as a shared task does."""

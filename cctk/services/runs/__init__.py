@@ -1,0 +1,1 @@
+"""Training runs: queueing them, fitting their folds, and judging their predictions."""

@@ -1,0 +1,93 @@
+"""A worker's side of a run: training its unfinished folds, and storing each as it ends."""
+
+import os
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from cctk.errors import ConflictError
+from cctk.models.base import Progress
+from cctk.services.background.jobs import Claim
+from cctk.services.runs import run_queue, runs
+from cctk.services.study import dataset
+from cctk.services.study.studies import Study
+from cctk.store import run_rows
+from cctk.store.database import Transaction
+from cctk.training import cluster
+from cctk.training.examples import thread_text
+from cctk.training.executors import Executor, LocalExecutor
+from cctk.training.folds import FoldResult, make_task
+from cctk.training.plans import Plan
+
+KEY_VARIABLE = "CCTK_PERSPECTIVE_KEY"
+
+
+def train(claim: Claim) -> None:
+    """Run the unfinished folds of the claimed job's run, and store each as it finishes."""
+    run = runs.of_job(claim.workspace, claim.pk)
+    plan = run_queue.plan_of(run)
+    if plan.data_fingerprint != run.data_fingerprint:
+        raise ConflictError("The study's texts have changed since this run was queued. Start anew.")
+    if run.config.thread:
+        plan = _with_threads(plan, run.study)
+    done = {fold.fold for fold in run.folds}
+    waiting = [fold for fold in plan.parts if fold not in done]
+    curves = {(p["fold"], p["epoch"]): p for p in run.curves if p["fold"] in done}
+    fractions = dict.fromkeys(waiting, 0.0)
+
+    def draw(tx: Transaction, fold: int, epochs: Iterable[Progress]) -> None:
+        curves.update({(fold, each.epoch): {"fold": fold, **each.curve_point()} for each in epochs})
+        run_rows.change(tx, run.pk, curves=[curves[key] for key in sorted(curves)])
+
+    def report(fold: int, progress: Progress) -> None:
+        fractions[fold] = max(fractions[fold], progress.fraction)
+        epoch = f", epoch {progress.epoch}" if progress.epoch else ""
+        stage = f"Fold {fold} of {run.config.folds}{epoch}: {progress.stage}"
+        claim.report(sum(fractions.values()) / len(fractions), stage)
+        if progress.train_loss is not None:
+            with claim.write() as tx:
+                draw(tx, fold, [progress])
+
+    key_file = run.study.key_file(run.key)
+    key = key_file.read_text("utf-8") if key_file.exists() else os.environ.get(KEY_VARIABLE, "")
+    tasks = (make_task(plan, fold, run.requested_device, key) for fold in waiting)
+    for result in _executor(claim).run(tasks, report):
+        claim.heartbeat()  # A run that was deleted meanwhile must leave no files.
+        _write_files(runs.fold_folder(run, result.fold), result.files)
+        with claim.write() as tx:
+            add_fold(tx, run.pk, plan, result)
+            draw(tx, result.fold, result.epochs)
+        report(result.fold, Progress(1.0, "stored"))
+    with claim.write() as tx:
+        run_rows.change(tx, run.pk, finished_at=time.time())
+    key_file.unlink(missing_ok=True)
+
+
+def add_fold(tx: Transaction, run_pk: int, plan: Plan, result: FoldResult) -> None:
+    facts = ("fold", "trained_on", "seconds", "device", "hardware", "versions")
+    columns = {name: getattr(result, name) for name in facts}
+    recorded = plan.record(result.fold, result.predictions, result.levels)
+    run_rows.add_fold(tx, recorded, run_pk=run_pk, **columns)
+
+
+def _with_threads(plan: Plan, study: Study) -> Plan:
+    """The plan with each comment's ancestors where its parent was."""
+    data = dataset.load(study)
+    ancestors = data.threads["ancestors"].set_axis(data.texts["comment_id"])
+    threads = [thread_text(reversed(each)) for each in ancestors[plan.examples["comment_id"]]]
+    return replace(plan, examples=plan.examples.assign(parent=threads))
+
+
+def _executor(claim: Claim) -> Executor:
+    if address := claim.arguments.get("ray"):
+        return cluster.RayExecutor(address)
+    return LocalExecutor(claim.workspace.folder("cache"))
+
+
+def _write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / name).open("wb") as file:
+            file.write(content)
+            os.fsync(file.fileno())

@@ -1,0 +1,61 @@
+"""Bringing your own model: a study's folds out, and the model's predictions in as a run."""
+
+import time
+from pathlib import Path
+from typing import cast
+
+import pandas as pd
+
+from cctk.errors import InputError
+from cctk.formats import files
+from cctk.models.config import Group, RunConfig
+from cctk.services.runs import fitting, run_queue, runs
+from cctk.services.runs.runs import Run
+from cctk.services.study.studies import MAX_NAME_LENGTH, Study
+from cctk.store import run_rows
+from cctk.training import outside
+from cctk.training.examples import judging_arm
+from cctk.training.folds import FoldResult
+from cctk.training.options import check_values
+from cctk.training.plans import Plan
+from cctk.training.splits import TRAIN, split
+
+ELSEWHERE = "elsewhere"
+
+
+def fold_table(study: Study, folds: int, seed: int, keep_together: str = "text") -> pd.DataFrame:
+    """The splits that every run with these options gets."""
+    return outside.fold_table(_plan(study, "", folds, seed, keep_together))
+
+
+def import_predictions(
+    study: Study, path: Path, name: str, folds: int | None, seed: int, keep_together: str = "text"
+) -> tuple[Run, list[str]]:
+    """A finished run `imported:NAME`, and warnings. By default it has as many folds as the file."""
+    name = name.strip()
+    if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
+        raise InputError(f"Give the model a name: one line of 1 to {MAX_NAME_LENGTH} characters.")
+    sheet = files.read(path, outside.header_score)
+    table = outside.tidy(sheet)
+    if folds is None:
+        folds = int(table["fold"].max()) if "fold" in table else RunConfig.folds
+    plan = _plan(study, name, folds, seed, keep_together)
+    predictions = outside.by_fold(table, plan, sheet)
+    row = run_queue.run_row(study, plan, ELSEWHERE)
+    with study.db.locked(study.pk) as tx:
+        run_pk = run_rows.add(tx, finished_at=time.time(), **row)
+        for fold, values in predictions.items():
+            offered = int((plan.parts[fold] == TRAIN).sum())
+            result = FoldResult(fold, values, {}, offered, 0.0, ELSEWHERE, ELSEWHERE, {})
+            fitting.add_fold(tx, run_pk, plan, result)
+    return runs.get(study.workspace, run_pk), outside.doubts(table, plan, sheet)
+
+
+def _plan(study: Study, name: str, folds: int, seed: int, keep_together: str) -> Plan:
+    examples = run_queue.examples(study)
+    model, arm = outside.PREFIX + name, judging_arm(examples)
+    config = RunConfig(model, arm, folds=folds, seed=seed, keep_together=cast(Group, keep_together))
+    check_values(config)
+    if keep_together != "text":
+        examples = run_queue.with_places(study, examples)
+    return Plan(config, examples, split(examples, folds, seed, config.keep_together))

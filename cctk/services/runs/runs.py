@@ -1,0 +1,204 @@
+"""Reading runs: their state, their stored predictions and their saved models."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cctk.errors import ConflictError, NotFoundError
+from cctk.models import registry
+from cctk.models.config import SHIFT, RunConfig
+from cctk.schemes.scheme import Arm
+from cctk.services.background import jobs
+from cctk.services.background.jobs import Job, Status
+from cctk.services.study import studies
+from cctk.services.study.studies import Study
+from cctk.services.workspace.workspace import Workspace
+from cctk.store import run_rows
+from cctk.store.database import Row, Transaction
+from cctk.training.options import describe
+
+_MAX_PK = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Fold:
+    """A finished fold. The first is number 1."""
+
+    fold: int
+    trained_on: int
+    seconds: float
+    device: str
+    hardware: str
+    versions: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run as it was when read. Users know it by its `pk`."""
+
+    study: Study
+    config: RunConfig
+    folds: tuple[Fold, ...]
+    job: Job | None
+    pk: int
+    key: str
+    requested_device: str
+    judged_on: Arm
+    """The arm whose labels validation and test use."""
+    data_fingerprint: str
+    splits_fingerprint: str
+    left_out: int
+    """Comments that probability training leaves out for an unsure rating."""
+    curves: Sequence[Mapping[str, Any]]
+    """`fold, epoch, train_loss, validation_loss, validation` for each epoch so far."""
+    created_at: float
+    finished_at: float | None
+
+    @property
+    def status(self) -> Status:
+        if self.finished_at is not None:
+            return "done"
+        return self.job.status if self.job else "cancelled"
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in ("queued", "running")
+
+    @property
+    def error(self) -> str | None:
+        return self.job.error if self.job else None
+
+    @property
+    def device(self) -> str:
+        return self.folds[-1].device if self.folds else self.requested_device
+
+    @property
+    def seconds(self) -> float:
+        return sum(fold.seconds for fold in self.folds)
+
+    @property
+    def trained(self) -> bool:
+        """False where labels play no part in the predictions, so that its arm means nothing."""
+        entry = registry.find(self.config.model)
+        return entry is not None and entry.trained
+
+    @property
+    def scores_text(self) -> bool:
+        """Whether its saved model can score a new comment on this machine."""
+        entry = registry.find(self.config.model)
+        is_local = entry is not None and (entry.trained or entry.uses_torch or entry.gives_levels)
+        return bool(self.folds) and is_local
+
+    @property
+    def name(self) -> str:
+        """Such as `#7 bert @C`, with whatever sets it apart from the defaults."""
+        return f"#{self.pk} {describe(self.config)}"
+
+    @property
+    def folder(self) -> Path:
+        """Where its saved models are, one folder a fold."""
+        return self.study.folder("models") / self.key
+
+    def comparable_with(self, other: "Run") -> bool:
+        mine = (self.data_fingerprint, self.splits_fingerprint)
+        return mine == (other.data_fingerprint, other.splits_fingerprint)
+
+
+def all_runs(study: Study) -> list[Run]:
+    """Every run in any state, oldest first."""
+    with study.db.read() as tx:
+        rows = run_rows.of_study(tx, study.pk)
+    return _assemble(study.workspace, rows)
+
+
+def classifiers(study: Study) -> list[Run]:
+    """The runs that predict toxicity, as against the shift."""
+    return [run for run in all_runs(study) if run.config.target != SHIFT]
+
+
+def get_many(workspace: Workspace, run_pks: Collection[int]) -> list[Run]:
+    with workspace.db.read() as tx:
+        rows = run_rows.with_pks(tx, [pk for pk in run_pks if 0 < pk <= _MAX_PK])
+    return _assemble(workspace, rows)
+
+
+def get(workspace: Workspace, run_pk: int) -> Run:
+    if found := get_many(workspace, [run_pk]):
+        return found[0]
+    raise NotFoundError(f"There is no run {run_pk}. Choose one of a study's (cctk results STUDY).")
+
+
+def of_job(workspace: Workspace, job_pk: int) -> Run:
+    with workspace.db.read() as tx:
+        rows = run_rows.of_job(tx, job_pk)
+    if not rows:
+        raise NotFoundError("This run has been deleted.")
+    return _assemble(workspace, rows)[0]
+
+
+def require_stored(tx: Transaction, run: Run) -> Row:
+    """The run's row, for a write that must not outlive the run."""
+    for row in run_rows.with_pks(tx, [run.pk]):
+        if row["key"] == run.key:
+            return row
+    raise NotFoundError(f"Run {run.name} has been deleted, so nothing was done.")
+
+
+def predictions(run: Run) -> pd.DataFrame:
+    """The finished folds' predictions, with all else as it was when the run was queued.
+
+    `fold`, `part` (validation or test), `comment_id`, `label`, `switch` (up, down or empty),
+    `compared` (labelled in both arms, so that an empty `switch` means not switched), `shift`
+    (NaN unless rated in both arms), `prediction`, and `level` and `predicted_level` (NaN where
+    there is none).
+    """
+    with run.study.db.read() as tx:
+        return run_rows.predictions(tx, run.pk)
+
+
+def fold_folder(run: Run, fold: int) -> Path:
+    return run.folder / f"fold-{fold}"
+
+
+def saved_model(run: Run, fold: int) -> Path:
+    """The folder to give to `cctk.models.saved.load_model`."""
+    if not run.scores_text:
+        raise ConflictError(
+            f"Run {run.name} has no saved model that can score new comments. Choose a trained run."
+        )
+    if not any(done.fold == fold for done in run.folds):
+        raise NotFoundError(f"Run {run.name} has not finished a fold {fold}.")
+    if not (folder := fold_folder(run, fold)).is_dir():
+        raise NotFoundError(
+            f"The model of run {run.name} is not in this workspace. Train it again."
+        )
+    return folder
+
+
+def _assemble(workspace: Workspace, rows: list[Row]) -> list[Run]:
+    # Jobs first and rows again after them, so that a finished job never has an unfinished run.
+    of_pk = jobs.get_many(workspace, [row["job_pk"] for row in rows if row["job_pk"]])
+    pks = [row["pk"] for row in rows]
+    finished = defaultdict(list)
+    with workspace.db.read() as tx:
+        rows = run_rows.with_pks(tx, pks)
+        for row in run_rows.folds_of(tx, pks):
+            finished[row["run_pk"]].append(Fold(**_columns(Fold, row)))
+    owners = {pk: studies.get_by_pk(workspace, pk) for pk in {row["study_pk"] for row in rows}}
+    return [
+        Run(
+            **_columns(Run, {**row, "config": RunConfig.from_json(row["config"])}),
+            study=owners[row["study_pk"]],
+            folds=tuple(finished[row["pk"]]),
+            job=of_pk.get(row["job_pk"]),
+        )
+        for row in rows
+    ]
+
+
+def _columns(kind: type[Fold | Run], row: Row) -> dict[str, Any]:
+    return {field.name: row[field.name] for field in fields(kind) if field.name in row}

@@ -1,0 +1,146 @@
+"""Entries scored against gold labels: the ranking, the features, and the hardest comments."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cctk.errors import InputError
+from cctk.formats.gold import Gold
+from cctk.services.scoring.entries import Entry
+from cctk.stats import scorecard
+from cctk.stats.estimate import Estimate
+from cctk.stats.metrics import LEVEL_METRICS
+from cctk.stats.scorecard import SCORECARD
+
+HARDEST = 20
+METHOD = (
+    "F1, precision and recall are of the toxic class. CEM is 1 for perfect levels, and a mistake "
+    "costs more the more gold comments lie between the two levels. RBP rewards putting the most "
+    "toxic comments first. MAE is the mean distance in codes, so lower is better. Each 95% "
+    "interval is a percentile bootstrap over the gold comments. A team's best run is chosen on "
+    "these same labels, which flatters teams with many runs."
+)
+
+Scores = Mapping[str, Estimate]
+
+
+@dataclass(frozen=True)
+class Standing:
+    entry: Entry
+    scores: Scores
+    rank: int | None
+    """Equal values share one. None where the metric is undefined."""
+
+
+@dataclass(frozen=True)
+class Board:
+    gold: Gold
+    entries: Sequence[Entry]
+
+    @cached_property
+    def scores(self) -> dict[str, Scores]:
+        everything = np.ones(len(self.gold.labels), dtype=bool)
+        return {entry.name: self._score(entry, everything) for entry in self.entries}
+
+    @property
+    def warnings(self) -> list[str]:
+        of_entries = (warning for entry in self.entries for warning in entry.warnings)
+        return list(dict.fromkeys([*self.gold.warnings, *of_entries]))
+
+    @property
+    def has_levels(self) -> bool:
+        return any(scores["cem"].value is not None for scores in self.scores.values())
+
+    def ranking(self, metric: str, *, teams: bool = False) -> list[Standing]:
+        """Every entry, or each team's best, from the best down."""
+        if metric not in SCORECARD:
+            raise InputError(f'"{metric}" is not a metric. Use one of {", ".join(SCORECARD)}.')
+        sign = 1 if SCORECARD[metric].lower_is_better else -1
+
+        def cost(entry: Entry) -> float:
+            value = self.scores[entry.name][metric].value
+            return np.inf if value is None else sign * round(value, 12)
+
+        ordered = sorted(self.entries, key=cost)
+        if teams:
+            best = {entry.team: entry for entry in reversed(ordered)}
+            ordered = [entry for entry in ordered if best[entry.team] is entry]
+        costs = list(map(cost, ordered))
+        return [
+            Standing(entry, self.scores[entry.name], costs.index(own) + 1 if own < np.inf else None)
+            for entry, own in zip(ordered, costs, strict=True)
+        ]
+
+    def finding(self, metric: str) -> str:
+        first, *rest = self.ranking(metric, teams=True)
+        best, title = first.scores[metric], SCORECARD[metric].title
+        if best.value is None:
+            return f"No entry has a value for {title}: {best.reason}."
+        place = "shares the lead" if rest and rest[0].rank == 1 else "leads"
+        claim = f"{place} among {len(rest) + 1} teams, with" if rest else "has"
+        return f"{first.entry.team} {claim} {title} {best.text()} on {best.n:,} comments."
+
+    def by_feature(self, entry: Entry) -> dict[str, Scores]:
+        """The entry's scores on the comments that have each feature."""
+        features = self.gold.features
+        return {name: self._score(entry, features[name].to_numpy()) for name in features}
+
+    def hardest(self, metric: str) -> pd.DataFrame:
+        """The comments that most entries get wrong: in level or in label, as the metric is."""
+        gold: NDArray[Any] = self.gold.labels
+        answers: list[NDArray[Any]] = [entry.flagged for entry in self.entries]
+        if metric in LEVEL_METRICS and self.gold.levels is not None and self.has_levels:
+            gold = self.gold.levels
+            answers = [entry.levels for entry in self.entries if entry.levels is not None]
+        table = pd.DataFrame({"row": range(len(gold)), "gold": gold.astype(int)})
+        table["missed_by"] = np.sum([answer != gold for answer in answers], axis=0)
+        table["of"] = len(answers)
+        table = table[table["missed_by"] > 0].nlargest(HARDEST, "missed_by")
+        marks = self.gold.features
+        if not marks.empty:
+            table["features"] = [", ".join(marks.columns[marks.iloc[row]]) for row in table.index]
+        if texts := self.gold.texts:
+            table["comment"] = [texts[row] for row in table.index]
+        return table
+
+    def to_json(self, metric: str) -> dict[str, Any]:
+        """Submissions are in the order given, and teams in order of rank."""
+        ranks = {standing.entry.name: standing.rank for standing in self.ranking(metric)}
+        return {
+            "comments": len(self.gold.labels),
+            "ranked_by": metric,
+            "submissions": [
+                {"name": entry.name, "team": entry.team, "rank": ranks[entry.name]}
+                | {name: found.value for name, found in self.scores[entry.name].items()}
+                | {"estimates": _to_json(self.scores[entry.name])}
+                for entry in self.entries
+            ],
+            "teams": [
+                {"team": each.entry.team, "rank": each.rank, "best": each.entry.name}
+                | {"features": {f: _to_json(s) for f, s in self.by_feature(each.entry).items()}}
+                for each in self.ranking(metric, teams=True)
+            ],
+            "hardest": self.hardest(metric).to_dict("records"),
+            "warnings": self.warnings,
+        }
+
+    def _score(self, entry: Entry, rows: NDArray[np.bool_]) -> Scores:
+        gold = self.gold
+        if not rows.any():
+            return dict.fromkeys(SCORECARD, Estimate.undefined("no comment has this feature"))
+        scores = scorecard.detection(gold.labels[rows], entry.flagged[rows])
+        if gold.levels is None or entry.levels is None:
+            lacking = "the gold file" if gold.levels is None else "this entry"
+            reason = Estimate.undefined(f"{lacking} has no levels", int(rows.sum()))
+            return scores | dict.fromkeys(LEVEL_METRICS, reason)
+        codes = gold.scheme.raw_codes
+        return scores | scorecard.grading(gold.levels[rows], entry.levels[rows], codes)
+
+
+def _to_json(scores: Scores) -> dict[str, Any]:
+    return {name: found.to_json() for name, found in scores.items()}

@@ -1,0 +1,1 @@
+"""One study: its settings, and its comments, ratings and labels."""

@@ -1,0 +1,243 @@
+"""A study's comments and counted ratings, with all that is derived from them.
+
+Every statistic, export and run starts here, so they all see the same ratings and labels.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cctk.formats.sheet import plain_name
+from cctk.schemes.scheme import ARMS, CONTEXT, MEANINGS, NO_CONTEXT, Arm, Scheme
+from cctk.services.study import setup
+from cctk.services.study.ancestors import thread_places
+from cctk.services.study.studies import Study
+from cctk.stats import labels as rules
+from cctk.stats.labels import CodeCounts
+from cctk.store import dataset_rows
+from cctk.store.dataset_rows import UNKNOWN
+
+__all__ = ["UNKNOWN", "Dataset", "load", "version"]
+
+_ARTICLE_COLUMNS = {"article", "articleid", "topic"}
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Every per-comment table and array here has the rows of `comments`, in that order."""
+
+    study: Study
+    comments: pd.DataFrame
+    """The target comments: `parent_pk` (or `UNKNOWN`), indexed by `comment_pk`."""
+    all_ratings: pd.DataFrame
+    """`comment_pk, arm, annotator_pk, code` in order of arrival, parents' ratings included."""
+    given: pd.DataFrame
+    annotators: pd.DataFrame
+    """`name, arm, source, excluded`, indexed by `annotator_pk`."""
+    all_marks: pd.DataFrame
+    """A 0/1 column for each feature, for the rows of `all_ratings` that were asked for them."""
+
+    def only(self, keep: NDArray[np.bool_]) -> "Dataset":
+        """The same study, narrowed to some of its comments."""
+        return replace(self, comments=self.comments[keep])
+
+    def without(self, annotator_pks: Collection[int]) -> "Dataset":
+        """The same study, less these annotators' ratings.
+
+        An imported or adjudicated label rests on all of its comment's ratings in that arm. It goes
+        when one of them does, and the ratings that are left decide.
+        """
+        dropped = self.all_ratings["annotator_pk"].isin(list(annotator_pks))
+        lost = self.all_ratings[dropped]
+        places = pd.MultiIndex.from_arrays([lost["comment_pk"], np.take(ARMS, lost["arm"])])
+        outdated = pd.MultiIndex.from_frame(self.given[["comment_pk", "arm"]]).isin(places)
+        return replace(self, all_ratings=self.all_ratings[~dropped], given=self.given[~outdated])
+
+    def unadjudicated(self) -> "Dataset":
+        """The same study, as it was before anything was settled."""
+        settled = self.given["source"] == "adjudication"
+        return replace(self, given=self.given[~settled]) if settled.any() else self
+
+    @property
+    def arms(self) -> tuple[Arm, ...]:
+        """Those that the study collects ratings in, or has labels in."""
+        chosen = setup.of(self.study).arms
+        return tuple(arm for arm in ARMS if arm in chosen or arm in self.labelled_arms)
+
+    @property
+    def labelled_arms(self) -> tuple[Arm, ...]:
+        return tuple(arm for arm in ARMS if self.labels[f"label_{arm}"].notna().any())
+
+    @property
+    def described_arms(self) -> tuple[Arm, ...]:
+        """Those that a description of the study names: an arm that stayed empty is left out."""
+        return self.labelled_arms or self.arms
+
+    @cached_property
+    def people_in_both_arms(self) -> int:
+        """How many known annotators have ratings in both."""
+        plain, context = (set(self.ratings(arm)["annotator_pk"].unique()) for arm in ARMS)
+        return len((plain & context) - {UNKNOWN})
+
+    def ratings(self, arm: Arm) -> pd.DataFrame:
+        """An arm's ratings: the comment's `row`, `annotator_pk` (or `UNKNOWN`) and raw `code`."""
+        return self._ratings_of(self.comments.index, arm)
+
+    @cached_property
+    def counts(self) -> dict[Arm, CodeCounts]:
+        return {arm: self._counts_of(self.comments.index, arm) for arm in ARMS}
+
+    @cached_property
+    def labels(self) -> pd.DataFrame:
+        """What is derived for each comment. A number that it does not have is NaN.
+
+        For each arm, with the arm's name as a suffix: `ratings` (their number), `score`, `label`,
+        `level`, `source` (of the label: ratings, import, adjudication, or empty), `tie`, and the
+        shares `non_toxic`, `unsure` and `toxic`. Then `shift`, and `switch`: up, down or empty.
+        """
+        derived = [
+            self._derive(self.comments.index, self.counts[arm], arm).add_suffix(f"_{arm}")
+            for arm in ARMS
+        ]
+        table = pd.concat(derived, axis=1)
+        table["shift"] = table[f"score_{CONTEXT}"] - table[f"score_{NO_CONTEXT}"]
+        change = table[f"label_{CONTEXT}"] - table[f"label_{NO_CONTEXT}"]
+        table["switch"] = np.select([change > 0, change < 0], ["up", "down"], "")
+        return table
+
+    @cached_property
+    def parent_labels(self) -> pd.Series:
+        """The label of each comment's parent, read without context. NaN where it has none."""
+        parents = pd.Index(self.comments["parent_pk"].unique())
+        derived = self._derive(parents, self._counts_of(parents, NO_CONTEXT), NO_CONTEXT)
+        return self.comments["parent_pk"].map(derived["label"])
+
+    @cached_property
+    def texts(self) -> pd.DataFrame:
+        """`comment_id, text, parent, title`. A missing parent or title is empty."""
+        with self.study.db.read() as tx:
+            return dataset_rows.texts(tx, self.study.pk).reindex(self.comments.index)
+
+    @cached_property
+    def extras(self) -> pd.DataFrame:
+        """The other columns that were imported with the comments, as strings."""
+        with self.study.db.read() as tx:
+            return dataset_rows.extras(tx, self.study.pk).reindex(self.comments.index).fillna("")
+
+    @cached_property
+    def imported_scores(self) -> pd.DataFrame:
+        """One column `score:NAME` for each imported score."""
+        with self.study.db.read() as tx:
+            scores = dataset_rows.scores(tx, self.study.pk)
+        return scores.reindex(self.comments.index).rename_axis(columns=None).add_prefix("score:")
+
+    @cached_property
+    def threads(self) -> pd.DataFrame:
+        """Where each comment sits: `ancestors` (their texts, oldest first), `thread`, `article`.
+
+        A thread's id is that of its first comment. An article is a title, or else the imported
+        column that names one, or else the thread.
+        """
+        with self.study.db.read() as tx:
+            everything = dataset_rows.links(tx, self.study.pk)
+        places = thread_places(everything).reindex(self.comments.index)
+        article = self.texts["title"]
+        for column in self.extras:
+            if plain_name(column) in _ARTICLE_COLUMNS:
+                article = article.where(article != "", self.extras[column])
+        return places.assign(article=article.where(article != "", places["thread"]))
+
+    def marks(self, arm: Arm) -> pd.DataFrame:
+        """`ratings(arm)` less those that were not asked for features, and a 0/1 column each.
+
+        The comment's `row` and the `annotator_pk` are the index, so no feature's name can clash.
+        """
+        ratings = self.ratings(arm)
+        asked = ratings[ratings.index.isin(self.all_marks.index)]
+        marks = self.all_marks.loc[asked.index]
+        return marks.set_axis(pd.MultiIndex.from_frame(asked[["row", "annotator_pk"]]))
+
+    def features(self, arm: Arm) -> pd.DataFrame:
+        """A column for each feature: 1, 0, or NaN where nobody has said.
+
+        Adjudicated, or else what more than half of the ratings mark. Imported features stand, as
+        an imported label does, until the comment is complete and its ratings have features.
+        """
+        shares = self.marks(arm).groupby(level="row").mean()
+        found = (shares > 0.5).astype("float64").reindex(range(len(self.comments)))
+        found = found.set_axis(self.comments.index)
+        is_complete = self.counts[arm].sum(axis=1) >= self.study.target
+        undecided = found.index[~(is_complete & found.notna().any(axis=1))]
+        for source, stands_for in (("import", undecided), ("adjudication", found.index)):
+            given = self.given[(self.given["arm"] == arm) & (self.given["source"] == source)]
+            said = given.set_index("comment_pk")["features"].dropna()
+            said = said[said.index.isin(stands_for)]
+            found.loc[said.index] = _flags(said, self.study.scheme).astype("float64")
+        return found
+
+    def _ratings_of(self, comment_pks: pd.Index, arm: Arm) -> pd.DataFrame:
+        in_arm = self.all_ratings[self.all_ratings["arm"] == ARMS.index(arm)]
+        rows = comment_pks.get_indexer(in_arm["comment_pk"])
+        return in_arm.assign(row=rows).loc[rows >= 0, ["row", "annotator_pk", "code"]]
+
+    def _counts_of(self, comment_pks: pd.Index, arm: Arm) -> CodeCounts:
+        ratings = self._ratings_of(comment_pks, arm)
+        rows, codes = ratings["row"].to_numpy(), ratings["code"].to_numpy()
+        return rules.count_codes(rows, codes, len(comment_pks), self.study.scheme)
+
+    def _derive(self, comment_pks: pd.Index, counts: CodeCounts, arm: Arm) -> pd.DataFrame:
+        scheme, total = self.study.scheme, counts.sum(axis=1)
+        label, level = rules.labels(counts, scheme), rules.levels(counts, scheme)
+        source = np.where(total > 0, "ratings", "").astype(object)
+        # An imported label stands until the comment is complete; an adjudicated one always does.
+        for name, stands in (("import", total < self.study.target), ("adjudication", True)):
+            given = self.given[(self.given["arm"] == arm) & (self.given["source"] == name)]
+            given = given.set_index("comment_pk")[["label", "level"]].reindex(comment_pks)
+            use = given["label"].notna().to_numpy() & stands
+            label = np.where(use, given["label"], label)
+            level = np.where(use & given["level"].notna().to_numpy(), given["level"], level)
+            source[use] = name
+        columns = {
+            "ratings": total,
+            "score": rules.scores(counts, scheme),
+            "label": label,
+            "level": level,
+            "source": source,
+            "tie": rules.ties(counts, scheme) & (label == 0) & (source != "adjudication"),
+            **dict(zip(MEANINGS, rules.distributions(counts, scheme).T, strict=True)),
+        }
+        return pd.DataFrame(columns, index=comment_pks)
+
+
+def load(study: Study) -> Dataset:
+    """Read the study's numbers at one moment. Its texts are read when first used."""
+    with study.db.read() as tx:
+        has_features = bool(study.scheme.features)
+        marked = (
+            dataset_rows.rating_features(tx, study.pk) if has_features else pd.Series(dtype=object)
+        )
+        return Dataset(
+            study,
+            dataset_rows.comment_keys(tx, study.pk).set_index("comment_pk"),
+            dataset_rows.rating_keys(tx, study.pk),
+            dataset_rows.labels_given(tx, study.pk),
+            dataset_rows.annotator_rows(tx, study.pk),
+            _flags(marked.dropna(), study.scheme),
+        )
+
+
+def version(study: Study) -> tuple[object, ...]:
+    """A key for caching what is computed from `load(study)`: it changes when that may have."""
+    with study.db.read() as tx:
+        return (study.db.name, study.pk, setup.of(study).arms, *dataset_rows.version(tx, study.pk))
+
+
+def _flags(marked: pd.Series, scheme: Scheme) -> pd.DataFrame:
+    """From lists of features' names to a column for each feature."""
+    names = scheme.feature_names
+    cells = np.array([[name in said for name in names] for said in marked], dtype=np.int8)
+    return pd.DataFrame(cells.reshape(len(marked), len(names)), marked.index, list(names))

@@ -1,0 +1,1 @@
+"""Bringing data into a workspace: imports, archives, copies and backups."""

@@ -1,0 +1,206 @@
+"""Importing files into a study: all that they hold, or nothing."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from cctk.bundles import archive_file
+from cctk.errors import ConflictError, InputError
+from cctk.formats.batch import COLUMNS, Batch
+from cctk.formats.changes import STORED, Changes
+from cctk.formats.import_options import ReadOptions
+from cctk.formats.reader import FileReport, Reader
+from cctk.schemes.scheme import ARMS, DEFAULT_SCHEME, Scheme, load_scheme
+from cctk.schemes.scheme_files import parse_language
+from cctk.services.study import studies
+from cctk.services.study.studies import Study
+from cctk.services.transfer import archives, import_summary, staging
+from cctk.services.transfer.import_report import ImportReport
+from cctk.services.transfer.staging import Progress
+from cctk.services.workspace import versions
+from cctk.services.workspace.workspace import Workspace
+from cctk.store import import_rows
+
+__all__ = ["ImportOptions", "ImportReport", "attempt", "import_files", "scheme_of"]
+
+_READING_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class ImportOptions(ReadOptions):
+    scheme: str | None = None
+    """A name or a file, for a new study. One that exists keeps its own."""
+    language: str | None = None
+    """Of a new study's comments."""
+    dry_run: bool = False
+    origin: str = "import"
+    """Of a new study."""
+    source: str = "import"
+    """Of the ratings and their annotators."""
+    seen: str | None = None
+    """The `version` of the report that was agreed to. An import that would differ is refused."""
+
+
+def import_files(
+    workspace: Workspace,
+    study_name: str,
+    paths: Sequence[Path],
+    options: ImportOptions | None = None,
+    progress: Progress = lambda fraction, stage: None,
+) -> ImportReport:
+    """Import the files, making the study if it is new. Raises if anything in them is refused."""
+    report = attempt(workspace, study_name, paths, options or ImportOptions(), progress)
+    report.raise_refusals()
+    return report
+
+
+def attempt(
+    workspace: Workspace,
+    study_name: str,
+    paths: Sequence[Path],
+    options: ImportOptions,
+    progress: Progress = lambda fraction, stage: None,
+) -> ImportReport:
+    """As `import_files`, but refusals are in the report, beside how the files were understood."""
+    name = studies.checked_name(study_name)
+    if not paths:
+        raise InputError("Name at least one file to import.")
+    if any(archive_file.is_archive(Path(path)) for path in paths):
+        return _restore(workspace, name, paths, options, progress)
+    if options.dry_run:
+        return _plan(workspace, name, paths, options, progress)[0]
+    with staging.turn(workspace, name, progress):
+        report, changes, scheme = _plan(workspace, name, paths, options, progress)
+        if changes and report.changes_anything:
+            versions.require_unchanged("The study", options.seen, report.version)
+            title = ", ".join(file.name for file in report.files)
+            columns = studies.starting(scheme, options.language) | {"origin": options.origin}
+            with staging.begin(workspace, name, scheme, title, report.is_new, **columns) as run:
+                staging.store_changes(
+                    run,
+                    changes,
+                    options.source,
+                    report.added | {staging.MADE_STUDY: report.is_new},
+                    lambda done, stage: progress(
+                        _READING_SHARE + done * (1 - _READING_SHARE), stage
+                    ),
+                )
+            report.number = run.pk
+    return report
+
+
+def _restore(
+    workspace: Workspace,
+    name: str,
+    paths: Sequence[Path],
+    options: ImportOptions,
+    progress: Progress,
+) -> ImportReport:
+    if len(paths) > 1 or options != ImportOptions(dry_run=options.dry_run, seen=options.seen):
+        raise InputError(
+            "A study's archive is restored as it is. Import it alone, with no other option."
+        )
+    path = Path(paths[0])
+    added = archives.restore(workspace, name, path, progress, dry_run=options.dry_run)
+    file = FileReport(path.name, "Study archive", None, sum(added.values()), {}, [])
+    return ImportReport(name, is_new=True, dry_run=options.dry_run, files=[file], added=added)
+
+
+def _plan(
+    workspace: Workspace,
+    name: str,
+    paths: Sequence[Path],
+    options: ImportOptions,
+    progress: Progress,
+) -> tuple[ImportReport, Changes | None, Scheme]:
+    study = studies.find(workspace, name)
+    scheme = scheme_of(study, options)
+    if options.language:
+        _check_language(study, options.language)
+    reader = Reader(scheme, options, any_scheme=study is None and not options.scheme)
+    for done, path in enumerate(paths):
+        progress(_READING_SHARE * done / (len(paths) + 1), f"Reading {Path(path).name}")
+        reader.read(Path(path))
+    progress(_READING_SHARE * len(paths) / (len(paths) + 1), "Looking for repeats")
+    changes = reader.changes(*_stored(study)) if study else reader.changes()
+    scheme = reader.scheme
+    sheets = [source.sheet for source in reader.sources]
+    report = ImportReport(
+        name,
+        is_new=study is None,
+        dry_run=options.dry_run,
+        files=reader.files,
+        warnings=[warning for sheet in sheets for warning in sheet.warnings],
+        refused=reader.faults.lines(),
+        doubts=reader.doubts,
+        readings=reader.readings,
+    )
+    if changes:
+        _count(report, changes, sum((Counter(sheet.skipped) for sheet in sheets), Counter()))
+        target = study or _unborn(workspace, name, scheme)
+        report.comments, report.arms = import_summary.after(target, changes)
+    report.version = versions.fingerprint(study and study.pk, report.added, report.completed)
+    return report, changes, scheme
+
+
+def scheme_of(study: Study | None, options: ImportOptions) -> Scheme:
+    """The study's own, or for a new study the one that the options name or describe."""
+    if study is None and not options.scheme and (own := options.own_scheme()):
+        return own
+    scheme = study.scheme if study else load_scheme(options.scheme or DEFAULT_SCHEME)
+    if study and options.scheme and load_scheme(options.scheme) != scheme:
+        raise ConflictError(
+            f'The study "{study.name}" has the scheme {scheme.name}, which cannot change. '
+            "Name no scheme (--scheme), or import into a new study."
+        )
+    if options.span and not scheme.has_scale(*options.span, options.toxic_from):
+        raise ConflictError(
+            f'The scheme "{scheme.name}" is not the scale that you gave (--scale {options.scale}), '
+            "and a study has one scheme for good. Import into a new study, and name no scheme."
+        )
+    return scheme
+
+
+def _check_language(study: Study | None, wanted: str) -> None:
+    language = parse_language(wanted)
+    if study and study.language != language:
+        raise ConflictError(
+            f'The study "{study.name}" has the language {study.language}. Name no language here '
+            "(--language), and change it in the study's set-up (cctk setup --language)."
+        )
+
+
+def _unborn(workspace: Workspace, name: str, scheme: Scheme) -> Study:
+    """The study that an import would make. No row has its `pk`, so it reads as empty."""
+    columns = studies.starting(scheme)
+    return Study(workspace, 0, name, scheme, "import", "open", settings={}, **columns)
+
+
+def _stored(study: Study) -> tuple[Batch, pd.DataFrame]:
+    with study.db.read() as tx:
+        tables = import_rows.stored(tx, study.pk)
+    batch = Batch.of(**{name: [tables[name].assign(file=STORED, row=0)] for name in COLUMNS})
+    return batch, tables["annotators"].astype("str")
+
+
+def _count(report: ImportReport, changes: Changes, skipped: Mapping[str, int]) -> None:
+    added = changes.added
+    targets = int(added.comments["is_target"].sum())
+    report.added = {
+        "comments": targets,
+        "parents": len(added.comments) - targets,
+        "ratings": len(added.ratings),
+        "annotators": len(changes.annotators),
+        "labels": len(added.labels),
+        "scores": len(added.scores),
+    }
+    if len(added.attributes):
+        report.added["attributes"] = len(added.attributes)
+    report.ratings_by_arm = {arm: int((added.ratings["arm"] == arm).sum()) for arm in ARMS}
+    report.completed = len(changes.completed)
+    repeats = {f"{what} that are there already": n for what, n in changes.repeats.items() if n}
+    report.skipped = {**skipped, **repeats}
+    report.warnings += changes.warnings

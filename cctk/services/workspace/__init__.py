@@ -1,0 +1,1 @@
+"""The workspace's folder and database, with its researchers' accounts."""

@@ -1,0 +1,101 @@
+"""Work on a workspace's files that a kill may cut short, and clearing up after one.
+
+The database rolls back by itself. Files do not, so each kind of work leaves a sign of what it
+meant to do, and the next process to open the workspace finishes it.
+"""
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from cctk.errors import UnavailableError
+from cctk.store import deleting as deletion
+from cctk.store.database import Database
+
+_SCRATCH, _DELETING, _PURGING = "scratch", "deleting", "purging"
+
+
+@contextmanager
+def scratch(home: Path) -> Iterator[Path]:
+    """An empty folder that goes when the block ends, or after its process has died."""
+    folder = home / _SCRATCH / secrets.token_hex(8)
+    folder.parent.mkdir(exist_ok=True)
+    with _holding(folder, wait=True):
+        folder.mkdir()
+        yield folder
+
+
+@contextmanager
+def deleting(home: Path, db: Database, folder: Path) -> Iterator[None]:
+    """Delete the folder of a study or a run, if the block deletes its owner from the database."""
+    sign = home / _DELETING / secrets.token_hex(8)
+    sign.parent.mkdir(exist_ok=True)
+    inside = folder.relative_to(home)
+    sign.write_text(inside.as_posix(), encoding="utf-8")
+    try:
+        yield
+    finally:  # The sign is not read back: a process that started meanwhile may have taken it.
+        _finish_deleting(home, db, sign, inside)
+
+
+@contextmanager
+def purging(home: Path, db: Database) -> Iterator[None]:
+    """Leave no trace in the database's files of the rows that the block deletes."""
+    (home / _PURGING).touch()
+    yield
+    _finish_purging(home, db)
+
+
+def clear(home: Path, db: Database) -> None:
+    """Finish what killed processes began."""
+    (home / _SCRATCH).mkdir(exist_ok=True)
+    for name in {path.stem for path in (home / _SCRATCH).iterdir()}:
+        with suppress(Timeout), _holding(home / _SCRATCH / name, wait=False):
+            pass
+    for sign in (home / _DELETING).glob("*"):
+        with suppress(FileNotFoundError):  # Another process has finished it.
+            _finish_deleting(home, db, sign, Path(sign.read_text(encoding="utf-8")))
+    if (home / _PURGING).exists():
+        with suppress(UnavailableError):  # The sign stays, and the next process tries again.
+            _finish_purging(home, db)
+
+
+@contextmanager
+def _holding(folder: Path, *, wait: bool) -> Iterator[None]:
+    """Hold a scratch folder, then delete it. Without `wait`, one in use raises `Timeout`."""
+    lock = folder.with_suffix(".lock")
+    held = FileLock(lock, blocking=wait)
+    held.acquire()
+    try:
+        yield
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        held.release()
+        lock.unlink(missing_ok=True)
+
+
+def _finish_deleting(home: Path, db: Database, sign: Path, folder: Path) -> None:
+    match folder.parts:
+        case (_, study_pk):
+            is_gone = _is_gone(db, study_pk, None)
+        case (_, study_pk, _, run_key):
+            is_gone = _is_gone(db, study_pk, run_key)
+        case _:  # The sign itself was cut short, so nothing was deleted.
+            is_gone = False
+    if is_gone:
+        shutil.rmtree(home / folder, ignore_errors=True)
+    sign.unlink(missing_ok=True)
+
+
+def _is_gone(db: Database, study_pk: str, run_key: str | None) -> bool:
+    with db.read() as tx:
+        return deletion.is_gone(tx, int(study_pk), run_key)
+
+
+def _finish_purging(home: Path, db: Database) -> None:
+    db.purge()
+    (home / _PURGING).unlink(missing_ok=True)

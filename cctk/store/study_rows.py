@@ -1,0 +1,38 @@
+"""Queries on studies."""
+
+from typing import Any
+
+from sqlalchemy import bindparam, insert, select, update
+
+from cctk.schemes.scheme import Scheme
+from cctk.store.database import Row, Transaction
+from cctk.store.tables.studies import codes, studies
+
+# Built once: every rating reads its study.
+_BY_PK = select(studies).where(studies.c.pk == bindparam("pk"))
+
+
+def add(tx: Transaction, name: str, scheme: Scheme, **columns: Any) -> int:
+    values = insert(studies).values(name=name, scheme=scheme.to_json(), **columns)
+    study_pk = tx.execute(values.returning(studies.c.pk)).scalar_one()
+    tx.execute(insert(codes), [{"study_pk": study_pk, "code": code} for code in scheme.raw_codes])
+    return study_pk
+
+
+def visible(tx: Transaction) -> list[Row]:
+    return list(
+        tx.execute(select(studies).where(studies.c.visible).order_by(studies.c.pk)).mappings()
+    )
+
+
+def named(tx: Transaction, name: str) -> Row | None:
+    """The study of this name, visible or not."""
+    return tx.execute(select(studies).where(studies.c.name == name)).mappings().first()
+
+
+def get(tx: Transaction, study_pk: int) -> Row | None:
+    return tx.execute(_BY_PK, {"pk": study_pk}).mappings().first()
+
+
+def change(tx: Transaction, study_pk: int, **columns: Any) -> None:
+    tx.execute(update(studies).where(studies.c.pk == study_pk).values(**columns))

@@ -1,0 +1,114 @@
+"""Starting runs: what to train, on which device, and how long it will take."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from cctk.errors import ConflictError, for_page
+from cctk.services.background.jobs import Job
+from cctk.services.runs import run_queue
+from cctk.services.study import dataset, withheld
+from cctk.services.study.studies import Study
+from cctk.training.cost import forecast
+from cctk.training.options import describe
+from cctk.training.plans import Plan, notes
+from cctk.training.presets import PRESETS
+from cctk.ui import actions, choices
+from cctk.ui.session import stop_empty
+from cctk.ui.text import duration, plain, show_finding
+from cctk.ui.training import form
+from cctk.ui.widgets import errors_shown, rerun_on_change
+
+_CUSTOM, _RAY = "custom", "ray"
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _examples(_study: Study, version: tuple[object, ...]) -> pd.DataFrame:
+    return run_queue.examples(_study)
+
+
+def examples_of(study: Study) -> pd.DataFrame:
+    """The page ends here if the comments have no texts, and says so if some have none."""
+    try:
+        examples = _examples(study, dataset.version(study))
+    except ConflictError as refusal:
+        stop_empty(plain(refusal), "import_data")
+    if note := withheld.note(study, "Training"):
+        st.warning(plain(note))
+    return examples
+
+
+def draw(study: Study, examples: pd.DataFrame) -> None:
+    titles = {name: preset.title for name, preset in PRESETS.items()} | {_CUSTOM: "Choose models"}
+    chosen = choices.kept(
+        st.radio,
+        "What to train",
+        list(titles),
+        key="train",
+        default=next(iter(titles)),
+        format_func=titles.__getitem__,
+        horizontal=True,
+    )
+    if chosen == _CUSTOM:
+        configs, key = form.ask(examples)
+    else:
+        st.caption(PRESETS[chosen].description)
+        configs, key = PRESETS[chosen].configs(examples), ""
+    if not configs:
+        st.info("Choose at least one model, name it if it needs a name, and choose an arm.")
+        return
+    with errors_shown():
+        plans = run_queue.plans_for(study, configs, examples)
+        device, ray = _ask_where(study, plans)
+        for note in notes(plans):
+            st.warning(plain(note))
+        server = next((plan.config.server for plan in plans if plan.config.server), None)
+        allowed = not server or st.checkbox(plain(f"Send this study's comments to {server}"))
+        actions.button(
+            "Start the run" if len(plans) == 1 else f"Start {len(plans)} runs",
+            partial(
+                run_queue.queue, study, configs, device, api_key=key, ray=ray, unless_waiting=True
+            ),
+            about=("start", study.pk, chosen, len(plans), server),
+            with_inputs=True,
+            done=lambda queued: f"Queued below: {len(queued)}. They go on if you close this page.",
+            type="primary",
+            disabled=not allowed or ray == "",
+            icon=":material/play_arrow:",
+        )
+
+
+def _ask_where(study: Study, plans: list[Plan]) -> tuple[str, str | None]:
+    """The device, and the address of a Ray cluster if one is chosen."""
+    job = run_queue.devices(study.workspace)
+    found = {name: f"{name}: {each['description']}" for name, each in (job.result or {}).items()}
+    names = (found or {"auto": "auto"}) | {_RAY: "A Ray cluster"}
+    row = st.container(horizontal=True)
+    device = row.selectbox("Device", names, format_func=names.__getitem__, width=360)
+    if device == _RAY:
+        address = row.text_input("Its address", placeholder="ray://HOST:10001", width=360)
+        show_finding("The folds will run side by side on the cluster, on GPUs if it has any.")
+        return "auto", address.strip()
+    _show_time(plans, job, device)
+    if not job.is_over:
+        rerun_on_change(lambda: run_queue.devices(study.workspace).is_over, False)
+    return device, None
+
+
+def _show_time(plans: list[Plan], job: Job, device: str) -> None:
+    configs = [plan.config for plan in plans]
+    fits = f"{sum(config.folds for config in configs)} folds on {len(plans[0].examples):,} comments"
+    if job.result:
+        quickest, slowest = forecast(configs, plans[0].examples, job.result[device]["flops"])
+        time = " to ".join(dict.fromkeys([duration(quickest), duration(slowest)]))
+        show_finding(f"{fits} will take roughly {time}.")
+    else:
+        show_finding(
+            f"{fits}. {for_page(job.error or '') or 'Timing this machine for an estimate…'}"
+        )
+    st.caption(
+        "Runs: "
+        + plain(", ".join(map(describe, configs)))
+        + ". The estimate leaves out first downloads, and what is cached already will be quicker."
+    )
