@@ -7,10 +7,9 @@ from typing import Any, Literal
 from cctk.exports import writing
 from cctk.services.background import job_files, jobs
 from cctk.services.background.jobs import Claim, Job
-from cctk.services.study import dataset, studies, tags
+from cctk.services.study import activity, dataset, studies, tags
 from cctk.services.study.studies import Study
 from cctk.services.workspace.versions import fingerprint
-from cctk.store import change_marks
 
 State = Literal["unfinished", "current", "overtaken", "outdated", "gone"]
 """While people are rating no file is current for long. It is `overtaken`, and still offered."""
@@ -32,8 +31,7 @@ def run(claim: Claim) -> dict[str, Any]:
     study, kind, path = claim.study, claim.arguments["kind"], claim.arguments["path"]
     claim.report(0.0, f"Writing the {kind}")
     version = _version(study, kind)  # Taken first, so that a change during the writing counts.
-    with study.db.read() as tx:
-        is_busy = change_marks.is_rated_since(tx, study.pk, time.time() - _RATING_PAUSE_SECONDS)
+    is_busy = activity.is_rated_since(study, time.time() - _RATING_PAUSE_SECONDS)
     rows = writing.export(study, kind, Path(path))
     return {"path": path, "rows": rows, "version": version, "is_busy": is_busy}
 
@@ -46,10 +44,9 @@ def latest(study: Study, kind: str, file_name: str) -> tuple[Job | None, State]:
         return job, "gone"
     if job.result["version"] == _version(study, kind):
         return job, "current"
-    if job.result["is_busy"] and time.time() < (job.finished_at or 0) + _OVERTAKEN_SECONDS:
-        with study.db.read() as tx:
-            if change_marks.is_rated_since(tx, study.pk, job.started_at or 0):
-                return job, "overtaken"
+    is_recent = time.time() < (job.finished_at or 0) + _OVERTAKEN_SECONDS
+    if job.result["is_busy"] and is_recent and activity.is_rated_since(study, job.started_at or 0):
+        return job, "overtaken"
     return job, "outdated"
 
 
@@ -61,6 +58,5 @@ def _version(study: Study, kind: str) -> str:
     study = studies.get_by_pk(study.workspace, study.pk)
     parts: list[object] = [dataset.version(study), tags.version(study)]
     if kind in writing.BUNDLES:
-        with study.db.read() as tx:
-            parts.append(change_marks.beside_the_dataset(tx, study.pk))
+        parts.append(activity.beside_the_dataset(study))
     return fingerprint(parts)
