@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
+    from cctk.findings.document import Blocks
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -30,6 +32,22 @@ def print_table(table: "pd.DataFrame") -> None:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def print_blocks(blocks: "Blocks") -> None:
+    """Findings, without their figures."""
+    from cctk.findings.document import Caution, Lead, Note, Table, in_order
+
+    for block in in_order(blocks, "terminal"):
+        match block:
+            case str(text) | Lead(text) | Note(text):
+                print_text(f"{text}\n")
+            case Caution(text):
+                print_text(f"Caution: {text}\n")
+            case Table():
+                print_text(block.title)
+                print_table(block.flat.round(3))
+                print_text(f"{block.note}\n" if block.note else "")
 
 
 def records(table: "pd.DataFrame") -> list[dict[str, Any]]:

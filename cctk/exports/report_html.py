@@ -10,12 +10,14 @@ import plotly.graph_objects as go
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from cctk.findings.document import Figure, Section, Table
+from cctk.findings.document import Figure, Section, Table, in_order
 from cctk.formats.table_text import WRITERS
 from cctk.settings import PACKAGE
 
 
 def render(title: str, byline: str, notice: str, sections: Sequence[Section]) -> str:
+    """A section with nothing to draw is left out."""
+    drawn = [Section(each.title, list(in_order(each.blocks, "report"))) for each in sections]
     templates = Environment(
         loader=FileSystemLoader(PACKAGE / "exports"), autoescape=True, undefined=StrictUndefined
     )
@@ -23,7 +25,7 @@ def render(title: str, byline: str, notice: str, sections: Sequence[Section]) ->
         title=title,
         byline=byline,
         notice=notice,
-        sections=sections,
+        sections=[section for section in drawn if section.blocks],
         plotly=get_plotlyjs(),
         kind=lambda block: type(block).__name__,
         slug=lambda text: re.sub(r"\W+", "-", text.lower()).strip("-"),
@@ -34,19 +36,19 @@ def render(title: str, byline: str, notice: str, sections: Sequence[Section]) ->
 
 
 def _rows(table: Table) -> list[list[object]]:
-    return table.frame.round(4).astype(object).where(table.frame.notna(), "–").to_numpy().tolist()
+    return table.flat.round(4).astype(object).where(table.flat.notna(), "–").to_numpy().tolist()
 
 
 def _downloads(table: Table) -> list[tuple[str, str, str]]:
     """Each format's name, extension and `data:` address."""
     start = "data:application/octet-stream;base64,"
     return [
-        (name, extension, start + b64encode(write(table.frame).encode()).decode())
+        (name, extension, start + b64encode(write(table.flat).encode()).decode())
         for name, (extension, write) in WRITERS.items()
     ]
 
 
 def _drawing(block: Figure) -> Any:
-    figure = go.Figure(block.figure)
+    figure = go.Figure(block.draw())
     figure.layout.template = "plotly_white"  # In the app, the default has Streamlit's placeholders.
     return json.loads(figure.to_json())

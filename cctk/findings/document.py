@@ -1,25 +1,33 @@
-"""Findings as paragraphs, tables and figures, which pages, commands and the report each draw."""
+"""What a finding is made of: blocks, which a page, a command and the report can each draw.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+The three renderers are `ui/analysis/blocks.py`, `cli/output.py` and `exports/report_html.py`.
+Wherever blocks are asked for, a generator will do, and it runs only when its blocks are drawn:
+a page shows its first sentence before a slow table is made, and never makes a closed tab.
+No text here is markup.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
 
 import pandas as pd
 import plotly.graph_objects as go
 
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    frame: pd.DataFrame
-    """Shown without its index."""
-    note: str = ""
+Medium = Literal["page", "terminal", "report"]
 
 
 @dataclass(frozen=True)
-class Figure:
-    title: str
-    figure: go.Figure
-    note: str = ""
+class Lead:
+    """The sentence that answers the question. A page sets it in larger type."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Note:
+    """Small print."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -29,11 +37,118 @@ class Caution:
     text: str
 
 
-Block = str | Caution | Table | Figure
-"""A string is a paragraph. No text here is markup."""
+@dataclass(frozen=True)
+class Link:
+    """A way to another page. Only pages draw it."""
+
+    page: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """Drawn without its index, and left out if it has no rows. Its title is unique on a page."""
+
+    title: str
+    frame: pd.DataFrame
+    """Its columns may have two levels, such as subset and metric."""
+    note: str = ""
+    _: KW_ONLY
+    headings: Mapping[str, str] = field(default_factory=dict)
+    """What readers see, where the columns are identifiers that JSON uses too."""
+    wide: bool = False
+    """On a page its cells wrap, and its first column stays in view while the rest scroll."""
+
+    @property
+    def headed(self) -> pd.DataFrame:
+        return self.frame.rename(columns=self.headings)
+
+    @property
+    def flat(self) -> pd.DataFrame:
+        """With its headings in one level, for a file or a terminal."""
+        headed = self.headed
+        if headed.columns.nlevels == 1:
+            return headed
+        return headed.set_axis([": ".join(filter(None, parts)) for parts in headed], axis=1)
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    draw: Callable[[], go.Figure]
+    """A terminal never calls it."""
+    note: str = ""
+
+    def __post_init__(self) -> None:
+        if isinstance(ready := self.draw, go.Figure):
+            object.__setattr__(self, "draw", lambda: ready)
+
+
+@dataclass(frozen=True)
+class Row:
+    """Side by side on a page."""
+
+    blocks: "Blocks"
+
+
+@dataclass(frozen=True)
+class Folded:
+    """One click away on a page. Elsewhere its blocks are simply drawn."""
+
+    title: str
+    blocks: "Blocks"
+
+
+@dataclass(frozen=True)
+class Tabs:
+    """A page draws the open one, and keeps the choice under `key`. Elsewhere all are drawn."""
+
+    key: str
+    by_title: Mapping[str, "Blocks"]
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A place that a page may fill with controls of its own. Otherwise the blocks are drawn."""
+
+    name: str
+    blocks: "Blocks" = ()
+
+
+@dataclass(frozen=True)
+class Only:
+    media: tuple[Medium, ...]
+    blocks: "Blocks"
+
+
+Content = str | Lead | Note | Caution | Table | Figure
+"""A string is a paragraph."""
+Block = Content | Link | Row | Folded | Tabs | Slot | Only
+Blocks = Iterable[Block]
 
 
 @dataclass(frozen=True)
 class Section:
+    """A titled part of a whole document, such as the report or a model card."""
+
     title: str
-    blocks: Sequence[Block]
+    blocks: Blocks
+
+
+def in_order(blocks: Blocks, medium: Medium) -> Iterator[Content]:
+    """The content without its layout, for a medium that is read from top to bottom."""
+    for block in blocks:
+        match block:
+            case Tabs():
+                for tab in block.by_title.values():
+                    yield from in_order(tab, medium)
+            case Only() if medium not in block.media:
+                pass
+            case Row() | Folded() | Slot() | Only():
+                yield from in_order(block.blocks, medium)
+            case Table() if block.frame.empty:
+                pass
+            case Link():
+                pass
+            case _:
+                yield block

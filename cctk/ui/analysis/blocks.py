@@ -1,45 +1,119 @@
 """Drawing findings on a page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 
 import streamlit as st
 
-from cctk.findings.document import Block, Caution, Figure, Table
+from cctk.findings.document import (
+    Block,
+    Blocks,
+    Caution,
+    Figure,
+    Folded,
+    Lead,
+    Link,
+    Note,
+    Only,
+    Row,
+    Slot,
+    Table,
+    Tabs,
+)
+from cctk.ui import choices
+from cctk.ui.results.wrapped import show_wrapped
+from cctk.ui.session import link_to
 from cctk.ui.text import plain, show_finding, show_text
-from cctk.ui.widgets import show_chart, show_table
+from cctk.ui.widgets import show_chart, show_numbers
+
+Slots = Mapping[str, Callable[[], object]]
 
 _MOST_ROWS_UNSCROLLED = 30
 
 
-def show(*blocks: Block) -> None:
+def show_blocks(blocks: Blocks, slots: Slots = MappingProxyType({})) -> None:
+    """`slots` has a function, by name, for each `Slot` that the page draws itself."""
     for block in blocks:
-        if isinstance(block, str):
-            show_text(block)
-        elif isinstance(block, Caution):
-            st.warning(plain(block.text), icon=":material/warning:")
-        else:
-            _show_titled(block)
+        match block:
+            case str():
+                show_text(block)
+            case Lead():
+                show_finding(block.text)
+            case Note():
+                st.caption(plain(block.text))
+            case Caution():
+                st.warning(plain(block.text), icon=":material/warning:")
+            case Link():
+                link_to(block.page, block.label)
+            case Table():
+                _show_table(block)
+            case Figure():
+                _show_figure(block)
+            case Row():
+                _show_row(list(block.blocks), slots)
+            case Folded():
+                _show_folded(block, slots)
+            case Tabs():
+                _show_tabs(block, slots)
+            case Slot() if block.name in slots:
+                slots[block.name]()
+            case Only() if "page" not in block.media:
+                pass
+            case Slot() | Only():
+                show_blocks(block.blocks, slots)
 
 
-def show_summary(blocks: Sequence[Block], leading: int = 1) -> None:
-    """Findings, with the first few in larger type."""
-    for block in blocks[:leading]:
-        show_finding(str(block))
-    show(*blocks[leading:])
+def _show_table(table: Table) -> None:
+    if table.frame.empty:
+        return
+    st.subheader(plain(table.title), anchor=False)
+    if table.note:
+        st.caption(plain(table.note))
+    if table.wide:
+        show_wrapped(table.headed, table.title, table.flat)
+    else:
+        short = len(table.frame) <= _MOST_ROWS_UNSCROLLED
+        show_numbers(table.flat, table.title, height="content" if short else 480, row_height=30)
+
+
+def _show_figure(figure: Figure) -> None:
+    st.subheader(plain(figure.title), anchor=False)
+    show_chart(figure.draw(), figure.title)
+    if figure.note:
+        st.caption(plain(figure.note))
+
+
+def _show_row(blocks: list[Block], slots: Slots) -> None:
+    for column, block in zip(st.columns(len(blocks), gap="large"), blocks, strict=True):
+        with column:
+            show_blocks([block], slots)
+
+
+def _show_folded(folded: Folded, slots: Slots) -> None:
+    fold = st.expander(plain(folded.title), key=f"fold {folded.title}", on_change="rerun")
+    if fold.open:
+        with fold:
+            show_blocks(folded.blocks, slots)
+
+
+def _show_tabs(tabs: Tabs, slots: Slots) -> None:
+    if len(tabs.by_title) == 1:
+        show_blocks(*tabs.by_title.values(), slots=slots)
+        return
+    places = choices.tabs(list(tabs.by_title), key=tabs.key)
+    for place, blocks in zip(places, tabs.by_title.values(), strict=True):
+        if place.open:
+            with place:
+                show_blocks(blocks, slots)
+
+
+def show(*blocks: Block) -> None:
+    show_blocks(blocks)
+
+
+def show_summary(blocks: list[Block], leading: int = 1) -> None:
+    show_blocks([*(Lead(str(block)) for block in blocks[:leading]), *blocks[leading:]])
 
 
 def show_side_by_side(*blocks: Block) -> None:
-    for column, block in zip(st.columns(len(blocks), gap="large"), blocks, strict=True):
-        with column:
-            show(block)
-
-
-def _show_titled(block: Table | Figure) -> None:
-    st.subheader(plain(block.title), anchor=False)
-    if isinstance(block, Figure):
-        show_chart(block.figure, block.title)
-    if block.note:
-        st.caption(plain(block.note))
-    if isinstance(block, Table):
-        short = len(block.frame) <= _MOST_ROWS_UNSCROLLED
-        show_table(block.frame, block.title, height="content" if short else 480, row_height=30)
+    show_blocks([Row(blocks)])
