@@ -58,6 +58,8 @@ class Table:
     """What readers see, where the columns are identifiers that JSON uses too."""
     wide: bool = False
     """On a page its cells wrap, and its first column stays in view while the rest scroll."""
+    download: Callable[[], pd.DataFrame] | None = None
+    """What a page offers to save, where that is more than is shown."""
 
     @property
     def headed(self) -> pd.DataFrame:
@@ -78,6 +80,8 @@ class Figure:
     draw: Callable[[], go.Figure]
     """A terminal never calls it."""
     note: str = ""
+    download: Callable[[], pd.DataFrame] | None = None
+    """The numbers behind it, which a page offers to save."""
 
     def __post_init__(self) -> None:
         if isinstance(ready := self.draw, go.Figure):

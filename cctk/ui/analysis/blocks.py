@@ -24,7 +24,7 @@ from cctk.ui import choices
 from cctk.ui.results.wrapped import show_wrapped
 from cctk.ui.session import link_to
 from cctk.ui.text import plain, show_finding, show_text
-from cctk.ui.widgets import show_chart, show_numbers
+from cctk.ui.widgets import offer_table, show_chart, show_numbers
 
 Slots = Mapping[str, Callable[[], object]]
 
@@ -70,10 +70,10 @@ def _show_table(table: Table) -> None:
     if table.note:
         st.caption(plain(table.note))
     if table.wide:
-        show_wrapped(table.headed, table.title, table.flat)
+        show_wrapped(table.headed, table.title, table.download or table.flat)
     else:
-        short = len(table.frame) <= _MOST_ROWS_UNSCROLLED
-        show_numbers(table.flat, table.title, height="content" if short else 480, row_height=30)
+        height = "content" if len(table.frame) <= _MOST_ROWS_UNSCROLLED else 480
+        show_numbers(table.flat, table.title, download=table.download, height=height, row_height=30)
 
 
 def _show_figure(figure: Figure) -> None:
@@ -81,6 +81,8 @@ def _show_figure(figure: Figure) -> None:
     show_chart(figure.draw(), figure.title)
     if figure.note:
         st.caption(plain(figure.note))
+    if figure.download:
+        offer_table(figure.download, figure.title)
 
 
 def _show_row(blocks: list[Block], slots: Slots) -> None:
