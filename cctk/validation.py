@@ -1,90 +1,101 @@
-"""Checking values against a pydantic record, with errors that say where, what and how to fix it.
+"""Checking values against a record with pydantic, with errors that say where, what and how to fix.
 
-A record is a pydantic model or dataclass. A rule of its own raises `ValueError` with a whole
+A record is a dataclass or a pydantic model. A rule of its own raises `ValueError` with a whole
 sentence, which is shown as it is written.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, get_args
-
-from pydantic import TypeAdapter, ValidationError
-from pydantic.fields import FieldInfo
-from pydantic_core import ErrorDetails
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, TypeVar
 
 from cctk.errors import InputError
 
 Record = TypeVar("Record")
+_Json = Mapping[str, Any]
 
 _KINDS = {
-    "string_type": "text in quotes",
-    **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "a whole number"),
-    **dict.fromkeys(("float_type", "float_parsing"), "a number"),
-    **dict.fromkeys(("bool_type", "bool_parsing"), "true or false"),
-    **dict.fromkeys(("list_type", "tuple_type"), "a list"),
-    **dict.fromkeys(("model_type", "dataclass_type", "dict_type"), "a table of keys and values"),
+    "string": "text in quotes",
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "true or false",
+    "array": "a list",
+    "object": "a table of keys and values",
 }
-"""What was expected, by pydantic's type of error."""
-_UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
+_UNKNOWN_KEY = "extra_forbidden"
 
 
 def checked(
     record: type[Record], values: Any, place: str = "", name: Callable[[str], str] = '"{}"'.format
 ) -> Record:
-    """The record that `values` make, or an `InputError` about their first fault.
+    """The record that a mapping of `values` makes, or an `InputError` about their first fault.
 
     `place` says where the values came from, and `name` words the name of a field.
     """
+    # Imported here, since it would add a tenth of a second to commands that check nothing.
+    from pydantic import ValidationError
+
+    adapter = _adapter(record)
     try:
-        return TypeAdapter(record).validate_python(values)
+        return adapter.validate_python(values)
     except ValidationError as error:
         # A misspelt key is both unknown and missing. Its spelling is the more useful to hear of.
-        fault = min(error.errors(), key=lambda each: each["type"] not in _UNKNOWN_KEY)
-    fields, path = fields_of(record), list(fault["loc"])
-    # Follow the path down to the innermost record, and name each as a TOML file heads it.
-    while len(path) > 1 and (inner := _record_in(fields[str(path[0])])):
-        fields, table = fields_of(inner), path.pop(0)
-        if isinstance(number := path[0], int):
-            place += f", [[{table}]] number {number + 1}"
-            path.pop(0)
+        fault = min(error.errors(), key=lambda each: each["type"] != _UNKNOWN_KEY)
+    tables, fields, key = _locate(adapter.json_schema(), list(fault["loc"]))
+    cause = _cause(fault, name(key) if key else "it", fields.get(key, {}), list(fields))
+    where = ", ".join(filter(None, [place, *tables]))
+    raise InputError(f"{where}: {cause}" if where else cause)
+
+
+@cache
+def _adapter(record: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(record)
+
+
+def _locate(schema: _Json, path: list[Any]) -> tuple[list[str], _Json, str]:
+    """Follow a fault's path through a JSON schema, down to the innermost record.
+
+    Gives the records on the way as a TOML file heads them, the last one's fields, and the key of
+    the faulty field. The key is empty where the fault is in the record as a whole.
+    """
+    tables, fields = [], schema["properties"]
+    while path:
+        key, *rest = path
+        field = fields.get(key, {})
+        if rest and "$ref" in field.get("items", {}):
+            tables.append(f"[[{key}]] number {rest[0] + 1}")
+            reference, path = field["items"]["$ref"], rest[1:]
+        elif "$ref" in field:
+            tables.append(f"[{key}]")
+            reference, path = field["$ref"], rest
         else:
-            place += f", [{table}]"
-    key = str(path[0]) if path else ""
-    cause = _cause(fault, name(key) if key else "it", fields, key)
-    raise InputError(f"{place}: {cause}" if place else cause)
+            return tables, fields, key
+        fields = schema["$defs"][reference.rpartition("/")[2]]["properties"]
+    return tables, fields, ""
 
 
-def fields_of(record: Any) -> dict[str, FieldInfo]:
-    return record.__pydantic_fields__
-
-
-def bounds(field: FieldInfo) -> tuple[Any, Any]:
-    """A field's `ge` and `le`. One that it does not have is None."""
-    low = next((rule.ge for rule in field.metadata if hasattr(rule, "ge")), None)
-    high = next((rule.le for rule in field.metadata if hasattr(rule, "le")), None)
-    return low, high
-
-
-def _record_in(field: FieldInfo) -> Any:
-    """The record that a field holds, alone or in a list."""
-    kinds = (field.annotation, *get_args(field.annotation))
-    return next((kind for kind in kinds if hasattr(kind, "__pydantic_fields__")), None)
-
-
-def _cause(fault: ErrorDetails, name: str, fields: dict[str, FieldInfo], key: str) -> str:
-    kind, given, context = fault["type"], fault["input"], fault.get("ctx", {})
+def _cause(fault: _Json, name: str, field: _Json, keys: list[str]) -> str:
+    kind, given = fault["type"], fault["input"]
+    field = field.get("anyOf", [field])[0]  # Of `int | None`, the `int`.
+    expected = _KINDS[field.get("type", "object")]
     if kind == "value_error":
-        return str(context["error"])
-    if kind in _UNKNOWN_KEY:
-        return f"{name} means nothing here. The keys are {', '.join(fields)}."
+        return str(fault["ctx"]["error"])
+    if kind == _UNKNOWN_KEY:
+        return f"{name} means nothing here. The keys are {', '.join(keys)}."
     if kind == "missing":
-        return f"{name} is missing. Add it."
+        return f"{name} is missing. Add it, as {expected}."
     if kind == "literal_error":
-        choices = context["expected"].replace("'", "")
-        return f'{name} must be {choices}, not "{given}".'
-    if kind in ("greater_than_equal", "less_than_equal") and None not in bounds(fields[key]):
-        low, high = bounds(fields[key])
+        choices = " or ".join(field.get("items", field)["enum"])
+        verb = "list" if "items" in field else "be"
+        return f'{name} must {verb} {choices}, not "{given}".'
+    if kind.endswith(("_type", "_parsing", "_from_float")):
+        return f"{name} must be {expected}."
+    if "minimum" in field and "maximum" in field:
         shown = f"{given:,}" if isinstance(given, int | float) else given
-        return f"{name} must be from {low:,} to {high:,}, not {shown}."
-    if kind in _KINDS:
-        return f"{name} must be {_KINDS[kind]}."
+        return f"{name} must be from {field['minimum']:,} to {field['maximum']:,}, not {shown}."
+    if kind in ("string_too_short", "string_too_long") and "maxLength" in field:
+        return f"{name} must be {field.get('minLength', 0)} to {field['maxLength']:,} characters."
+    if "maxItems" in field:
+        return f"{name} must have {field.get('minItems', 0)} to {field['maxItems']:,} entries."
     return f"{name} is wrong. {fault['msg']}."
