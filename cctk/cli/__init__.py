@@ -1,17 +1,18 @@
-"""The `cctk` command. Each module here that has an `app` adds its commands.
+"""The `cctk` command. `stages.py` lists its commands.
 
-Commands import what they need when they run, so that `cctk --help` answers at once.
+A command's module is imported only when that command is named, so `cctk --help` answers at once.
 """
 
 import importlib
-import pkgutil
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import cctk
 from cctk.cli.output import tell
+from cctk.cli.stages import COMMANDS, STAGES
 from cctk.errors import CctkError, describe
 
 
@@ -25,17 +26,41 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _build() -> typer.Typer:
     app = typer.Typer(
+        cls=_ByStage,
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
     app.callback()(_options)
-    for found in pkgutil.iter_modules(__path__):
-        module = importlib.import_module(f"{__name__}.{found.name}")
-        if hasattr(module, "app"):
-            app.add_typer(module.app)
     return app
+
+
+class _Commands(Mapping[str, Any]):
+    """The commands by name, each imported when it is looked up."""
+
+    def __getitem__(self, name: str) -> Any:
+        app = typer.Typer(rich_markup_mode=None)
+        app.add_typer(importlib.import_module(f"{__name__}.{COMMANDS[name].module}").app)
+        return typer.main.get_group(app).commands[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(COMMANDS)
+
+    def __len__(self) -> int:
+        return len(COMMANDS)
+
+
+class _ByStage(TyperGroup):
+    def __init__(self, **options: Any) -> None:
+        options["commands"] = _Commands()
+        super().__init__(**options)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, COMMANDS))
+        for stage, commands in STAGES.items():
+            with formatter.section(stage):
+                formatter.write_dl([(each.name.ljust(width), each.summary) for each in commands])
 
 
 def _print_version(wanted: bool) -> None:

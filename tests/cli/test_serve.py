@@ -24,10 +24,14 @@ def test_a_port_in_use_is_named(cli):
         assert "--port" in cli("serve", "--port", taken.getsockname()[1]).err
 
 
+HELP = "import cctk.cli; cctk.cli._build()(['--help'], standalone_mode=False)"
+
+
 @pytest.mark.parametrize(
     ("statement", "absent"),
     [
-        ("import cctk.cli; cctk.cli._build()", {"pandas", "numpy", "sqlalchemy", "streamlit"}),
+        (HELP, {"pandas", "numpy", "sqlalchemy", "streamlit", "pydantic"}),
+        ("import cctk.worker.__main__", {"torch", "transformers", "streamlit"}),
         ("from cctk import load_model", {"sqlalchemy", "streamlit", "starlette"}),
         ("import app", {"torch", "transformers", "sklearn"}),
     ],

@@ -1,0 +1,69 @@
+"""Every command, by the stage of a study that needs it, as `cctk --help` lists them."""
+
+from typing import NamedTuple
+
+
+class Command(NamedTuple):
+    name: str
+    module: str
+    """The module of `cctk.cli` whose `app` holds it."""
+    summary: str
+
+
+STAGES = {
+    "Start": (
+        Command("serve", "serve", "Start the app."),
+        Command("sample", "start", "Make the sample study, with simulated ratings."),
+        Command("download-cat", "start", "Download the public CAT data."),
+        Command("import", "import_files", "Import comments, ratings or labels."),
+        Command("imports", "imports", "List a study's imports, or undo one."),
+    ),
+    "Collect ratings": (
+        Command("setup", "setup", "Print or change how a study is annotated."),
+        Command("checks", "setup", "List, add or remove gold and qualification checks."),
+        Command("invite", "invite", "Make invite links."),
+        Command("links", "invite", "List invite links, or revoke some."),
+        Command("monitor", "monitor", "Print how far the rating is, and each person's work."),
+        Command("annotator", "monitor", "Exclude, include or erase an annotator."),
+        Command("prolific", "monitor", "Print the Prolific ids to approve."),
+    ),
+    "Analyse the ratings": (
+        Command("agreement", "analysis", "Print how far annotators agree."),
+        Command("adjudicate", "adjudicate", "List disagreements, or settle one."),
+        Command("switches", "analysis", "Print whether context changed labels and scores."),
+        Command("tag", "analysis", "Say why a comment's label switched."),
+    ),
+    "Train and compare models": (
+        Command("train", "train", "Train and evaluate models."),
+        Command("runs", "runs", "Retry, cancel or delete runs, or bring your own model."),
+        Command("results", "results", "Print each run's metrics."),
+        Command("compare", "explore", "Print the difference between two runs."),
+        Command("inspect", "explore", "Print a run's errors, calibration and slices."),
+        Command("hardest", "explore", "Write the comments that most runs get wrong."),
+        Command("audit", "scoring", "Test a saved model on HateCheck."),
+        Command("evaluate", "leaderboard", "Rank a shared task's submissions."),
+    ),
+    "Use a model": (
+        Command("score", "scoring", "Print the probability that a comment is toxic."),
+        Command("score-file", "scoring", "Do the same for each row of a file."),
+        Command("needs-context", "needs_context", "Rank comments by how much context may matter."),
+        Command("write-submission", "leaderboard", "Label a file for a shared task."),
+        Command("api", "scoring_api", "Serve a run to clients of the Perspective API."),
+    ),
+    "Share": (
+        Command("report", "analysis", "Write the findings and methods as one HTML file."),
+        Command("export", "export", "Write a table, an archive or a bundle to publish."),
+        Command("model-card", "scoring", "Print a saved model's card."),
+        Command("export-model", "scoring", "Write a saved model as a folder."),
+        Command("visitors", "account", "Open a study to a read-only audience."),
+    ),
+    "Look after the workspace": (
+        Command("studies", "start", "List the studies."),
+        Command("copy", "study", "Make a new study from an existing one."),
+        Command("delete", "study", "Delete a study."),
+        Command("account", "account", "Manage researchers' accounts."),
+        Command("backup", "backup", "Save the database and the saved models."),
+        Command("restore", "backup", "Replace the workspace's data with a backup's."),
+    ),
+}
+COMMANDS = {command.name: command for stage in STAGES.values() for command in stage}
