@@ -1,6 +1,5 @@
 """Running claimed jobs, in a worker process or inside a command."""
 
-import importlib
 import logging
 import threading
 import time
@@ -12,6 +11,7 @@ from cctk.errors import CctkError, UnavailableError, describe
 from cctk.services.background import jobs
 from cctk.services.background.jobs import Claim, ClaimLostError, Job
 from cctk.services.workspace.workspace import Workspace
+from cctk.worker import kinds
 
 HEARTBEAT_SECONDS = 1.0
 
@@ -22,7 +22,7 @@ def execute(claim: Claim) -> None:
     """Run the job to its end, and store its result or its error."""
     with suppress(ClaimLostError), _repeating(claim.heartbeat):
         try:
-            result = importlib.import_module(f"cctk.worker.jobs.{claim.kind}").run(claim)
+            result = kinds.run(claim)
         except ClaimLostError:
             raise
         except Exception as error:

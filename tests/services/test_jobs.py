@@ -1,12 +1,10 @@
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import pytest
 
 from cctk.errors import InputError
 from cctk.services.background import jobs
-from cctk.worker import runner
+from cctk.worker import kinds, runner
 
 
 def add(workspace, lane="short", **options):
@@ -17,7 +15,7 @@ def add(workspace, lane="short", **options):
 @pytest.fixture
 def run_with(workspace, monkeypatch):
     def run(work):
-        monkeypatch.setitem(sys.modules, "cctk.worker.jobs.trial", SimpleNamespace(run=work))
+        monkeypatch.setattr(kinds, "run", work)
         return runner.run_here(workspace, [add(workspace, held=True)], lambda job: None)[0]
 
     return run

@@ -125,7 +125,7 @@ def add(
     study_pk: int | None = None,
     held: bool = False,
 ) -> int:
-    """Queue a job for `cctk.worker.jobs.<kind>`.
+    """Queue a job of one of the kinds in `worker/kinds.py`.
 
     A `held` job is for the command that added it. Workers take it only if that command dies.
     """

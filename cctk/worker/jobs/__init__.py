@@ -1,1 +1,0 @@
-"""One module a kind of job, named after it, each with a `run(claim)`."""

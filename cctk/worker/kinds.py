@@ -1,0 +1,46 @@
+"""The kinds of job. Their names are stored with queued jobs, so they never change."""
+
+from cctk.errors import InputError
+from cctk.services.background.jobs import Claim
+
+
+def run(claim: Claim) -> object:
+    """Do a job's work and return its result. Only its own kind's libraries are imported."""
+    match claim.kind:
+        case "import_files":
+            from cctk.services.transfer import import_drafts
+
+            return import_drafts.run(claim)
+        case "download_cat":
+            from cctk.services.transfer import cat
+
+            return cat.download(claim.workspace, claim.report)
+        case "export_study":
+            from cctk.exports import prepared
+
+            return prepared.run(claim)
+        case "measure_devices":
+            from cctk.training.machine import measure_devices
+
+            return measure_devices()
+        case "train":
+            from cctk.services.runs import evaluation, fitting, runs
+
+            fitting.train(claim)
+            # The metrics are cached on disk here, so that the server need not compute them.
+            for done in evaluation.with_results([runs.of_job(claim.workspace, claim.pk)]):
+                evaluation.summary(done)
+            return None
+        case "rank_by_shift":
+            from cctk.services.runs import shift_ranking
+
+            return shift_ranking.rank(claim)
+        case "score_file":
+            from cctk.services.scoring import file_scoring
+
+            return file_scoring.work(claim)
+        case "audit_model":
+            from cctk.services.scoring import audit
+
+            return audit.work(claim)
+    raise InputError(f'This version of CCTK has no job of the kind "{claim.kind}". Upgrade it.')
