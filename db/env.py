@@ -4,11 +4,11 @@ from alembic import context
 from sqlalchemy import Connection
 
 from cctk.services.workspace.workspace import Workspace
-from cctk.store.tables import whole_schema
+from cctk.store.tables import metadata
 
 
 def migrate(connection: Connection) -> None:
-    context.configure(connection=connection, target_metadata=whole_schema())
+    context.configure(connection=connection, target_metadata=metadata)
     context.run_migrations()
 
 

@@ -28,7 +28,7 @@ from sqlalchemy.exc import DataError, IntegrityError
 from cctk.store import bulk
 from cctk.store.counted import committed
 from cctk.store.database import Transaction
-from cctk.store.tables import whole_schema
+from cctk.store.tables import metadata
 from cctk.store.tables.jobs import jobs
 from cctk.store.tables.runs import runs
 from cctk.store.tables.studies import codes, imports, studies
@@ -55,7 +55,7 @@ def is_left_out(item: Table | Column[Any]) -> bool:
 def archived_tables() -> dict[str, Table]:
     """By name, each after those that it refers to."""
     found = {studies.name: studies}
-    for table in whole_schema().sorted_tables:
+    for table in metadata.sorted_tables:
         if not is_left_out(table) and _owner(table, found) is not None:
             found[table.name] = table
     return found

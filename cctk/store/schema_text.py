@@ -3,12 +3,12 @@
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.schema import CreateIndex, CreateTable
 
-from cctk.store.tables import whole_schema
+from cctk.store.tables import metadata
 
 
 def schema_text() -> str:
     statements: list[CreateTable | CreateIndex] = []
-    for table in whole_schema().sorted_tables:
+    for table in metadata.sorted_tables:
         statements.append(CreateTable(table))
         statements += [
             CreateIndex(index) for index in sorted(table.indexes, key=lambda i: i.name or "")

@@ -25,7 +25,7 @@ from cctk.services.study import access, dataset, studies, tags
 from cctk.services.transfer import imports
 from cctk.services.workspace.workspace import Workspace
 from cctk.store import archive_rows
-from cctk.store.tables import whole_schema
+from cctk.store.tables import metadata
 from cctk.worker.runner import run_here
 from tests.factories import make_study
 from tests.formats.reading import saved
@@ -98,7 +98,7 @@ def readable(path):
 
 
 def test_every_table_is_archived_or_marked():
-    for table in whole_schema().tables.values():
+    for table in metadata.tables.values():
         assert archive_rows.is_left_out(table) or table.name in archive_rows.archived_tables(), (
             table.name
         )
@@ -141,7 +141,7 @@ def test_an_archive_restores_in_another_workspace_and_back(study, tmp_path):
 def test_an_archive_holds_no_secret_and_no_other_study(study, tmp_path):
     writing.export(study, "archive", tmp_path / "a.zip")
     with study.db.read() as tx:
-        token_hash = tx.scalar(select(whole_schema().tables["invites"].c.token_hash))
+        token_hash = tx.scalar(select(metadata.tables["invites"].c.token_hash))
     text = readable(tmp_path / "a.zip")
     assert NOTE in text
     for absent in (PROLIFIC_ID, token_hash, "another study's comment"):
@@ -208,7 +208,7 @@ def test_a_runs_folder_must_lie_in_the_study(workspace, tmp_path):
     study = toy_study(workspace, size=40)
     run_queue.queue(study, [RunConfig("tfidf")])
     with study.db.write() as tx:
-        tx.execute(whole_schema().tables["runs"].update().values(key="../.."))
+        tx.execute(metadata.tables["runs"].update().values(key="../.."))
     writing.export(study, "archive", tmp_path / "a.zip")
     with pytest.raises(InputError, match="leads out of the study"):
         imports.import_files(workspace, "copy", [tmp_path / "a.zip"])
@@ -217,7 +217,7 @@ def test_a_runs_folder_must_lie_in_the_study(workspace, tmp_path):
 def test_a_release_holds_no_id_note_or_time(study, tmp_path):
     writing.export(study, "release", tmp_path / "a.zip")
     with study.db.read() as tx:
-        ratings = whole_schema().tables["ratings"]
+        ratings = metadata.tables["ratings"]
         rated_at = tx.scalar(select(ratings.c.created_at).where(ratings.c.seconds == 7.123))
     text, files = readable(tmp_path / "a.zip"), members(tmp_path / "a.zip")
     names = dataset.load(study).annotators["name"]

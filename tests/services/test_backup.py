@@ -9,14 +9,14 @@ from cctk.services.study import dataset, studies
 from cctk.services.transfer import restore
 from cctk.services.workspace import accounts
 from cctk.services.workspace.workspace import DATABASE_FILE, Workspace
-from cctk.store.tables import whole_schema
+from cctk.store.tables import metadata
 from tests.crowd import Person, answer, stored
 from tests.factories import make_study
 
 
 def contents(workspace):
     with workspace.db.read() as tx:
-        tables = whole_schema().sorted_tables
+        tables = metadata.sorted_tables
         return {t.name: tx.execute(select(t).order_by(*t.primary_key)).all() for t in tables}
 
 

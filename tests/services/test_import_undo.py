@@ -10,7 +10,7 @@ from cctk.services.annotation import invites, joining, monitor, people, work
 from cctk.services.runs import run_queue
 from cctk.services.study import dataset, studies
 from cctk.services.transfer import import_history, imports, staging
-from cctk.store.tables import whole_schema
+from cctk.store.tables import metadata
 from cctk.store.tables.studies import comment_additions
 from cctk.store.tables.studies import imports as import_rows
 from tests.formats.reading import saved
@@ -37,7 +37,7 @@ def add(workspace, tmp_path):
 
 def every_row(workspace):
     with workspace.db.read() as tx:
-        tables = whole_schema().sorted_tables
+        tables = metadata.sorted_tables
         return {t.name: tx.execute(select(t).order_by(*t.primary_key)).all() for t in tables}
 
 

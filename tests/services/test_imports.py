@@ -12,7 +12,7 @@ from cctk.services.study import dataset, studies
 from cctk.services.study.selection import Selected
 from cctk.services.transfer import imports, staging
 from cctk.services.transfer.imports import ImportOptions
-from cctk.store.tables import whole_schema
+from cctk.store.tables import metadata
 from tests.factories import shared_file
 from tests.formats.reading import saved
 
@@ -31,7 +31,7 @@ def run(workspace, tmp_path):
 
 def row_counts(workspace):
     with workspace.db.read() as tx:
-        tables = whole_schema().tables
+        tables = metadata.tables
         return {name: tx.scalar(select(func.count()).select_from(tables[name])) for name in tables}
 
 

@@ -20,7 +20,7 @@ from cctk.services.transfer import restore
 from cctk.services.workspace import leftovers
 from cctk.services.workspace.workspace import DATABASE_FILE, Workspace
 from cctk.store import deleting
-from cctk.store.tables import whole_schema
+from cctk.store.tables import metadata
 from tests.crowd import Person, answer
 from tests.factories import make_study
 
@@ -182,7 +182,7 @@ def test_a_killed_deletion_leaves_no_models_and_frees_the_name(workspace, functi
     assert (studies.all_studies(reopened()), weights(workspace)) == ([], [])
     studies.delete(make_study(workspace, [[0]], name="study"))
     with workspace.db.read() as tx:
-        rows = [select(func.count()).select_from(t) for t in whole_schema().sorted_tables]
+        rows = [select(func.count()).select_from(t) for t in metadata.sorted_tables]
         assert sum(map(tx.scalar, rows)) == 0
 
 

@@ -14,14 +14,14 @@ from cctk.services.workspace.workspace import DATABASE_FILE, Workspace
 from cctk.settings import app_root
 from cctk.store import migrations
 from cctk.store.schema_text import schema_text
-from cctk.store.tables import whole_schema
+from cctk.store.tables import metadata
 from tests.factories import make_study
 from tests.harness import free_port
 
 
 def test_the_migrations_build_the_tables(workspace):
     with workspace.db.read() as tx:
-        assert compare_metadata(MigrationContext.configure(tx), whole_schema()) == []
+        assert compare_metadata(MigrationContext.configure(tx), metadata) == []
 
 
 def test_the_schema_for_reading_is_current():

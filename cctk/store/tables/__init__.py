@@ -1,15 +1,9 @@
 """The schema, one module a subject. `db/versions` holds the migrations that build it."""
 
-import importlib
-import pkgutil
-
-from sqlalchemy import MetaData
-
+from cctk.store.tables import accounts, annotation, jobs, ratings, runs, scoring, studies, tags
 from cctk.store.tables.columns import metadata
 
-
-def whole_schema() -> MetaData:
-    """The tables of every module in this package."""
-    for module in pkgutil.iter_modules(__path__):
-        importlib.import_module(f"{__name__}.{module.name}")
-    return metadata
+# Importing a module adds its tables to `metadata`.
+__all__ = [
+    "accounts", "annotation", "jobs", "metadata", "ratings", "runs", "scoring", "studies", "tags",
+]  # fmt: skip

@@ -7,7 +7,7 @@ from cctk.errors import ConflictError, ForbiddenError, InputError, NotFoundError
 from cctk.services.annotation import documents, erasure, invites, joining, people
 from cctk.services.study import studies
 from cctk.services.transfer import copying
-from cctk.store.tables import whole_schema
+from cctk.store.tables import metadata
 from tests.crowd import Person, answer, stored
 
 CODES = {"finished": "FIN", "no_consent": "NOC", "no_work": "NOW", "screened_out": "OUT"}
@@ -15,7 +15,7 @@ CODES = {"finished": "FIN", "no_consent": "NOC", "no_work": "NOW", "screened_out
 
 def everything_stored(workspace):
     with workspace.db.read() as tx:
-        return repr([tx.execute(select(table)).all() for table in whole_schema().tables.values()])
+        return repr([tx.execute(select(table)).all() for table in metadata.tables.values()])
 
 
 def test_looking_at_a_link_uses_nothing_up(workspace, new_study):
