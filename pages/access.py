@@ -8,9 +8,8 @@ from cctk.ui.text import show_finding
 
 viewer = start_page("access")
 workspace = open_workspace()
-names = accounts.names(workspace)
 
-if not names:
+if not accounts.names(workspace):
     show_finding("This workspace has no account, so it opens only on this machine.")
     st.write(
         "To let annotators, colleagues or a read-only audience in from elsewhere, make an "
@@ -27,6 +26,6 @@ else:
     st.caption("Once there is a study, you can open it to a read-only audience here.")
 
 st.subheader("Researchers", anchor=False)
-account_forms.researchers(workspace, names, viewer)
+account_forms.researchers(workspace, viewer)
 with st.expander("Add a researcher"):
     account_forms.add_account(workspace)

@@ -6,8 +6,9 @@ from cctk.store.database import Row, Transaction
 from cctk.store.tables.accounts import researchers, sessions, sign_in_attempts
 
 
-def names(tx: Transaction) -> list[str]:
-    return list(tx.execute(select(researchers.c.name).order_by(researchers.c.name)).scalars())
+def all_accounts(tx: Transaction) -> list[Row]:
+    query = select(researchers.c.name, researchers.c.created_at).order_by(researchers.c.name)
+    return list(tx.execute(query).mappings())
 
 
 def named(tx: Transaction, name: str) -> Row | None:

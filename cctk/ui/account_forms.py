@@ -44,17 +44,17 @@ def add_account(workspace: Workspace) -> None:
         form.submit("Make the account", add, done="The account is made.", type="primary")
 
 
-def researchers(workspace: Workspace, names: list[str], viewer: Viewer) -> None:
+def researchers(workspace: Workspace, viewer: Viewer) -> None:
     sessions = accounts.sessions(workspace)
-    for name in names:
+    for name, created_at in accounts.creation_times(workspace).items():
         with st.container(border=True):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(f"**{plain(name)}**", width="stretch")
                 if not (viewer.session and viewer.session.name == name):
                     actions.button(
                         "Remove",
-                        partial(accounts.remove, workspace, name),
-                        about=("account", name),
+                        partial(accounts.remove, workspace, name, seen=created_at),
+                        about=("account", name, created_at),
                         confirm=f"{name} is signed out everywhere, and can no longer sign in. "
                         "No study is touched.",
                         done=f"The account of {name} is removed.",

@@ -32,6 +32,23 @@ def test_opening_to_visitors_and_revoking_another_session(workspace, open_page):
     assert accounts.session_of(workspace, mine)
 
 
+def test_removing_spares_a_new_account_with_the_name_that_was_drawn(workspace, open_page):
+    def remove():
+        next(button for button in page.button if button.label == "Remove for good").click().run()
+
+    for name in (NAME, "zoe"):
+        accounts.add(workspace, name, PASSWORD)
+    mine = accounts.sign_in(workspace, NAME, PASSWORD, "127.0.0.1")
+    page = open_page("access", cookies={access.RESEARCHER_COOKIE: mine})
+    accounts.remove(workspace, "zoe")
+    accounts.add(workspace, "zoe", PASSWORD)
+    remove()
+    assert "changed elsewhere" in page.error[0].value
+    assert accounts.names(workspace) == [NAME, "zoe"]
+    remove()
+    assert accounts.names(workspace) == [NAME]
+
+
 def test_a_page_run_without_the_gate_refuses(open_page):
     page = open_page("access", local=False)
     assert "for researchers" in page.error[0].value

@@ -10,6 +10,7 @@ from argon2.exceptions import VerifyMismatchError
 
 from cctk.errors import ConflictError, ForbiddenError, InputError, NotFoundError, ThrottledError
 from cctk.services.workspace.tokens import hash_token, new_token
+from cctk.services.workspace.versions import require_unchanged
 from cctk.services.workspace.workspace import Workspace
 from cctk.store import account_rows
 from cctk.store.database import Row, Transaction
@@ -34,9 +35,14 @@ class Session:
     expires_at: float
 
 
-def names(workspace: Workspace) -> list[str]:
+def creation_times(workspace: Workspace) -> dict[str, float]:
+    """By name. The time tells an account from a removed one that had its name, or its `pk`."""
     with workspace.db.read() as tx:
-        return account_rows.names(tx)
+        return {row["name"]: row["created_at"] for row in account_rows.all_accounts(tx)}
+
+
+def names(workspace: Workspace) -> list[str]:
+    return list(creation_times(workspace))
 
 
 def add(workspace: Workspace, name: str, password: str) -> None:
@@ -63,10 +69,12 @@ def reset_password(workspace: Workspace, name: str, password: str) -> None:
         account_rows.forget_attempts(tx, hash_token(researcher["name"]))
 
 
-def remove(workspace: Workspace, name: str) -> None:
+def remove(workspace: Workspace, name: str, *, seen: float | None = None) -> None:
+    """`seen` is the creation time of the account that a page showed."""
     with workspace.db.write() as tx:
         researcher = _researcher(tx, name)
-        if len(account_rows.names(tx)) == 1:
+        require_unchanged(f"The account of {name}", seen, researcher["created_at"])
+        if len(account_rows.all_accounts(tx)) == 1:
             raise ConflictError(
                 "The last account cannot be removed: the workspace would open without sign-in. "
                 "Add another first."
