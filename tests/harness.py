@@ -98,7 +98,14 @@ def settle(page, seconds=60):
 
 
 def go_to(page, title):
-    """Open a page by its link in the sidebar."""
-    page.get_by_test_id("stSidebar").get_by_role("link", name=title).click()
+    """Open a page by its link in the sidebar and, if it is a tab there, by that tab."""
+    from cctk.ui.navigation import SIDEBAR
+
+    entries = [[each.title for each in entry] for group in SIDEBAR.values() for entry in group]
+    first = next(titles[0] for titles in entries if title in titles)
+    page.get_by_test_id("stSidebar").get_by_role("link", name=first).click()
+    if title != first:
+        page.get_by_role("heading", name=first, level=1).wait_for()
+        page.locator(".st-key-page-tabs").get_by_role("link", name=title).click()
     page.get_by_role("heading", name=title, level=1).wait_for()
     settle(page)

@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from sqlalchemy import bindparam, insert, select, update
+from sqlalchemy import bindparam, exists, insert, select, update
 
-from cctk.schemes.scheme import Scheme
+from cctk.schemes.scheme import Arm, Scheme
+from cctk.store.counted import committed, eligible, target_comments
 from cctk.store.database import Row, Transaction
-from cctk.store.tables.studies import codes, studies
+from cctk.store.tables.ratings import given_labels, ratings
+from cctk.store.tables.studies import codes, comments, studies
 
 # Built once: every rating reads its study.
 _BY_PK = select(studies).where(studies.c.pk == bindparam("pk"))
@@ -32,6 +34,19 @@ def named(tx: Transaction, name: str) -> Row | None:
 
 def get(tx: Transaction, study_pk: int) -> Row | None:
     return tx.execute(_BY_PK, {"pk": study_pk}).mappings().first()
+
+
+def has_ratings_or_labels(tx: Transaction, study_pk: int, arm: Arm) -> bool:
+    rated = exists().where(
+        ratings.c.comment_pk == comments.c.pk, ratings.c.arm == arm, eligible(ratings, study_pk)
+    )
+    labelled = exists().where(
+        given_labels.c.comment_pk == comments.c.pk,
+        given_labels.c.arm == arm,
+        committed(given_labels),
+    )
+    query = select(comments.c.pk).where(target_comments(study_pk), rated | labelled).limit(1)
+    return tx.execute(query).first() is not None
 
 
 def change(tx: Transaction, study_pk: int, **columns: Any) -> None:

@@ -10,10 +10,12 @@ from cctk.ui.session import viewer
 
 st.set_page_config(page_icon=str(PACKAGE / "ui" / "icon.svg"), layout="wide")
 st.html(PACKAGE / "ui" / "style.css")
-sections = navigation.sections(viewer())
-page = st.navigation([page for pages in sections.values() for page in pages], position="hidden")
+looking = viewer()
+# Streamlit serves only these pages: any other address leads to Home.
+allowed = [name for name in navigation.BY_NAME if navigation.allows(looking, name)]
+page = st.navigation([navigation.page(name) for name in allowed], position="hidden")
 st.set_page_config(page_title=f"{page.title} · CCTK")
-sidebar.draw(sections)
+sidebar.draw(looking, navigation.BY_NAME[page.url_path or "home"])
 try:
     page.run()
 except CctkError as error:

@@ -1,7 +1,9 @@
-"""The sidebar: the open study, the pages, the presentation switch, and signing in and out."""
+"""What surrounds every page: the sidebar, and the tabs to the other pages of its entry."""
 
 import json
 from functools import partial
+from itertools import chain
+from typing import Literal
 
 import streamlit as st
 
@@ -10,24 +12,23 @@ from cctk.services.workspace import accounts
 from cctk.services.workspace.workspace import open_workspace
 from cctk.settings import PACKAGE
 from cctk.ui import actions, choices, navigation, notices, session
+from cctk.ui.navigation import Page
 from cctk.ui.server import prefix
 
 _SCRIPT = (PACKAGE / "ui" / "page.js").read_text()
 
 
-def draw(sections: dict[str, list[st.Page]]) -> None:
+def draw(viewer: session.Viewer, open_page: Page) -> None:
     st.logo(str(PACKAGE / "ui" / "logo.svg"))
-    viewer = session.viewer()
     with st.sidebar:
-        study = _study_picker()
+        sections = navigation.listed(viewer, _study_picker())
         choices.write_address()
         with st.container(key="navigation"):
-            for section, pages in sections.items():
+            for section, entries in sections.items():
                 if section:
                     st.html(f'<div class="cctk-section">{section}</div>')
-                for page in pages:
-                    if _is_listed(page, study):
-                        st.page_link(page, width="stretch", query_params=choices.address())
+                for entry in entries:
+                    _link(entry[0], "entry", is_open=open_page in entry)
             drawn_for = json.dumps({"role": viewer.role, "prefix": prefix()})
             script = f"<script>window.cctkPage = {drawn_for};\n{_SCRIPT}</script>"
             st.html(script, unsafe_allow_javascript=True)
@@ -39,6 +40,18 @@ def draw(sections: dict[str, list[st.Page]]) -> None:
             help="Blur comments until they are clicked, and hide annotators.",
         )
         _account(viewer)
+    for entry in chain(*sections.values()):
+        if open_page in entry and len(entry) > 1:
+            with st.container(key="page-tabs", horizontal=True, gap="xsmall"):
+                for page in entry:
+                    _link(page, "tab", is_open=page == open_page)
+
+
+def _link(page: Page, place: str, *, is_open: bool) -> None:
+    """The container's key becomes a class, by which `style.css` marks the open one."""
+    width: Literal["content", "stretch"] = "content" if place == "tab" else "stretch"
+    with st.container(key=f"{'open' if is_open else 'other'}-{place}-{page.name}", width=width):
+        st.page_link(navigation.page(page.name), width=width, query_params=choices.address())
 
 
 def _study_picker() -> Study | None:
@@ -58,11 +71,6 @@ def _study_picker() -> Study | None:
             on_change=lambda: session.choose_study(st.session_state["study_picker"]),
         )
     return study
-
-
-def _is_listed(page: st.Page, study: Study | None) -> bool:
-    needs_features = navigation.BY_NAME[page.url_path or "home"].needs_features
-    return not needs_features or bool(study and study.scheme.features)
 
 
 def _account(viewer: session.Viewer) -> None:
