@@ -128,8 +128,8 @@ class Archive:
         for done, member in enumerate(self._files, start=1):
             path = folder / member.filename.removeprefix(_FILES)
             path.parent.mkdir(parents=True, exist_ok=True)
-            with self._zip.open(member) as source, path.open("wb") as target:
-                shutil.copyfileobj(source, target)
+            with self._zip.open(member) as source, path.open("wb") as destination:
+                shutil.copyfileobj(source, destination)
             yield done / len(self._files)
 
     def _check_table(self, member: zipfile.ZipInfo) -> None:

@@ -21,15 +21,17 @@ def backup(file: Annotated[Path, typer.Argument(help="The ZIP file to write.")])
     tell(f"Wrote {file}. It holds password hashes and annotators' ids: keep it private.")
 
 
-@app.command()
-def restore(file: Annotated[Path, typer.Argument(help="A file from `cctk backup`.")]) -> None:
+@app.command("restore")
+def restore_backup(
+    file: Annotated[Path, typer.Argument(help="A file from `cctk backup`.")],
+) -> None:
     """Replace the workspace's data with a backup's. Stop the app first."""
     from contextlib import closing
 
-    from cctk.services.transfer import restore as service
+    from cctk.services.transfer import restore
     from cctk.services.workspace.workspace import Workspace
 
     workspace = Workspace.from_settings()  # Not opened: its database may be the damaged one.
     with closing(workspace.db):
-        replaced = service.restore(workspace, file)
+        replaced = restore.restore(workspace, file)
     tell(f"Restored {file}." + (f" What it replaced is kept in {replaced}." if replaced else ""))

@@ -26,7 +26,7 @@ def imports(
     if undo is None:
         print_records("imports", import_history.table(opened), as_json)
         return
-    planned = import_history.undoing(opened, undo)
+    planned = import_history.plan_undo(opened, undo)
     planned.raise_obstacles()
     tell("\n".join(planned.consequences))
     if not yes:

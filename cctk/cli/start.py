@@ -13,11 +13,11 @@ app = typer.Typer()
 def sample() -> None:
     """Make the sample study, with simulated ratings, and train its first two models."""
     from cctk.services.study.studies import SAMPLE_NOTICE
-    from cctk.services.transfer import sample as service
+    from cctk.services.transfer.sample import open_sample
     from cctk.services.workspace.workspace import open_workspace
 
     workspace = open_workspace()
-    study, queued = service.open_sample(workspace, held=True)
+    study, queued = open_sample(workspace, held=True)
     finished = work_here(workspace, {run.job.pk: run.name for run in queued if run.job})
     for message in [*(job.error for job in finished if job.error), SAMPLE_NOTICE]:
         tell(message)

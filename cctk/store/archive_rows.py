@@ -100,11 +100,13 @@ class Loader:
             self._pks.setdefault(table, {}).update(zip(columns["pk"], new, strict=True))
             columns["pk"] = new
         for column in table.c:
-            target = _target(column)
-            if target is table and column.name in columns:  # The row that it names may come later.
+            referred = _referred_table(column)
+            if (
+                referred is table and column.name in columns
+            ):  # The row that it names may come later.
                 self._links.append((column, columns["pk"], columns.pop(column.name)))
-            elif target is not None and column.name in columns:
-                columns[column.name] = self._new_keys(target, columns[column.name])
+            elif referred is not None and column.name in columns:
+                columns[column.name] = self._new_keys(referred, columns[column.name])
         if table is imports:
             columns["committed"] = [True] * len(batch)
         try:
@@ -153,7 +155,7 @@ def _checked(table: Table, batch: pa.RecordBatch) -> dict[str, list[Any]]:
 
 def _kept(table: Table) -> list[Column[Any]]:
     archived = (None, *archived_tables().values())
-    return [c for c in table.c if not is_left_out(c) and _target(c) in archived]
+    return [c for c in table.c if not is_left_out(c) and _referred_table(c) in archived]
 
 
 def _schema(table: Table) -> pa.Schema:
@@ -165,25 +167,25 @@ def _is_json(column: Column[Any]) -> bool:
     return isinstance(column.type, JSON)
 
 
-def _target(column: Column[Any]) -> Table | None:
+def _referred_table(column: Column[Any]) -> Table | None:
     """The table whose `pk` the column holds, directly or by way of another table."""
     for key in column.foreign_keys:
         if key.column.name == "pk":
             return key.column.table
-        if (further := _target(key.column)) is not None:
+        if (further := _referred_table(key.column)) is not None:
             return further
     return None
 
 
 def _owner(table: Table, among: dict[str, Table]) -> Column[Any] | None:
     """The column that ties each row to a study, by the shortest way that is plain to see."""
-    owners = [c for c in table.c if not c.nullable and _target(c) in among.values()]
-    return min(owners, key=lambda column: _target(column) is not studies, default=None)
+    owners = [c for c in table.c if not c.nullable and _referred_table(c) in among.values()]
+    return min(owners, key=lambda column: _referred_table(column) is not studies, default=None)
 
 
 def belongs(table: Table, study_pk: int) -> ColumnElement[bool]:
     column = _owner(table, archived_tables())
-    owner = None if column is None else _target(column)
+    owner = None if column is None else _referred_table(column)
     if column is None or owner is None:
         return studies.c.pk == study_pk
     owned = column.in_(select(owner.c.pk).where(belongs(owner, study_pk)))

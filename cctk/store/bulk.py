@@ -23,25 +23,27 @@ def insert_rows(tx: Transaction, table: Table, columns: Columns, **constants: An
             value = default.arg(None) if default.is_callable else default.arg
             constants.setdefault(column.name, value)
     names = [f'"{name}"' for name in (*constants, *columns)]
-    target = f'"{table.name}" ({", ".join(names)})'
+    destination = f'"{table.name}" ({", ".join(names)})'
     write = _insert if tx.dialect.name == "sqlite" else _copy
-    write(tx, target, tuple(constants.values()), columns)
+    write(tx, destination, tuple(constants.values()), columns)
 
 
-def _insert(tx: Transaction, target: str, constants: tuple[Any, ...], columns: Columns) -> None:
+def _insert(
+    tx: Transaction, destination: str, constants: tuple[Any, ...], columns: Columns
+) -> None:
     """Many rows a statement, and the constants only once: handing over a value is slow."""
     rows = zip(*columns.values(), strict=True)
-    start = f"INSERT INTO {target} SELECT {'?, ' * len(constants)}* FROM"
+    start = f"INSERT INTO {destination} SELECT {'?, ' * len(constants)}* FROM"
     marks = f"({', '.join('?' * len(columns))})"
     while part := list(islice(rows, _VALUES_A_STATEMENT // len(columns))):
         statement = f"{start} (VALUES {', '.join([marks] * len(part))})"
         tx.exec_driver_sql(statement, (*constants, *chain.from_iterable(part)))
 
 
-def _copy(tx: Transaction, target: str, constants: tuple[Any, ...], columns: Columns) -> None:
+def _copy(tx: Transaction, destination: str, constants: tuple[Any, ...], columns: Columns) -> None:
     driver: Any = tx.dialect.loaded_dbapi
     cursor: Any = tx.connection.cursor()
-    statement = f"COPY {target} FROM STDIN"
+    statement = f"COPY {destination} FROM STDIN"
     try:
         with cursor, cursor.copy(statement) as copy:
             for row in zip(*columns.values(), strict=True):

@@ -3,7 +3,7 @@
 from sqlalchemy import LargeBinary, func, select
 
 from cctk.store import archive_rows
-from cctk.store.counted import target_comments
+from cctk.store.counted import comments_to_rate
 from cctk.store.database import Transaction
 from cctk.store.tables.ratings import ratings
 from cctk.store.tables.runs import runs
@@ -32,7 +32,7 @@ def beside_the_dataset(tx: Transaction, study_pk: int) -> list[object]:
 
 def sizes(tx: Transaction, study_pk: int) -> dict[str, int]:
     rows = {
-        "comment": target_comments(study_pk),
+        "comment": comments_to_rate(study_pk),
         "rating": ratings.c.study_pk == study_pk,
         "run": runs.c.study_pk == study_pk,
     }

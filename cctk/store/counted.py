@@ -12,7 +12,7 @@ def committed(table: FromClause) -> ColumnElement[bool]:
     return or_(table.c.import_pk.is_(None), table.c.import_pk.not_in(staging))
 
 
-def target_comments(study_pk: int) -> ColumnElement[bool]:
+def comments_to_rate(study_pk: int) -> ColumnElement[bool]:
     """The comments that enter statistics and training."""
     return and_(comments.c.study_pk == study_pk, comments.c.is_target, committed(comments))
 

@@ -7,7 +7,7 @@ import pandas as pd
 from sqlalchemy import Select, case, exists, func, select
 
 from cctk.schemes.scheme import CONTEXT
-from cctk.store.counted import committed, counted_ratings, target_comments
+from cctk.store.counted import comments_to_rate, committed, counted_ratings
 from cctk.store.database import Transaction, frame
 from cctk.store.tables.ratings import (
     annotator_attributes,
@@ -25,7 +25,7 @@ UNKNOWN = -1
 def comment_keys(tx: Transaction, study_pk: int) -> pd.DataFrame:
     """`comment_pk` and `parent_pk` of the target comments, in the order they were added."""
     parent_pk = func.coalesce(comments.c.parent_pk, UNKNOWN).label("parent_pk")
-    query = select(comments.c.pk.label("comment_pk"), parent_pk).where(target_comments(study_pk))
+    query = select(comments.c.pk.label("comment_pk"), parent_pk).where(comments_to_rate(study_pk))
     return _integers(tx, query).sort_values("comment_pk", ignore_index=True)
 
 
@@ -65,12 +65,12 @@ def texts(tx: Transaction, study_pk: int) -> pd.DataFrame:
         func.coalesce(parents.c.text, "").label("parent"),
         comments.c.title,
     ).outerjoin_from(comments, parents, comments.c.parent_pk == parents.c.pk)
-    return frame(tx, query.where(target_comments(study_pk))).set_index("comment_pk")
+    return frame(tx, query.where(comments_to_rate(study_pk))).set_index("comment_pk")
 
 
 def extras(tx: Transaction, study_pk: int) -> pd.DataFrame:
     query = select(comments.c.pk, comments.c.extra).where(
-        target_comments(study_pk), comments.c.extra.is_not(None)
+        comments_to_rate(study_pk), comments.c.extra.is_not(None)
     )
     rows = tx.execute(query).all()
     return pd.DataFrame([extra for _, extra in rows], index=[pk for pk, _ in rows], dtype="str")
@@ -78,7 +78,7 @@ def extras(tx: Transaction, study_pk: int) -> pd.DataFrame:
 
 def scores(tx: Transaction, study_pk: int) -> pd.DataFrame:
     query = select(imported_scores.c.comment_pk, imported_scores.c.name, imported_scores.c.value)
-    query = query.join(comments).where(target_comments(study_pk), committed(imported_scores))
+    query = query.join(comments).where(comments_to_rate(study_pk), committed(imported_scores))
     return frame(tx, query).pivot(index="comment_pk", columns="name", values="value")
 
 
@@ -120,7 +120,7 @@ def attributes(tx: Transaction, study_pk: int) -> pd.DataFrame:
 def withheld_texts(tx: Transaction, study_pk: int) -> tuple[int, int]:
     """How many target comments have an id and no text, and how many there are in all."""
     query = select(func.count(case((comments.c.text == "", 1))), func.count())
-    withheld, total = tx.execute(query.where(target_comments(study_pk))).one()
+    withheld, total = tx.execute(query.where(comments_to_rate(study_pk))).one()
     return withheld, total
 
 

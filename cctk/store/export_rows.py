@@ -3,7 +3,7 @@
 import pandas as pd
 from sqlalchemy import select
 
-from cctk.store.counted import committed, target_comments
+from cctk.store.counted import comments_to_rate, committed
 from cctk.store.database import Transaction, frame
 from cctk.store.tables.ratings import ratings
 from cctk.store.tables.studies import comments
@@ -13,7 +13,7 @@ def parent_ids(tx: Transaction, study_pk: int) -> pd.Series:
     """By comment, the id of its parent, where that parent is a target too."""
     parents = comments.alias("parents")
     query = select(comments.c.pk, parents.c.comment_id).where(
-        target_comments(study_pk), comments.c.parent_pk == parents.c.pk, parents.c.is_target
+        comments_to_rate(study_pk), comments.c.parent_pk == parents.c.pk, parents.c.is_target
     )
     return frame(tx, query).set_index("pk")["comment_id"]
 

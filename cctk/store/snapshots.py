@@ -36,29 +36,29 @@ def _write(database: Database, path: Path) -> None:
         return
     with database.read() as source, closing(Database.in_file(path)) as snapshot:
         migrations.upgrade(snapshot, migrations.revision(source) or "base")
-        with snapshot.write() as target:
-            _copy(source, target)
+        with snapshot.write() as destination:
+            _copy(source, destination)
 
 
 def load(database: Database, snapshot: Database) -> None:
     """Replace every row with those of a snapshot of the same revision, in one transaction."""
-    with snapshot.read() as source, database.write() as target:
-        tables = _tables(target)
+    with snapshot.read() as source, database.write() as destination:
+        tables = _tables(destination)
         for table in reversed(tables):
-            target.execute(delete(table))
-        _copy(source, target)
+            destination.execute(delete(table))
+        _copy(source, destination)
         if not database.is_sqlite:
             for table in (table for table in tables if "pk" in table.c):
                 sequence = func.pg_get_serial_sequence(table.name, "pk")
-                target.execute(select(func.setval(sequence, func.max(table.c.pk))))
+                destination.execute(select(func.setval(sequence, func.max(table.c.pk))))
 
 
-def _copy(source: Transaction, target: Transaction) -> None:
+def _copy(source: Transaction, destination: Transaction) -> None:
     sources = {table.name: table for table in _tables(source)}
-    for table in _tables(target):
+    for table in _tables(destination):
         query = select(sources[table.name]).execution_options(yield_per=_BATCH)
         for rows in source.execute(query).mappings().partitions():
-            target.execute(insert(table), list(map(dict, rows)))
+            destination.execute(insert(table), list(map(dict, rows)))
 
 
 def _tables(tx: Transaction) -> list[Table]:

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import bindparam, exists, insert, select, update
 
 from cctk.schemes.scheme import Arm, Scheme
-from cctk.store.counted import committed, eligible, target_comments
+from cctk.store.counted import comments_to_rate, committed, eligible
 from cctk.store.database import Row, Transaction
 from cctk.store.tables.ratings import given_labels, ratings
 from cctk.store.tables.studies import codes, comments, studies
@@ -45,7 +45,7 @@ def has_ratings_or_labels(tx: Transaction, study_pk: int, arm: Arm) -> bool:
         given_labels.c.arm == arm,
         committed(given_labels),
     )
-    query = select(comments.c.pk).where(target_comments(study_pk), rated | labelled).limit(1)
+    query = select(comments.c.pk).where(comments_to_rate(study_pk), rated | labelled).limit(1)
     return tx.execute(query).first() is not None
 
 

@@ -103,7 +103,7 @@ def test_runs_keep_the_comments_that_they_rest_on(workspace, add):
 def test_consequences_that_were_not_agreed_to_stop_it(workspace, add):
     add(COMMENTS)
     number, study = add(RATINGS), studies.get(workspace, "s")
-    agreed = import_history.undoing(study, number)
+    agreed = import_history.plan_undo(study, number)
     people.set_excluded(study, "ann", True)
     with pytest.raises(ConflictError, match="changed elsewhere"):
         undo(workspace, number, seen=agreed.version)

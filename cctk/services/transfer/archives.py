@@ -42,13 +42,13 @@ def restore(
             )
         try:
             old_pk, scheme, columns = _study_row(source)
-            targets = sum(batch["is_target"].true_count for batch in source.batches("comments"))
+            to_rate = sum(batch["is_target"].true_count for batch in source.batches("comments"))
             if not dry_run:
                 with staging.begin(workspace, name, scheme, path.name, True, **columns) as staged:
                     _load(staged, source, Loader(old_pk, staged.study_pk), progress)
         except (ValueError, AttributeError, KeyError, TypeError, OverflowError) as error:
             raise archive_file.damaged(path.name, str(error)) from error
-        return {"comments": targets} | {table: source.size_of(table) for table in _COUNTED}
+        return {"comments": to_rate} | {table: source.size_of(table) for table in _COUNTED}
 
 
 def _study_row(source: Archive) -> tuple[int, Scheme, dict[str, Any]]:

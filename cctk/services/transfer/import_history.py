@@ -9,8 +9,7 @@ from cctk.services.study.studies import Study
 from cctk.services.transfer import staging
 from cctk.services.transfer.import_summary import listed
 from cctk.services.workspace import versions
-from cctk.store import import_rows, study_rows
-from cctk.store import undoing as store
+from cctk.store import import_rows, study_rows, undoing
 from cctk.store.database import Row, Transaction
 
 _KINDS = ["comments", "parents", "ratings", "annotators", "labels", "scores", "attributes"]
@@ -49,9 +48,9 @@ def table(study: Study) -> pd.DataFrame:
     return pd.DataFrame(cells, columns=["import", "files", "when", "added"])
 
 
-def undoing(study: Study, number: int) -> Undoing:
+def plan_undo(study: Study, number: int) -> Undoing:
     with study.db.read() as tx:
-        return _undoing(tx, study, number)
+        return _plan_undo(tx, study, number)
 
 
 def undo(study: Study, number: int, seen: str | None = None) -> Undoing:
@@ -61,10 +60,10 @@ def undo(study: Study, number: int, seen: str | None = None) -> Undoing:
     """
     with staging.turn(study.workspace, study.name, _refuse_to_wait):
         with study.db.locked(study.pk) as tx:
-            found = _undoing(tx, study, number)
+            found = _plan_undo(tx, study, number)
             found.raise_obstacles()
             versions.require_unchanged("What rests on this import", seen, found.version)
-            store.withdraw(tx, study.pk, number)
+            undoing.withdraw(tx, study.pk, number)
             if found.deletes_study:
                 study_rows.change(tx, study.pk, visible=False)
         staging.sweep(study.workspace, study.name)
@@ -83,7 +82,7 @@ def _added(row: Row) -> str:
     return "; ".join(filter(None, parts))
 
 
-def _undoing(tx: Transaction, study: Study, number: int) -> Undoing:
+def _plan_undo(tx: Transaction, study: Study, number: int) -> Undoing:
     history = {row["pk"]: row for row in import_rows.history(tx, study.pk)}
     if number not in history:
         raise NotFoundError(
@@ -91,24 +90,26 @@ def _undoing(tx: Transaction, study: Study, number: int) -> Undoing:
             "Choose one of its imports (cctk imports STUDY)."
         )
     row = history[number]
-    held, completed = store.holdings(tx, number), store.completed(tx, number)
+    held, completed = undoing.holdings(tx, number), undoing.completed(tx, number)
     if not (any(held.values()) or completed or row["summary"]):
         return Undoing(
             obstacles=["This restored the whole study from an archive. Delete the study."]
         )
-    runs = ", ".join(map(str, store.runs_since(tx, study.pk, row["created_at"])))
+    runs = ", ".join(map(str, undoing.runs_since(tx, study.pk, row["created_at"])))
     if obstacles := _obstacles(tx, number, history, runs):
         return Undoing(obstacles=obstacles)
 
     said = [f"This removes {listed(held) or 'no comment or rating'}."]
     if completed:
         said.append(f"Earlier comments that lose what it added to them: {completed:,}.")
-    if staging.COMPLETED not in row["summary"] and store.has_earlier_comments(tx, study.pk, number):
+    if staging.COMPLETED not in row["summary"] and undoing.has_earlier_comments(
+        tx, study.pk, number
+    ):
         said.append(
             "An earlier release made this import, and did not note what it added to earlier "
             "comments. Any title or column that it gave them stays."
         )
-    if lost := listed(store.losses(tx, number)):
+    if lost := listed(undoing.losses(tx, number)):
         said.append(f"With them you lose {lost}.")
     if runs:
         said.append(f"The runs made since ({runs}) keep the labels that they were trained on.")
@@ -118,7 +119,7 @@ def _undoing(tx: Transaction, study: Study, number: int) -> Undoing:
     if row["summary"].get(staging.MADE_STUDY):
         current = study_rows.get(tx, study.pk)
         is_set_up = bool(current and current["settings"])
-        deletes_study = not is_set_up and store.is_all_there_is(tx, study.pk, number)
+        deletes_study = not is_set_up and undoing.is_all_there_is(tx, study.pk, number)
         said.append(
             "It made the study, which holds nothing else and goes too."
             if deletes_study
@@ -131,13 +132,13 @@ def _obstacles(tx: Transaction, number: int, history: dict[int, Row], runs: str)
     found = [
         f'Import {later}, "{history[later]["name"]}", adds to its comments or its annotators. '
         "Undo that first."
-        for later in reversed(store.resting_imports(tx, number))
+        for later in reversed(undoing.resting_imports(tx, number))
     ]
-    if people := store.shown_to(tx, number):
+    if people := undoing.shown_to(tx, number):
         found.append(
             f"Its comments have been shown to {listed({'annotators': people})} in the browser, "
             "whose work would be lost. If that was only a trial, erase them first."
         )
-    if runs and store.changes_texts(tx, number):
+    if runs and undoing.changes_texts(tx, number):
         found.append(f"Runs made since then rest on its comments. Delete them first: {runs}.")
     return found

@@ -86,7 +86,7 @@ def _with(data: Dataset, changes: Changes) -> Dataset:
     people = pd.Series(data.annotators.index, data.annotators["name"])
     people = _extended(people, changes.annotators["annotator"])
     touched = pd.concat([added.comments, changes.completed])
-    targets = _pks(touched.loc[touched["is_target"], "comment_id"], comment_pks)
+    to_rate = _pks(touched.loc[touched["is_target"], "comment_id"], comment_pks)
     ratings = pd.DataFrame(
         {
             "comment_pk": _pks(added.ratings["comment_id"], comment_pks),
@@ -102,7 +102,7 @@ def _with(data: Dataset, changes: Changes) -> Dataset:
     )
     return replace(
         data,
-        comments=pd.DataFrame(index=data.comments.index.union(targets)),
+        comments=pd.DataFrame(index=data.comments.index.union(to_rate)),
         all_ratings=pd.concat([data.all_ratings, ratings], ignore_index=True),
         given=pd.concat([data.given, labels], ignore_index=True),
     )

@@ -140,8 +140,8 @@ def _plan(
     )
     if changes:
         _count(report, changes, sum((Counter(sheet.skipped) for sheet in sheets), Counter()))
-        target = study or _unborn(workspace, name, scheme)
-        report.comments, report.arms = import_summary.after(target, changes)
+        destination = study or _unsaved_study(workspace, name, scheme)
+        report.comments, report.arms = import_summary.after(destination, changes)
     report.version = versions.fingerprint(study and study.pk, report.added, report.completed)
     return report, changes, scheme
 
@@ -173,7 +173,7 @@ def _check_language(study: Study | None, wanted: str) -> None:
         )
 
 
-def _unborn(workspace: Workspace, name: str, scheme: Scheme) -> Study:
+def _unsaved_study(workspace: Workspace, name: str, scheme: Scheme) -> Study:
     """The study that an import would make. No row has its `pk`, so it reads as empty."""
     columns = studies.starting(scheme)
     return Study(workspace, 0, name, scheme, "import", "open", settings={}, **columns)
@@ -188,10 +188,10 @@ def _stored(study: Study) -> tuple[Batch, pd.DataFrame]:
 
 def _count(report: ImportReport, changes: Changes, skipped: Mapping[str, int]) -> None:
     added = changes.added
-    targets = int(added.comments["is_target"].sum())
+    to_rate = int(added.comments["is_target"].sum())
     report.added = {
-        "comments": targets,
-        "parents": len(added.comments) - targets,
+        "comments": to_rate,
+        "parents": len(added.comments) - to_rate,
         "ratings": len(added.ratings),
         "annotators": len(changes.annotators),
         "labels": len(added.labels),

@@ -13,8 +13,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from cctk.errors import UnavailableError
-from cctk.store import deleting as deletion
 from cctk.store.database import Database
+from cctk.store.deleting import is_gone
 
 _SCRATCH, _DELETING, _PURGING = "scratch", "deleting", "purging"
 
@@ -81,19 +81,19 @@ def _holding(folder: Path, *, wait: bool) -> Iterator[None]:
 def _finish_deleting(home: Path, db: Database, sign: Path, folder: Path) -> None:
     match folder.parts:
         case (_, study_pk):
-            is_gone = _is_gone(db, study_pk, None)
+            was_deleted = _was_deleted(db, study_pk, None)
         case (_, study_pk, _, run_key):
-            is_gone = _is_gone(db, study_pk, run_key)
+            was_deleted = _was_deleted(db, study_pk, run_key)
         case _:  # The sign itself was cut short, so nothing was deleted.
-            is_gone = False
-    if is_gone:
+            was_deleted = False
+    if was_deleted:
         shutil.rmtree(home / folder, ignore_errors=True)
     sign.unlink(missing_ok=True)
 
 
-def _is_gone(db: Database, study_pk: str, run_key: str | None) -> bool:
+def _was_deleted(db: Database, study_pk: str, run_key: str | None) -> bool:
     with db.read() as tx:
-        return deletion.is_gone(tx, int(study_pk), run_key)
+        return is_gone(tx, int(study_pk), run_key)
 
 
 def _finish_purging(home: Path, db: Database) -> None:

@@ -12,14 +12,14 @@ from cctk.store.tables.studies import comments, imported_scores, imports
 def copy_comments(
     tx: Transaction, from_study_pk: int, to_study_pk: int, comment_pks: Collection[int], name: str
 ) -> None:
-    """These comments as targets, with their imported scores and the threads above them.
+    """These comments, to be rated, with their imported scores and the threads above them.
 
     They arrive as a finished import of this name.
     """
     query = select(comments).where(comments.c.study_pk == from_study_pk, committed(comments))
     source = {row.pk: row for row in tx.execute(query)}
-    wanted, targets = set(), set(comment_pks)
-    for pk in targets:
+    wanted, to_rate = set(), set(comment_pks)
+    for pk in to_rate:
         while pk in source and pk not in wanted:
             wanted.add(pk)
             pk = source[pk].parent_pk
@@ -28,7 +28,7 @@ def copy_comments(
     import_pk = tx.execute(finished.returning(imports.c.pk)).scalar_one()
     rows = [
         {key: getattr(row, key) for key in ("comment_id", "text", "title", "extra")}
-        | {"study_pk": to_study_pk, "import_pk": import_pk, "is_target": row.pk in targets}
+        | {"study_pk": to_study_pk, "import_pk": import_pk, "is_target": row.pk in to_rate}
         for row in originals
     ]
     tx.execute(insert(comments), rows)
@@ -46,7 +46,7 @@ def copy_comments(
     scores = [
         {"comment_pk": copy_of[row.comment_pk], "name": row.name, "value": row.value}
         for row in tx.execute(scored.where(committed(imported_scores)))
-        if row.comment_pk in targets
+        if row.comment_pk in to_rate
     ]
     if scores:
         tx.execute(insert(imported_scores), scores)

@@ -4,7 +4,7 @@ import pandas as pd
 from sqlalchemy import func, select
 
 from cctk.store.annotation.leases import IS_RATED
-from cctk.store.counted import eligible, target_comments
+from cctk.store.counted import comments_to_rate, eligible
 from cctk.store.database import Transaction, frame
 from cctk.store.tables.annotation import enrolments, leases
 from cctk.store.tables.ratings import annotators, ratings
@@ -38,7 +38,7 @@ def filled_at(tx: Transaction, study_pk: int, arm: str, target: int) -> pd.Serie
         ratings.c.comment_pk == comments.c.pk, ratings.c.arm == arm, eligible(ratings, study_pk)
     )
     last = in_order.order_by(ratings.c.created_at).offset(target - 1).limit(1)
-    query = select(comments.c.pk, last.label("at")).where(target_comments(study_pk))
+    query = select(comments.c.pk, last.label("at")).where(comments_to_rate(study_pk))
     return frame(tx, query).set_index("pk")["at"].astype(float)
 
 

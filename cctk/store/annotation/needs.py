@@ -20,7 +20,7 @@ from sqlalchemy import (
 )
 
 from cctk.schemes.scheme import NO_CONTEXT
-from cctk.store.counted import eligible, target_comments
+from cctk.store.counted import comments_to_rate, eligible
 from cctk.store.database import Transaction
 from cctk.store.tables.annotation import leases, needs, needs_bases
 from cctk.store.tables.ratings import annotators, ratings
@@ -152,7 +152,7 @@ def count_answered(tx: Transaction, annotator_pk: int) -> int:
 
 
 def _derive(tx: Transaction, study_pk: int, target: int, arm: str, with_parents: bool) -> None:
-    wanted = target_comments(study_pk)
+    wanted = comments_to_rate(study_pk)
     if with_parents:
         parents = select(comments.c.parent_pk).where(wanted).correlate(None)
         wanted = (comments.c.study_pk == study_pk) & or_(wanted, comments.c.pk.in_(parents))

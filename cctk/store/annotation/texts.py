@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Integer, bindparam, literal_column, select
 
-from cctk.store.counted import target_comments
+from cctk.store.counted import comments_to_rate
 from cctk.store.database import Row, Transaction
 from cctk.store.tables.studies import comments
 
@@ -48,10 +48,10 @@ def by_pk(tx: Transaction, comment_pks: Collection[int]) -> dict[int, Row]:
 
 
 def target_with_id(tx: Transaction, study_pk: int, comment_id: str) -> Row | None:
-    query = TEXTS.where(target_comments(study_pk), comments.c.comment_id == comment_id)
+    query = TEXTS.where(comments_to_rate(study_pk), comments.c.comment_id == comment_id)
     return tx.execute(query).mappings().first()
 
 
 def first_targets(tx: Transaction, study_pk: int, limit: int) -> list[Row]:
-    query = TEXTS.where(target_comments(study_pk)).order_by(comments.c.pk).limit(limit)
+    query = TEXTS.where(comments_to_rate(study_pk)).order_by(comments.c.pk).limit(limit)
     return list(tx.execute(query).mappings())

@@ -29,7 +29,7 @@ def show(study: Study) -> None:
     )
     if number is None:
         return
-    undoing = import_history.undoing(study, number)
+    undoing = import_history.plan_undo(study, number)
     if undoing.obstacles:
         st.info(plain(for_page("\n".join(["It cannot be undone now.", *undoing.obstacles]))))
         return
