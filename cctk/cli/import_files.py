@@ -79,8 +79,10 @@ def import_files(
     Files that could mean several things are refused, and each reading is offered with its options.
     A study's archive is imported the same way, as a new study.
     """
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own is slower to start.
-    gc.disable()  # The collector would walk the libraries again and again, as they load and after.
+    # Both save time: Arrow's own allocator starts slowly, and the garbage collector would scan
+    # the libraries' objects many times over.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    gc.disable()
     from cctk.formats.readings.reading import UnclearError
     from cctk.services.transfer import imports
     from cctk.services.workspace.workspace import open_workspace

@@ -1,4 +1,4 @@
-"""Recording the final word on a comment, and reading the ratings that it is made from."""
+"""Storing a comment's adjudicated label, and reading the ratings behind it."""
 
 from collections.abc import Collection, Sequence
 from typing import Any

@@ -101,9 +101,8 @@ class Loader:
             columns["pk"] = new
         for column in table.c:
             referred = _referred_table(column)
-            if (
-                referred is table and column.name in columns
-            ):  # The row that it names may come later.
+            if referred is table and column.name in columns:
+                # Linked afterwards, since the row that it names may come later.
                 self._links.append((column, columns["pk"], columns.pop(column.name)))
             elif referred is not None and column.name in columns:
                 columns[column.name] = self._new_keys(referred, columns[column.name])
@@ -178,7 +177,7 @@ def _referred_table(column: Column[Any]) -> Table | None:
 
 
 def _owner(table: Table, among: dict[str, Table]) -> Column[Any] | None:
-    """The column that ties each row to a study, by the shortest way that is plain to see."""
+    """The required foreign key that ties each row to a study: a direct one, if there is one."""
     owners = [c for c in table.c if not c.nullable and _referred_table(c) in among.values()]
     return min(owners, key=lambda column: _referred_table(column) is not studies, default=None)
 

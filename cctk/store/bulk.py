@@ -31,7 +31,7 @@ def insert_rows(tx: Transaction, table: Table, columns: Columns, **constants: An
 def _insert(
     tx: Transaction, destination: str, constants: tuple[Any, ...], columns: Columns
 ) -> None:
-    """Many rows a statement, and the constants only once: handing over a value is slow."""
+    """Each statement inserts many rows and binds the constants once, since binding is slow."""
     rows = zip(*columns.values(), strict=True)
     start = f"INSERT INTO {destination} SELECT {'?, ' * len(constants)}* FROM"
     marks = f"({', '.join('?' * len(columns))})"

@@ -13,7 +13,10 @@ _ROWS_READ = 2_000
 
 
 def beside_the_dataset(tx: Transaction, study_pk: int) -> list[object]:
-    """Of each other table that an archive holds: its number of rows, and the newest of them."""
+    """A value that changes with the archived tables that the dataset's version does not cover.
+
+    It holds each table's number of rows, and its newest rows.
+    """
     found: list[object] = []
     for name, table in archive_rows.archived_tables().items():
         if name in _IN_THE_DATASET:

@@ -13,7 +13,7 @@ def committed(table: FromClause) -> ColumnElement[bool]:
 
 
 def comments_to_rate(study_pk: int) -> ColumnElement[bool]:
-    """The comments that enter statistics and training."""
+    """They enter statistics and training, unlike checks and comments that are only parents."""
     return and_(comments.c.study_pk == study_pk, comments.c.is_target, committed(comments))
 
 

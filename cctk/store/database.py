@@ -15,7 +15,7 @@ from cctk.errors import InputError, StorageError, UnavailableError
 from cctk.store.tables.studies import studies
 
 Transaction = Connection
-"""What services hold between calls to the store. Only the store looks inside."""
+"""Services pass it to the store's functions, and never call its methods."""
 
 Row = Mapping[Any, Any]
 

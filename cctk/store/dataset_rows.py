@@ -23,7 +23,7 @@ UNKNOWN = -1
 
 
 def comment_keys(tx: Transaction, study_pk: int) -> pd.DataFrame:
-    """`comment_pk` and `parent_pk` of the target comments, in the order they were added."""
+    """`comment_pk` and `parent_pk` of the comments to rate, in the order they were added."""
     parent_pk = func.coalesce(comments.c.parent_pk, UNKNOWN).label("parent_pk")
     query = select(comments.c.pk.label("comment_pk"), parent_pk).where(comments_to_rate(study_pk))
     return _integers(tx, query).sort_values("comment_pk", ignore_index=True)
@@ -118,7 +118,7 @@ def attributes(tx: Transaction, study_pk: int) -> pd.DataFrame:
 
 
 def withheld_texts(tx: Transaction, study_pk: int) -> tuple[int, int]:
-    """How many target comments have an id and no text, and how many there are in all."""
+    """How many comments to rate have an id and no text, and how many there are in all."""
     query = select(func.count(case((comments.c.text == "", 1))), func.count())
     withheld, total = tx.execute(query.where(comments_to_rate(study_pk))).one()
     return withheld, total

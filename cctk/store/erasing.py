@@ -21,9 +21,9 @@ ERASED = "[erased]"
 _ABOUT_A_PERSON = re.compile(
     r"prolific|worker|annotator|rater|participant|session|assignment|^pid$", re.IGNORECASE
 )
-# Unlike "3" or "ann", such an id is no ordinary word or number.
+# Eight or more characters, with a letter and a digit or @: no ordinary word or number.
 _ID = re.compile(r"(?=.*[\d@])(?=.*[^\W\d])[\w@.+-]{8,}")
-# One such as "annotator_1" is somebody else in every study.
+# A name such as "annotator_1" may stand for a different person in each study.
 _NUMBERED = re.compile(r"\D+\d{1,4}")
 # An id of this length is never part of another, so it is overwritten inside words too.
 _LONG = 20
@@ -42,9 +42,9 @@ def find(tx: Transaction, study_name: str, name: str) -> list[tuple[int, int]]:
 
 
 def ids_of(tx: Transaction, annotator_pk: int) -> set[str]:
-    """Those of their ids that mean the same person in every study.
+    """The annotator's ids that are distinctive enough to mean the same person in every study.
 
-    They are among their name, their Prolific ids, and columns imported with their ratings alone.
+    It looks at their name, their Prolific ids, and id columns of comments that only they rated.
     """
     known = select(annotators.c.name, *enrolments.c["prolific_pid", "prolific_session_id"])
     row = tx.execute(
@@ -77,7 +77,7 @@ def remove(tx: Transaction, study_pk: int, annotator_pk: int) -> None:
         if kept != extra:
             tx.execute(update(comments).where(comments.c.pk == pk).values(extra=kept))
     tx.execute(delete(annotators).where(annotators.c.pk == annotator_pk))
-    tx.execute(delete(needs_bases).where(needs_bases.c.study_pk == study_pk))  # Count them anew.
+    tx.execute(delete(needs_bases).where(needs_bases.c.study_pk == study_pk))  # Recount needs.
     # A file of one person's ratings is often named after them, and warnings quote names.
     for column in _MENTIONS if _ID.fullmatch(name) else imports.c["name", "summary"]:
         _replace(tx, column, [name], column.table.c.study_pk == study_pk)
@@ -117,7 +117,8 @@ def _replace(
     if not ids:
         return 0
     pattern = re.compile("|".join(map(_pattern, ids)))
-    if all(json.dumps(each) == f'"{each}"' for each in ids):  # JSON stores some as escapes.
+    # SQL can narrow the rows down first, unless JSON would store an id with escapes.
+    if all(json.dumps(each) == f'"{each}"' for each in ids):
         where += (or_(*(cast(column, Text).contains(each, autoescape=True) for each in ids)),)
     key, count = column.table.c.pk, 0
     for pk, value in tx.execute(select(key, column).where(*where)).all():

@@ -10,7 +10,7 @@ from cctk.store.tables.studies import comments
 
 
 def parent_ids(tx: Transaction, study_pk: int) -> pd.Series:
-    """By comment, the id of its parent, where that parent is a target too."""
+    """By comment, the id of its parent, where that parent is also a comment to rate."""
     parents = comments.alias("parents")
     query = select(comments.c.pk, parents.c.comment_id).where(
         comments_to_rate(study_pk), comments.c.parent_pk == parents.c.pk, parents.c.is_target

@@ -37,7 +37,7 @@ def begin(tx: Transaction, study_pk: int, name: str) -> int:
 
 
 def beat(tx: Transaction, import_pk: int) -> bool:
-    """Note that the import lives. False if it has been given up."""
+    """Store the import's heartbeat. False if the import has been given up."""
     alive = update(imports).where(imports.c.pk == import_pk, imports.c.heartbeat_at.is_not(None))
     return bool(tx.execute(alive.values(heartbeat_at=time.time())).rowcount)
 
@@ -154,7 +154,7 @@ def _text(column: Column[Any]) -> Label[str]:
 
 
 def _in_parts(tx: Transaction, query: Executable) -> pd.DataFrame:
-    """A million rows as Python objects, all at once, would take half a gigabyte."""
+    """Read in parts: a million rows as Python objects would take half a gigabyte."""
     with tx.execute(query) as result:
         names, parts = list(result.keys()), []
         cursor: Any = result.cursor

@@ -54,7 +54,7 @@ def of_job(tx: Transaction, job_pk: int) -> list[Row]:
 
 
 def waiting_configs(tx: Transaction, study_pk: int) -> list[dict[str, Any]]:
-    """Of the runs that are queued or running."""
+    """The configurations of the runs that are queued or running."""
     query = select(runs.c.config).join(jobs, jobs.c.pk == runs.c.job_pk)
     waiting = jobs.c.status.in_(["queued", "running"]) & runs.c.finished_at.is_(None)
     return list(tx.scalars(query.where(runs.c.study_pk == study_pk, waiting)))

@@ -37,7 +37,7 @@ _MISSING = {"text": "", "title": "", "parent_id": None, "is_target": False}
 
 
 def holdings(tx: Transaction, import_pk: int) -> dict[str, int]:
-    """The numbers of rows that it still has: an erasure may have taken some."""
+    """The import's numbers of rows, counted now, since an erasure may have taken some."""
     return {
         "comments": _count(tx, comments, import_pk, comments.c.is_target),
         "parents": _count(tx, comments, import_pk, ~comments.c.is_target),
@@ -50,12 +50,12 @@ def holdings(tx: Transaction, import_pk: int) -> dict[str, int]:
 
 
 def completed(tx: Transaction, import_pk: int) -> int:
-    """How many earlier comments it added something to."""
+    """How many earlier comments the import added something to."""
     return _count(tx, comment_additions, import_pk)
 
 
 def resting_imports(tx: Transaction, import_pk: int) -> list[int]:
-    """The later imports that say something of its comments or its annotators."""
+    """The later imports with rows that refer to this one's comments or annotators."""
     own, people = _own(comments, import_pk), _own(annotators, import_pk)
     replies = select(comments.c.pk).where(comments.c.parent_pk.in_(own)).correlate(None)
     linked = _added("parent_id") & comment_additions.c.comment_pk.in_(replies)
@@ -82,7 +82,7 @@ def shown_to(tx: Transaction, import_pk: int) -> int:
 
 
 def changes_texts(tx: Transaction, import_pk: int) -> bool:
-    """Whether it brought a comment, or part of how one reads."""
+    """Whether the import added a comment, or changed what is shown of an earlier one."""
     return tx.scalar(_as_read(import_pk).limit(1)) is not None
 
 
@@ -127,7 +127,7 @@ def is_all_there_is(tx: Transaction, study_pk: int, import_pk: int) -> bool:
 
 
 def withdraw(tx: Transaction, study_pk: int, import_pk: int) -> None:
-    """Put earlier comments back as they were, and hide its rows as an abandoned import's are."""
+    """Put earlier comments back as they were, and mark the import uncommitted to hide it."""
     query = select(comments, *comment_additions.c["parts", "extra_columns"]).join(comment_additions)
     added_to = tx.execute(query.where(comment_additions.c.import_pk == import_pk)).mappings()
     if rows := [_as_before(dict(row)) for row in added_to]:
@@ -153,7 +153,7 @@ def _as_before(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _as_read(import_pk: int) -> CompoundSelect[int]:
-    """Its own comments, and those that it gave more than other columns."""
+    """The comments that the import added, or for which it filled in a part of `_MISSING`."""
     gained = select(comment_additions.c.comment_pk).where(
         comment_additions.c.import_pk == import_pk, cast(comment_additions.c.parts, Text) != "[]"
     )

@@ -30,7 +30,7 @@ class Part:
     sha256: str
     study: str
     arm: str | None = None
-    """Of a file that has given labels and Perspective's scores, in place of ratings."""
+    """Set for a file that has one arm's labels and Perspective's scores, and no ratings."""
 
 
 PARTS = (

@@ -1,6 +1,6 @@
 """Uploaded files and what the researcher has said about them, until they are imported.
 
-A draft is a folder of transfers, so it outlasts a reload of the page, and is swept after a day.
+A draft is a folder in the workspace, so it outlasts a reload. It is deleted after a day.
 """
 
 import json
@@ -36,7 +36,7 @@ GONE = "The uploaded files are no longer kept. Upload them again."
 class Answer:
     says: str
     options: ImportOptions
-    """With all the answers before it."""
+    """The options that result from this answer and all earlier ones."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Draft:
 
 
 def start(workspace: Workspace, uploads: Iterable[tuple[str, BinaryIO]]) -> Draft:
-    """It is for a study named after the first file, until the researcher says otherwise."""
+    """A new draft. Its study is named after the first file, until the researcher renames it."""
     paths = job_files.save_uploads(workspace, uploads)
     study = paths[0].stem[: studies.MAX_NAME_LENGTH].strip()
     return _save(Draft(paths[0].parent, tuple(path.name for path in paths), study))
@@ -140,13 +140,13 @@ def preview(workspace: Workspace, draft: Draft) -> ImportReport | Job:
 
 
 def preview_again(workspace: Workspace, draft: Draft, job: Job) -> None:
-    """After a preview's job has been cancelled, or has failed."""
+    """Queue the preview again, after its job was cancelled or failed."""
     options = replace(draft.options, dry_run=True)
     _queue(workspace, draft, options, report=job.arguments["report"])
 
 
 def queue(workspace: Workspace, draft: Draft, seen: ImportReport) -> int:
-    """Import the files, unless that would by then add something other than `seen` says."""
+    """Queue the import. `seen` is the preview's version: an import that differs is refused."""
     if not all(path.exists() for path in draft.paths):
         raise InputError(GONE)
     if (job := importing(workspace, draft.name)) and not job.is_over:
@@ -200,7 +200,7 @@ def _is_quick(draft: Draft) -> bool:
 
 
 def _options(stored: Mapping[str, Any]) -> ImportOptions:
-    """JSON has made lists of the pairs."""
+    """The options from their JSON, in which tuples have become lists."""
     values: dict[str, Any] = {
         name: tuple(map(tuple, value)) if isinstance(value, list) else value
         for name, value in stored.items()

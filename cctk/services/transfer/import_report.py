@@ -17,7 +17,7 @@ _MOST_VALUES = 30
 
 @dataclass
 class ImportReport:
-    """With anything in `refused`, the import does nothing."""
+    """The outcome of an import or a dry run. If anything is `refused`, nothing is stored."""
 
     study: str
     is_new: bool
@@ -37,11 +37,11 @@ class ImportReport:
     readings: list[Reading] = field(default_factory=list)
     """The ways to settle the doubts, the likeliest first."""
     comments: int = 0
-    """In the whole study, with this import."""
+    """How many the whole study has after this import."""
     arms: list[ArmSummary] = field(default_factory=list)
-    """Of the whole study, with this import."""
+    """The whole study's ratings and labels after this import."""
     number: int | None = None
-    """Among the study's imports, once something is stored."""
+    """The import's number, once something is stored."""
     version: str | None = None
     """Changes when the study has changed so that the import would add something else."""
 

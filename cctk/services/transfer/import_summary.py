@@ -16,7 +16,7 @@ from cctk.store import import_rows
 
 @dataclass(frozen=True)
 class ArmSummary:
-    """Of the ratings and labels that will count in one arm."""
+    """Counts of the ratings and labels that one arm will have."""
 
     arm: Arm
     ratings: int
@@ -24,7 +24,7 @@ class ArmSummary:
     """Comments with a rating."""
     fewest: int
     most: int
-    """Ratings of one of those comments."""
+    """`fewest` and `most` are the range of a rated comment's number of ratings."""
     people: int
     unnamed: int
     """Ratings that name no annotator."""

@@ -34,12 +34,12 @@ class ImportOptions(ReadOptions):
     scheme: str | None = None
     """A name or a file, for a new study. One that exists keeps its own."""
     language: str | None = None
-    """Of a new study's comments."""
+    """The language of the comments, if the study is new."""
     dry_run: bool = False
     origin: str = "import"
-    """Of a new study."""
+    """The study's `origin`, if it is new."""
     source: str = "import"
-    """Of the ratings and their annotators."""
+    """Stored with the ratings and their annotators."""
     seen: str | None = None
     """The `version` of the report that was agreed to. An import that would differ is refused."""
 

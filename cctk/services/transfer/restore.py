@@ -53,10 +53,11 @@ def restore(workspace: Workspace, path: Path) -> Path | None:
 
 
 def _allow_for_lost_time(snapshot: Database) -> None:
-    """Browsers remember what happened after the backup was made.
+    """Make a backup safe for browsers that were in use after it was made.
 
-    An open card holds lease numbers that would be given out again, to other comments, and a
-    researcher's session may have been revoked. The leap is random, for a backup restored twice.
+    An open card holds lease numbers that would be given out again, so the numbers jump ahead:
+    by a random amount, in case one backup is restored twice. Researchers are signed out, since
+    a session in the backup may have been revoked since.
     """
     with snapshot.write() as tx:
         annotator_rows.skip_lease_numbers(tx, _LEAP + secrets.randbelow(_LEAP))

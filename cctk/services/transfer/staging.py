@@ -19,7 +19,7 @@ from cctk.store import import_rows, study_rows
 from cctk.store.database import Transaction
 
 Progress = Callable[[float, str], None]
-"""Told the fraction that is done, and what is happening. It may raise to stop the work."""
+"""Called with the fraction that is done, and the stage. It may raise to stop the work."""
 
 COMPLETED = "completed"
 """In an import's summary, the number of stored comments that it added to."""
@@ -27,7 +27,7 @@ MADE_STUDY = "made_study"
 """In an import's summary, whether the study was new."""
 CHUNK_ROWS = 50_000
 ABANDONED_SECONDS = 600.0
-# SQLite has no queue for its write lock. Another process gets it only if it looks while we pause.
+# Other processes poll for SQLite's write lock, so they get it only if we pause between writes.
 _PAUSE_SECONDS = 0.025
 
 
@@ -143,7 +143,7 @@ def store_changes(
     )
     if (added.ratings["features"] != "").any():
         ratings["features"] = added.ratings["features"].replace("", None)
-    # In the order of the indexes, each transaction touches few of their pages.
+    # Sorted as the indexes are, so that each transaction touches few index pages.
     writer.add("ratings", ratings.sort_values("comment_pk", kind="stable"), **own)
     labels = _by_pk(added.labels, pks, ["arm", "label"]).assign(
         level=added.labels["level"].replace("", None).astype("Int64"),
@@ -165,7 +165,7 @@ class _Writer:
     def add(self, table: str, rows: pd.DataFrame, **constants: Any) -> None:
         for part in self.chunks(rows):
             self._progress(min(self._done / self._total, 1), f"Storing {table.split('_')[-1]}")
-            columns = _lists(part.dropna(axis=1, how="all"))  # Nulls are slow to hand over.
+            columns = _lists(part.dropna(axis=1, how="all"))  # Binding nulls is slow.
             with self._staging.write() as tx:
                 import_rows.stage(tx, table, columns, import_pk=self._staging.pk, **constants)
             self._done += len(part)

@@ -1,7 +1,7 @@
 """Work on a workspace's files that a kill may cut short, and clearing up after one.
 
-The database rolls back by itself. Files do not, so each kind of work leaves a sign of what it
-meant to do, and the next process to open the workspace finishes it.
+The database rolls back by itself. Files do not, so each kind of work leaves a file (its sign)
+that says what it meant to do. The next process to open the workspace finishes it.
 """
 
 import secrets
@@ -38,7 +38,7 @@ def deleting(home: Path, db: Database, folder: Path) -> Iterator[None]:
     sign.write_text(inside.as_posix(), encoding="utf-8")
     try:
         yield
-    finally:  # The sign is not read back: a process that started meanwhile may have taken it.
+    finally:  # Without reading the sign: another process's `clear` may have deleted it.
         _finish_deleting(home, db, sign, inside)
 
 

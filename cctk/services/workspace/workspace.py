@@ -58,7 +58,7 @@ class Workspace:
         with self._lock():
             if (self.home / _RESTORING_FOLDER).exists():
                 log.warning("Finishing a restore that was interrupted.")
-                self._restore_rows()  # A failure gives nothing up: the rows may be in already.
+                self._restore_rows()  # If this fails the folder stays, for the next attempt.
                 self._restore_files()
             if self.is_emptied():
                 raise StorageError(
@@ -87,7 +87,7 @@ class Workspace:
         Renaming its folder commits to that: after a kill, `migrate` does the rest.
         """
         with self._lock():
-            self._give_up_restore()  # One that was killed, in a database since found damaged.
+            self._give_up_restore()  # Drop what an earlier, interrupted restore left.
             unpacked.rename(self.home / _RESTORING_FOLDER)
             try:
                 self._restore_rows()
@@ -134,7 +134,7 @@ class Workspace:
         return FileLock(self.home / "migrate.lock")
 
     def _sign_of_use(self) -> Path:
-        """One for each database that this workspace has had, wherever the workspace is moved."""
+        """A file that marks this database as used. Moving the workspace keeps its name."""
         name = self.db.name.rpartition("/")[2] if self.db.is_sqlite else self.db.name
         return self.folder("databases") / hashlib.sha256(name.encode()).hexdigest()[:16]
 

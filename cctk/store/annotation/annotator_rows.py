@@ -90,13 +90,13 @@ def change_enrolment(tx: Transaction, annotator_pk: int, **columns: Any) -> None
 
 
 def set_arm(tx: Transaction, annotator_pk: int, arm: str) -> None:
-    """Each arm has its own qualification round."""
+    """Move the annotator, who must then pass the new arm's qualification round."""
     tx.execute(update(annotators).where(annotators.c.pk == annotator_pk).values(arm=arm))
     change_enrolment(tx, annotator_pk, qualified=None)
 
 
 def skip_lease_numbers(tx: Transaction, count: int) -> None:
-    """For every annotator of the workspace."""
+    """Raise the next lease number of every annotator in the workspace."""
     tx.execute(update(enrolments).values(last_number=enrolments.c.last_number + count))
 
 
@@ -109,6 +109,6 @@ def sign_in(tx: Transaction, token_hash: str, annotator_pk: int) -> None:
 
 
 def sign_out(tx: Transaction, annotator_pk: int, token_hash: str | None = None) -> None:
-    """Out of one browser, or out of all."""
+    """Sign the annotator out of one browser, or out of all."""
     theirs = delete(browsers).where(browsers.c.annotator_pk == annotator_pk)
     tx.execute(theirs.where(browsers.c.token_hash == token_hash) if token_hash else theirs)

@@ -36,7 +36,7 @@ def add(tx: Transaction, study_pk: int, kind: str, version: int, text: str) -> N
 
 
 def has_consented(tx: Transaction, study_pk: int, annotator_pk: int) -> bool:
-    """To the latest version of both documents."""
+    """Whether the annotator has agreed to the latest consent text and guidelines."""
     return bool(tx.scalar(_HAS_CONSENTED, {"study": study_pk, "annotator": annotator_pk}))
 
 

@@ -12,7 +12,10 @@ from cctk.store.tables.studies import comments
 
 
 def stored_by_first_release(tx: Transaction, study_pk: int) -> pd.DataFrame:
-    """Those it called `finished` or `no_work`, by `pk`. They `left_at` their last answer."""
+    """The annotators whom 0.1.0 ended as `finished` or `no_work`, by `pk`.
+
+    `left_at` is the time of their last answer, or of their joining if they gave none.
+    """
     theirs = leases.c.annotator_pk == annotators.c.pk
     last_answer = select(func.max(leases.c.answered_at)).where(theirs).scalar_subquery()
     query = select(

@@ -48,12 +48,12 @@ _MET = {
 
 
 def get(tx: Transaction, annotator_pk: int, number: int) -> Row | None:
-    """With the `code`, `features` and `note` that it has now, if any."""
+    """The lease, with the `code`, `features` and `note` of its rating, if it has one."""
     return tx.execute(_GET, {"annotator": annotator_pk, "item": number}).mappings().first()
 
 
 def held(tx: Transaction, annotator_pk: int, now: float) -> list[Row]:
-    """In the order that they are shown."""
+    """The annotator's live leases, in the order that the card shows them."""
     rows = tx.execute(_HELD, {"annotator": annotator_pk, "now": now}).mappings()
     return sorted(rows, key=lambda lease: lease["number"])
 
@@ -63,7 +63,7 @@ def holders(tx: Transaction, now: float) -> int:
 
 
 def last_answered(tx: Transaction, annotator_pk: int, limit: int) -> list[Row]:
-    """With their `code`, the oldest first. Those of the qualification round are left out."""
+    """The last answered leases with their `code`, oldest first, less qualification checks."""
     query = _WITH_CODE.where(
         _THEIRS, leases.c.state != "unanswered", leases.c.purpose != "qualification"
     )
@@ -72,7 +72,7 @@ def last_answered(tx: Transaction, annotator_pk: int, limit: int) -> list[Row]:
 
 
 def rated(tx: Transaction, annotator_pk: int) -> int:
-    """What counts towards their cap."""
+    """How many ratings count towards the annotator's cap."""
     return tx.execute(_RATED, {"annotator": annotator_pk}).scalar_one()
 
 
@@ -82,7 +82,7 @@ def gold_met(tx: Transaction, annotator_pk: int, now: float) -> int:
 
 
 def numbers(tx: Transaction, annotator_pk: int, comment_pks: Collection[int]) -> dict[int, int]:
-    """The numbers under which they were handed any of these comments before."""
+    """The lease number of each of these comments that the annotator was handed before."""
     rows = tx.execute(_NUMBERS, {"annotator": annotator_pk, "pks": list(comment_pks)})
     return dict(rows.all())
 

@@ -1,4 +1,8 @@
-"""Which comments still lack ratings, in the order that they are handed out."""
+"""Which comments still lack ratings, in the order that they are handed out.
+
+A need is one comment in one arm. Each rating that it lacks is a place, which a lease can take.
+Its turn is its position in the order of work.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -26,7 +30,7 @@ from cctk.store.tables.annotation import leases, needs, needs_bases
 from cctk.store.tables.ratings import annotators, ratings
 from cctk.store.tables.studies import comments, imports
 
-# Fibonacci hashing: any stretch of the order of work is spread evenly over the imported file.
+# A turn is the Fibonacci hash of `pk`, so consecutive turns come from all over the imported file.
 _MULTIPLIER, _MODULUS = 2_654_435_761, 2**32
 
 # The zero is written out, or the partial index would not be used.
@@ -54,7 +58,7 @@ _THEIRS = exists().where(
 _FREE = (
     select(needs.c.comment_pk, needs.c.turn)
     .where(_IN_ARM, _IS_OPEN, needs.c.turn > bindparam("after"))
-    # In this order, since in a crowd the first of them rules out most comments.
+    # Places are checked first: with many people at work, that rules out most comments.
     .where(needs.c.missing > _HOLDERS.scalar_subquery(), ~_THEIRS, bindparam("skip_limit") > _SKIPS)
     .order_by(needs.c.turn)
     .limit(bindparam("limit"))
@@ -87,7 +91,7 @@ class Search:
     study: int
     arm: str
     annotator: int
-    """What they hold or have answered is left out. Zero is a newcomer."""
+    """Comments that they hold or have answered are left out. 0 for someone not yet enrolled."""
     now: float
     skip_limit: int
     """A comment that this many people have skipped is left out."""
@@ -117,7 +121,7 @@ def fill(tx: Transaction, comment_pk: int, arm: str, by: int) -> None:
 
 
 def fill_from(tx: Transaction, study_pk: int, annotator_pk: int, by: int) -> None:
-    """The same for each rating of this annotator's that fills a place at this moment."""
+    """As `fill`, for each of this annotator's ratings that is eligible now."""
     theirs = select(ratings.c.comment_pk, ratings.c.arm).where(
         ratings.c.annotator_pk == annotator_pk, eligible(ratings, study_pk)
     )
@@ -126,12 +130,12 @@ def fill_from(tx: Transaction, study_pk: int, annotator_pk: int, by: int) -> Non
 
 
 def find(tx: Transaction, search: Search, limit: int, after: int = -1) -> dict[int, int]:
-    """The next comments after that turn, and the turn of each."""
+    """The `pk` and turn of the first comments that fit the search and come `after` a turn."""
     return dict(tx.execute(_FREE, vars(search) | {"limit": limit, "after": after}).all())
 
 
 def places(tx: Transaction, search: Search, limit: int) -> dict[int, int]:
-    """The first comments, and how many places each has left."""
+    """The `pk` and the number of free places of the first comments that fit the search."""
     return dict(tx.execute(_PLACES, vars(search) | {"limit": limit, "after": -1}).all())
 
 
@@ -147,7 +151,7 @@ def count_open(tx: Transaction, study_pk: int, arm: str) -> int:
 
 
 def count_answered(tx: Transaction, annotator_pk: int) -> int:
-    """How many of those this annotator has answered."""
+    """How many of the comments that lack ratings this annotator has answered."""
     return tx.execute(_COUNT_ANSWERED, {"annotator": annotator_pk}).scalar_one()
 
 

@@ -66,7 +66,7 @@ def of_arm(tx: Transaction, study_pk: int, arm: str) -> Row:
 
 
 def complete_everywhere(tx: Transaction, study_pk: int) -> Row:
-    """The numbers of target `comments`, and of those that are `complete` in every arm."""
+    """The numbers of `comments` to rate, and of those that are `complete` in every arm."""
     worst = select(func.max(needs.c.missing).label("missing")).join_from(needs, comments)
     each = worst.where(needs.c.study_pk == study_pk, comments.c.is_target)
     per_comment = each.group_by(needs.c.comment_pk).subquery()
@@ -82,7 +82,8 @@ def most_wanted(
     answered = select(func.count()).where(
         leases.c.comment_pk == needs.c.comment_pk,
         leases.c.arm == arm,
-        (leases.c.annotator_pk + 0).in_(annotator_pks),  # The sum keeps it off that index.
+        # With `+ 0` SQLite cannot search by annotator, and uses the quicker index by comment.
+        (leases.c.annotator_pk + 0).in_(annotator_pks),
         leases.c.state != "unanswered",
     )
     query = select(func.max(needs.c.missing + answered.scalar_subquery()))

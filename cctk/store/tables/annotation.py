@@ -84,7 +84,7 @@ consents = Table(
     created_at(),
 )
 
-# A check's comment is never a target. An arm with no row here is not given that check.
+# A check's comment has `is_target` false. An arm with no row here is not given that check.
 checks = Table(
     "checks",
     metadata,
@@ -114,7 +114,7 @@ leases = Table(
     Column("revision", Integer, nullable=False, default=0),
     Column("skip_note", Text),
     Column("answered_at", Double),
-    # Hashes, since one text may be a target under one id and a parent under another.
+    # Hashes, since one text may be rated under one id and be a parent under another.
     Column("text_hash", BigInteger, nullable=False),
     Column("parent_hash", BigInteger),
     Index(None, "annotator_pk", "comment_pk", unique=True),
@@ -150,7 +150,7 @@ needs = Table(
     info={"transient": True},
 )
 
-# What a study's `needs` were derived from. They are derived again when that changes.
+# The settings and imports that a study's `needs` were computed from, to notice when they change.
 needs_bases = Table(
     "needs_bases",
     metadata,

@@ -74,7 +74,7 @@ ratings = Table(
     Index(None, "comment_pk", "arm", "position", unique=True),
     CheckConstraint("(annotator_pk IS NULL) <> (position IS NULL)", name="annotator_or_position"),
     one_of("arm", ARMS),
-    # For each row, SQLite builds an index of a check's list if it has more than two values.
+    # Split with OR, since SQLite checks an IN list of over two values slowly, row by row.
     CheckConstraint("purpose = 'study' OR purpose IN ('gold', 'qualification')", name="purpose"),
     CheckConstraint("source = 'import' OR source IN ('browser', 'simulated')", name="source"),
 )

@@ -24,7 +24,7 @@ runs = Table(
     Column("judged_on", Text, nullable=False),
     Column("data_fingerprint", Text, nullable=False),
     Column("splits_fingerprint", Text, nullable=False),
-    # Comments with a label in the training arm that the target leaves out.
+    # Comments with a label in the training arm that the run's goal leaves out.
     Column("left_out", Integer, nullable=False),
     # Each epoch's losses so far, of all folds.
     Column("curves", JSON, nullable=False, default=list),

@@ -10,7 +10,7 @@ audits = Table(
     owner("run_pk", "runs", primary_key=True),
     Column("fold", Integer, primary_key=True, autoincrement=False),
     Column("suite", Text, primary_key=True),
-    # Lists of equal length: functionality, text, target, hateful and prediction.
+    # Lists of equal length: functionality, text, target (the group), hateful and prediction.
     Column("cases", JSON, nullable=False),
     created_at(),
 )

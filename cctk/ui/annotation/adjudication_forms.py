@@ -34,7 +34,7 @@ def pick_group(threads: pd.DataFrame, wanted: pd.DataFrame) -> tuple[pd.Index, s
     )
     if not unit:
         return wanted.index, ""
-    # Titles are comments' words too, so the address and a presentation have only their numbers.
+    # A title may be offensive too, so the address and a presentation show only its number.
     names = dict(enumerate(threads[unit].unique(), start=1))
     unfinished = set(wanted[unit])
     left = [number for number, name in names.items() if name in unfinished]

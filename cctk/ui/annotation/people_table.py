@@ -82,7 +82,7 @@ def _live_table(study: Study, listed: dict[str, bool]) -> None:
 
 
 def _actions(study: Study, exclusions: dict[str, bool], erased: list[str]) -> None:
-    """`erased` gets what an erasure says, which may name copies that still hold the person."""
+    """`erased` receives an erasure's message, which may name copies that still hold them."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label = "Exclude or erase an annotator"
         name = choices.kept(

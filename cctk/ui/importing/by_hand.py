@@ -36,7 +36,7 @@ _ROLES_OFFERED = 100
 
 
 def ask(draft: Draft, report: ImportReport | None, extra_roles: list[str]) -> None:
-    """Open where nothing else on the page leads on."""
+    """The options in an expander, which starts open if the page offers no other way forward."""
     is_stuck = report is None or bool(report.refused and not report.readings)
     with st.expander("Adjust by hand", expanded=is_stuck, key=f"by hand {draft.name}"):
         with st.container(horizontal=True):

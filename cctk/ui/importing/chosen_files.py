@@ -15,7 +15,7 @@ _DRAFT, _ROUND = "upload", "upload round"
 
 
 def draft_name() -> str:
-    """The address holds it too, so that a reload finds the files, the answers and the job."""
+    """This tab's draft. The address holds its name, so that a reload finds it again."""
     name = str(st.session_state.setdefault(_DRAFT, choices.recall(_DRAFT, "")))
     if name != choices.recall(_DRAFT, ""):
         choices.remember(_DRAFT, name)

@@ -21,7 +21,7 @@ _LANGUAGES = ("en", "es", "pt", "fr", "de", "el", "ar")
 
 
 def ask_study(draft: Draft) -> Study | None:
-    """The study, unless it is new."""
+    """Ask which study the files go into. Returns it if it exists, and None if it is new."""
     known = {study.name: study for study in visible_studies()}
     wants_file = False
     with st.container(horizontal=True):
@@ -79,7 +79,7 @@ def _choose_study(draft: Draft, known: dict[str, Study], name: str) -> None:
 
 
 def _ask_scheme(draft: Draft) -> bool:
-    """Whether a scheme's file is to be uploaded now."""
+    """Ask for the scheme. Returns whether the researcher chose to upload one."""
     options, key = draft.options, f"wants a scheme file {draft.version}"
 
     def save(name: str) -> None:

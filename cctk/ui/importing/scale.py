@@ -11,7 +11,7 @@ from cctk.ui.text import plain
 
 
 def ask_scale(draft: Draft, report: ImportReport) -> None:
-    """Open where the scale is in doubt. Only a new study can be given one."""
+    """An expander for a new study's scale, which starts open if the scale is in doubt."""
     counts = report.rating_values()
     if not (report.is_new and counts) or needs_arm(draft, report):
         return

@@ -21,7 +21,7 @@ _MOST_NAMED = 12
 
 
 def preview(draft: Draft) -> ImportReport | None:
-    """None where the reason is drawn. While a worker reads the files, the page ends here."""
+    """The dry run's report, or None after showing an error. The page ends here while it runs."""
     workspace = open_workspace()
     with errors_shown():
         found = import_drafts.preview(workspace, draft)
@@ -85,7 +85,7 @@ def show_result(job: Job) -> None:
 
 
 def _may_hold_ratings(draft: Draft, report: ImportReport) -> bool:
-    """Columns that no header names as ratings are looked into only once there is an arm."""
+    """Whether an unused column might be read as ratings once the researcher names an arm."""
     has_arm = draft.options.arm or draft.options.arm_of_file
     is_unused = any(EXTRA in file.roles.values() for file in report.files)
     return is_unused and not has_arm and not any(file.values for file in report.files)
