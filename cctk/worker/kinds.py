@@ -24,12 +24,9 @@ def run(claim: Claim) -> object:
 
             return measure_devices()
         case "train":
-            from cctk.services.runs import evaluation, fitting, runs
+            from cctk.services.runs import fitting
 
             fitting.train(claim)
-            # The metrics are cached on disk here, so that the server need not compute them.
-            for done in evaluation.with_results([runs.of_job(claim.workspace, claim.pk)]):
-                evaluation.summary(done)
             return None
         case "rank_by_shift":
             from cctk.services.runs import shift_ranking
