@@ -3,7 +3,8 @@ from functools import partial
 import streamlit as st
 
 from cctk.charts import training_charts
-from cctk.models.config import SHIFT, RunConfig
+from cctk.models import registry
+from cctk.models.config import RunConfig
 from cctk.services.runs import shift_ranking
 from cctk.ui import actions, choices
 from cctk.ui.results import controls
@@ -11,12 +12,6 @@ from cctk.ui.session import require_study, start_page, stop_empty
 from cctk.ui.text import show_finding
 from cctk.ui.training import launch, queue, shift_view
 from cctk.ui.widgets import show_chart, show_method, show_table
-
-MODELS = {
-    "ca-embed": "ca-embed: a small encoder",
-    "ca-blend": "ca-blend: two encoders, slower",
-    "ca-tfidf": "ca-tfidf: n-grams, no download",
-}
 
 start_page("needs_context")
 study = require_study()
@@ -32,21 +27,25 @@ st.write(
     "The shift is a comment's score with context less its score without. A model that predicts "
     "it from the comment and its parent can pick the comments worth rating in both arms next."
 )
+models = {
+    each.name: f"{each.twin}: {registry.entry(each.twin or each.name).description}"
+    for each in shift_ranking.models()
+}
 with st.container(horizontal=True, vertical_alignment="bottom"):
     model = choices.kept(
         st.selectbox,
         "Model",
-        list(MODELS),
+        list(models),
         key="shift_model",
-        default="ca-embed",
-        format_func=MODELS.__getitem__,
-        width=320,
+        default=next(iter(models)),
+        format_func=models.__getitem__,
+        width=480,
     )
     actions.button(
         "Train",
-        partial(shift_ranking.start, study, RunConfig(model, target=SHIFT)),
+        partial(shift_ranking.start, study, RunConfig(model)),
         about=(study.pk, model),
-        done=lambda run: f"{run.name} is {run.status}, on the comments and ratings as they are.",
+        done=lambda run: f"Run #{run.pk} is {run.status}, on the ratings as they are now.",
         icon=":material/play_arrow:",
     )
 
@@ -64,7 +63,7 @@ show_finding(evaluation.finding)
 show_chart(training_charts.shifts(evaluation.tests), "predicted and observed shift")
 show_table(evaluation.table, "shift model")
 show_method(
-    f"Run {run.name} has the same folds as the toxicity models. The constant is the "
+    f"Run #{run.pk} has the same folds as the toxicity models. The constant is the "
     "mean shift of each fold's training comments. The model counts as better only when the "
     "95% interval of its gain (Nadeau and Bengio's, since folds overlap) lies above 0.\n\n"
     "With few ratings a comment, most of a shift is noise that no model can predict. The "

@@ -29,9 +29,11 @@ show_method(
     "Each fold is a fresh random split: 60% to train on, 20% to validate and 20% to test, with "
     "the same share of toxic comments in each and equal texts kept together. Runs with the "
     "same seed on the same data get the same splits.\n\n"
-    "@N learns from labels given without context, @C from labels given with it. Both "
-    "are validated and tested on context labels. Epochs, penalties and blends are chosen on "
+    "A run learns from labels given with context or from labels given without. Either way it is "
+    "validated and tested on those given with context. Epochs, penalties and blends are chosen on "
     "each fold's validation part, never on its test part.\n\n"
+    "Tables and commands shorten this: @C is trained on labels given with context, @N on labels "
+    "given without, and a model whose name starts with ca- reads the parent.\n\n"
     "A run keeps the labels of the moment it was started. Cancelled or interrupted, it "
     "resumes at its first unfinished fold."
 )

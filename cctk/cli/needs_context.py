@@ -1,26 +1,26 @@
 """`cctk needs-context`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from cctk.cli.arguments import AsJson, Seed, StudyName, open_study
+from cctk.cli.arguments import AsJson, Device, StudyName, open_study
+from cctk.cli.field_options import with_options_of
 from cctk.cli.output import print_json, print_table, print_text, save_table, tell
 from cctk.cli.waiting import exit_if_stopped, train_here, work_here
 from cctk.errors import InputError, UnavailableError
+from cctk.models.config import RunConfig
 
 app = typer.Typer()
 
 
 @app.command("needs-context")
+@with_options_of(RunConfig, only=("encoder", "folds", "seed"))
 def needs_context(
     name: StudyName,
     model: Annotated[str, typer.Option(help="ca-embed, ca-blend or ca-tfidf.")] = "ca-embed",
-    encoder: Annotated[str | None, typer.Option(metavar="NAME", help="For ca-embed.")] = None,
-    folds: Annotated[int, typer.Option(metavar="K", help="How many folds.")] = 5,
-    seed: Seed = 0,
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")] = "auto",
+    device: Device = "auto",
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Rank unrated comments into this file.")
     ] = None,
@@ -29,10 +29,10 @@ def needs_context(
     ] = None,
     top: Annotated[int, typer.Option(metavar="N", help="How many comments to keep.")] = 500,
     as_json: AsJson = False,
+    **options: Any,
 ) -> None:
     """Learn to predict the shift, compare that with a constant, and rank unrated comments by it."""
     from cctk.formats import files
-    from cctk.models.config import SHIFT, RunConfig
     from cctk.services.runs import shift_ranking
     from cctk.services.study import withheld
 
@@ -45,7 +45,7 @@ def needs_context(
         raise InputError("Name the file to write the ranking to, with --out.")
     if left_out := withheld.note(study, "Training"):
         tell(left_out)
-    config = RunConfig(model, target=SHIFT, encoder=encoder, folds=folds, seed=seed)
+    config = RunConfig(model, **options)
     [run] = train_here([shift_ranking.start(study, config, device, held=True)])
     exit_if_stopped([run])
     if out:

@@ -1,20 +1,20 @@
 """`cctk runs`: managing runs, and bringing in the predictions of your own model."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from cctk.cli.arguments import AsJson, RunNumber, Seed, StudyName, open_run, open_study
+from cctk.cli.arguments import AsJson, RunNumber, StudyName, open_run, open_study
+from cctk.cli.field_options import with_options_of
 from cctk.cli.output import save_table, tell
 from cctk.cli.results import print_results
-from cctk.cli.train import finish
+from cctk.cli.waiting import exit_if_stopped, train_here
+from cctk.models.config import RunConfig
 
 commands = typer.Typer(no_args_is_help=True)
 app = typer.Typer()
 app.add_typer(commands, name="runs", help="Retry, cancel or delete runs, or bring your own model.")
-
-KeepTogether = Annotated[str, typer.Option(help="In one part of a split: text, thread or article.")]
 
 
 @commands.command()
@@ -31,7 +31,9 @@ def retry(
     run = open_run(number)
     if run.config.server:
         tell(f"Comments will leave this machine: they are sent to {run.config.server}.")
-    finish([run if run.is_active else run_queue.retry(run, held=True, ray=ray)], as_json)
+    ended = train_here([run if run.is_active else run_queue.retry(run, held=True, ray=ray)])
+    print_results(ended, as_json)
+    exit_if_stopped(ended)
 
 
 @commands.command()
@@ -57,20 +59,20 @@ def delete(number: RunNumber) -> None:
 
 
 @commands.command("export-folds")
+@with_options_of(RunConfig, only=("folds", "seed", "keep_together"))
 def export_folds(
     name: StudyName,
     out: Annotated[Path, typer.Option(metavar="FILE", help="CSV, Excel, JSON Lines or Parquet.")],
-    folds: Annotated[int, typer.Option(metavar="K", help="How many folds.")] = 5,
-    seed: Seed = 0,
-    keep_together: KeepTogether = "text",
+    **options: Any,
 ) -> None:
     """Write each fold's comments, with an empty column for your own model's predictions."""
     from cctk.services.runs import outside_runs
 
-    save_table(outside_runs.fold_table(open_study(name), folds, seed, keep_together), out)
+    save_table(outside_runs.fold_table(open_study(name), **options), out)
 
 
 @commands.command("import")
+@with_options_of(RunConfig, only=("seed", "keep_together"))
 def import_predictions(
     name: StudyName,
     file: Annotated[Path, typer.Argument(help="With columns fold, comment_id and prediction.")],
@@ -78,15 +80,14 @@ def import_predictions(
     folds: Annotated[
         int | None, typer.Option(metavar="K", help="How many folds (the file's, or else 5).")
     ] = None,
-    seed: Seed = 0,
-    keep_together: KeepTogether = "text",
     as_json: AsJson = False,
+    **options: Any,
 ) -> None:
     """Store your own model's probabilities as a run like any other."""
     from cctk.services.runs import outside_runs
 
     study = open_study(name)
-    run, doubts = outside_runs.import_predictions(study, file, model, folds, seed, keep_together)
+    run, doubts = outside_runs.import_predictions(study, file, model, folds, **options)
     for doubt in doubts:
         tell(doubt)
     print_results([run], as_json)

@@ -1,64 +1,100 @@
-"""Everything that defines a run. It is stored with the run and with each saved model."""
+"""Everything that defines a run. It is stored with the run and with each saved model.
+
+Each option is declared here and nowhere else: its flag of `cctk train`, its field on the Training
+page and its check all come from this. The registry says which models take it.
+"""
+
+# ruff: noqa: RUF009 (`_option` is `dataclasses.field`)
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Final, Literal
 
+from cctk.models.goals import GOALS, Goal
 from cctk.schemes.scheme import CONTEXT, Arm
 
 BINARY: Final = "binary"
 PROBABILITY: Final = "probability"
 LEVEL: Final = "level"
 SHIFT: Final = "shift"
-"""The score with context less the score without, which models learn as (shift + 1) / 2."""
 
 Loss = Literal["bce", "mse"]
 Output = Literal["sigmoid", "capped_relu", "linear"]
-StopOn = Literal["roc_auc", "pr_auc", "mse"]
 Group = Literal["text", "thread", "article"]
+
+
+def _option(
+    default: Any, title: str, text: str, metavar: str | None = None, **bounds: float
+) -> Any:
+    """A field with its label on a form, its help, and any bounds `ge` and `le`, for pydantic."""
+    described = {"title": title, "description": text, "json_schema_extra": {"metavar": metavar}}
+    return field(default=default, metadata=described | bounds)
 
 
 @dataclass(frozen=True)
 class RunConfig:
-    """The defaults are the thesis's. `None` stands for the model's own default."""
+    """The defaults are the thesis's. `None` stands for the model's own default.
+
+    Making one checks nothing, so that whatever was stored loads. `training.options` checks it.
+    """
 
     model: str
     labels: Arm = CONTEXT
-    target: str = BINARY
-    folds: int = 5
-    seed: int = 0
-    encoder: str | None = None
-    epochs: int = 10
-    patience: int = 3
-    batch_size: int = 128
-    learning_rate: float | None = None
-    max_tokens: int | None = None
-    trained_layers: int = 3
-    class_weighting: bool = False
-    loss: Loss = "bce"
-    output: Output = "sigmoid"
-    stop_on: StopOn | None = None
-    """By default ROC AUC for the binary target, and MSE for the probability target."""
-    fast_path: bool = True
-    """Cache the frozen layers, which leaves them without dropout. False runs the plain model."""
-    toxic_class: str | None = None
-    """Which of a pretrained classifier's classes means toxic."""
-    server: str | None = None
-    """The address of a server that speaks the Perspective API."""
-    requests_per_second: float = 1.0
-    vectors: str | None = None
-    """A text file of word vectors."""
-    placeholders: bool = False
-    """Read each web address, e-mail address and date as one token."""
-    thread: bool = False
-    """In place of the parent read all ancestors, nearest first, as far as they fit."""
-    keep_together: Group = "text"
-    """What a split keeps in one part."""
+    target: str = _option("binary", "Target", "What to predict: binary, probability or level.")
+    folds: int = _option(5, "Folds", "How many random splits.", ge=1, le=50)
+    seed: int = _option(0, "Seed", "Fixes the splits and the training.", ge=0, le=2**31 - 1)
+    encoder: str | None = _option(
+        None, "Encoder", "A Hugging Face name or a folder, in place of the model's own.", "NAME"
+    )
+    epochs: int = _option(10, "Epochs, at most", "Passes over the comments.", ge=1, le=1_000)
+    patience: int = _option(3, "Patience", "Stop after this many with no gain.", ge=1, le=1_000)
+    batch_size: int = _option(128, "Batch size", "Comments a step.", ge=1, le=65_536)
+    learning_rate: float | None = _option(
+        None, "Learning rate", "Adam's, in place of the model's own.", ge=1e-8, le=1.0
+    )
+    max_tokens: int | None = _option(
+        None, "Tokens, at most", "Cut texts here, in place of the model's limit.", ge=8, le=8_192
+    )
+    trained_layers: int = _option(3, "Trained layers", "BERT's top layers to train.", ge=0, le=96)
+    class_weighting: bool = _option(
+        False, "Weigh both classes equally", "Let the rarer class count as much as the other."
+    )
+    loss: Loss = _option("bce", "Loss", "Cross-entropy, or mean squared error.")
+    output: Output = _option("sigmoid", "Output", "What turns the last layer into a probability.")
+    stop_on: Literal["roc_auc", "pr_auc", "mse"] | None = _option(
+        None, "Stop early on", "Picks the best epoch. Unset: roc_auc, or mse for a probability."
+    )
+    fast_path: bool = _option(
+        True, "Cache the frozen layers", "Many times faster: frozen layers run once, no dropout."
+    )
+    toxic_class: str | None = _option(
+        None, "Its toxic class", "The classifier's toxic class, as its id2label names it.", "NAME"
+    )
+    server: str | None = _option(
+        None, "Server", "Speaks the Perspective API. A key can be in CCTK_PERSPECTIVE_KEY.", "URL"
+    )
+    requests_per_second: float = _option(
+        1.0, "Requests a second", "The server's rate limit.", ge=0.01, le=1_000.0
+    )
+    vectors: str | None = _option(None, "Word vectors", "A word2vec or GloVe text file.", "FILE")
+    placeholders: bool = _option(
+        False, "Use placeholders", "Read each URL, e-mail address and date as one token."
+    )
+    thread: bool = _option(
+        False, "Read the whole thread", "Not only the parent: all ancestors, as far as they fit."
+    )
+    keep_together: Group = _option(
+        "text", "Keep in one part each", "What a split never divides among its parts."
+    )
     language: str = "en"
     """The study's, which chooses the default encoders and is named to a server."""
     levels: tuple[int, ...] = (0, 1)
-    """For the level target, the scheme's codes."""
+    """For the goal of levels, the scheme's codes."""
     toxic_levels: tuple[int, ...] = (1,)
+
+    @property
+    def goal(self) -> Goal:
+        return GOALS[self.target]
 
     @property
     def base_language(self) -> str:

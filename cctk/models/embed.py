@@ -21,7 +21,6 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from cctk.models.base import Model, Progress
-from cctk.models.config import SHIFT
 from cctk.models.embeddings import Embedder
 from cctk.models.memo import Rows
 from cctk.models.registry import MINILM, MULTILINGUAL
@@ -133,7 +132,7 @@ class Embed(Model):
 
     def _merit(self, scores: Floats, validation: pd.DataFrame) -> float:
         """ROC AUC; or for the shift, what correlation is proportional to."""
-        if self.config.target != SHIFT:
+        if self.config.goal.is_toxicity:
             return float(roc_auc_score(validation["label"], scores))
         return float(np.cov(scores, validation["target"])[0, 1] / (scores.std() or np.inf))
 

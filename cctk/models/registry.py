@@ -2,16 +2,21 @@
 
 import importlib
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from cctk.errors import InputError
 from cctk.models.base import Model, Runtime
-from cctk.models.config import BINARY, LEVEL, PROBABILITY, SHIFT, RunConfig
+from cctk.models.config import RunConfig
+from cctk.models.goals import BINARY, LEVEL, PROBABILITY, SHIFT, Goal
 
 Family = Literal["linear", "frozen", "neural", "ready"]
 """A head on n-grams, a head on frozen encoders, a network trained by epochs, or no training."""
 
-_TARGETS: dict[Family, tuple[str, ...]] = {
+Reading = Literal["apart", "pair", "joined"]
+"""How a parent is read: by itself, with the comment as a sentence pair, or joined to it."""
+
+_GOALS: dict[Family, tuple[Goal, ...]] = {
     "linear": (BINARY, PROBABILITY, SHIFT),
     "frozen": (BINARY, PROBABILITY, SHIFT),
     "neural": (BINARY, PROBABILITY),
@@ -35,13 +40,18 @@ class Entry:
     implementation: str
     """`module:class`, under `cctk.models`."""
     family: Family
-    reads_parent: bool = False
+    takes: tuple[str, ...] = ()
+    """Its options beyond those that `options` gives to every model like it."""
+    parent: Reading | None = None
     twin: str | None = None
     """The same model without the parent."""
     encoder: str | None = None
     """The default encoder, for a model that takes one."""
     uses_torch: bool = True
-    sends_comments: bool = False
+    pretrained: bool = False
+    """It loads published weights by name, which are not saved with it."""
+    is_column: bool = False
+    """Its predictions are the examples' column of the same name."""
     gives_levels: bool = False
     learns_features: bool = False
 
@@ -50,8 +60,34 @@ class Entry:
         return self.family != "ready"
 
     @property
-    def targets(self) -> tuple[str, ...]:
-        return (BINARY, LEVEL) if self.gives_levels else _TARGETS[self.family]
+    def reads_parent(self) -> bool:
+        return self.parent is not None
+
+    @property
+    def sends_comments(self) -> bool:
+        return "server" in self.takes
+
+    @property
+    def goals(self) -> tuple[Goal, ...]:
+        return (BINARY, LEVEL) if self.gives_levels else _GOALS[self.family]
+
+    @property
+    def options(self) -> set[str]:
+        """The fields of `RunConfig` that change what this model does."""
+        options = {"labels", "target", "folds", "seed", "keep_together", *self.takes}
+        if self.trained:
+            options |= {"class_weighting", "placeholders"}
+        if self.family == "neural":
+            options |= {"epochs", "patience", "batch_size", "learning_rate"}
+        if self.reads_parent:
+            options.add("thread")
+        if self.encoder:
+            options |= {"encoder", "language"}
+        if self.uses_torch:
+            options.add("max_tokens")
+        if self.gives_levels:
+            options |= {"levels", "toxic_levels"}
+        return options
 
     def default_encoder(self, config: RunConfig) -> str | None:
         return (
@@ -59,56 +95,57 @@ class Entry:
         )
 
 
-def _with_context(plain: Entry, name: str, description: str, implementation: str) -> Entry:
+def _with_context(
+    plain: Entry, name: str, description: str, implementation: str, parent: Reading = "apart"
+) -> Entry:
     named = replace(plain, name=name, description=description, implementation=implementation)
-    return replace(named, reads_parent=True, twin=plain.name)
+    return replace(named, parent=parent, twin=plain.name)
 
 
-def _level_baseline(name: str, description: str, implementation: str, family: Family) -> Entry:
-    implementation = f"levels.{implementation}"
-    return Entry(name, description, implementation, family, uses_torch=False, gives_levels=True)
+_LOSS = ("loss", "output", "stop_on")
+_LAYERS = ("trained_layers", "fast_path")
+_BESIDE = "The same, with the parent's features beside the comment's"
+_JOINED = "The same, on parent and comment joined as one text"
 
+_pretrained = partial(Entry, pretrained=True)
+_no_torch = partial(Entry, uses_torch=False)
+_levels = partial(Entry, uses_torch=False, gives_levels=True)
 
-_EMBED = Entry(
+_EMBED = _pretrained(
     "embed", "A frozen sentence encoder and a linear head", "embed:Embed", "frozen", encoder=MINILM
 )
-_BLEND = Entry(
-    "blend", "Heads on several layers of a few frozen encoders, averaged", "embed:Blend", "frozen"
+_BLEND = _pretrained(
+    "blend",
+    "Heads on several layers of a few frozen encoders, averaged",
+    "embed:Blend",
+    "frozen",
+    takes=("language",),
 )
-_TFIDF = Entry(
-    "tfidf",
-    "Word and character n-grams, logistic regression",
-    "tfidf:Tfidf",
-    "linear",
-    uses_torch=False,
+_TFIDF = _no_torch(
+    "tfidf", "Word and character n-grams, logistic regression", "tfidf:Tfidf", "linear"
 )
-_BILSTM = Entry(
-    "bilstm", "A bidirectional LSTM on new embeddings", "neural.bilstm:BiLstm", "neural"
+_BERT = _pretrained(
+    "bert",
+    "BERT, its top layers trained",
+    "neural.bert:Bert",
+    "neural",
+    takes=_LOSS + _LAYERS,
+    encoder=BERT,
 )
-_BERT = Entry("bert", "BERT, its top layers trained", "neural.bert:Bert", "neural", encoder=BERT)
-_PERSPECTIVE = Entry(
+_PERSPECTIVE = _no_torch(
     "perspective",
     "Toxicity from a server that speaks the Perspective API",
     "perspective:Perspective",
     "ready",
-    sends_comments=True,
-    uses_torch=False,
+    takes=("server", "requests_per_second", "language"),
 )
-_HF = Entry(
+_HF = _pretrained(
     "hf:NAME",
     "A pretrained Hugging Face classifier, as it is",
     "classifier:Classifier",
     "ready",
+    takes=("toxic_class",),
 )
-_SCORE = Entry(
-    "score:NAME",
-    "A column of scores that was imported with the comments",
-    "scores:ImportedScore",
-    "ready",
-    uses_torch=False,
-)
-_BESIDE = "The same, with the parent's features beside the comment's"
-_JOINED = "The same, on parent and comment joined as one text"
 
 ENTRIES = {
     entry.name: entry
@@ -119,42 +156,69 @@ ENTRIES = {
         _with_context(_BLEND, "ca-blend", _BESIDE, "embed:ContextBlend"),
         _TFIDF,
         _with_context(_TFIDF, "ca-tfidf", _BESIDE, "tfidf:ContextTfidf"),
-        _BILSTM,
+        Entry(
+            "bilstm",
+            "A bidirectional LSTM on new embeddings",
+            "neural.bilstm:BiLstm",
+            "neural",
+            takes=_LOSS,
+        ),
         _BERT,
         _with_context(
-            _BERT, "ca-sep-bert", "BERT on parent and comment as a pair", "neural.bert:SepBert"
+            _BERT,
+            "ca-sep-bert",
+            "BERT on parent and comment as a pair",
+            "neural.bert:SepBert",
+            "pair",
         ),
         _with_context(
-            _BERT, "ca-conc-bert", "BERT on parent and comment joined", "neural.bert:ConcBert"
+            _BERT,
+            "ca-conc-bert",
+            "BERT on parent and comment joined",
+            "neural.bert:ConcBert",
+            "joined",
         ),
         _with_context(
             _BERT, "ca-dual-bert", "BERT on parent and comment apart", "neural.bert:DualBert"
         ),
-        _level_baseline("random", "A level drawn at random", "chance:Random", "ready"),
-        _level_baseline("bow", "TF-IDF of words and word pairs, linear SVC", "bow:Bow", "linear"),
-        _level_baseline(
-            "chain-bow", "One bow for toxic or not, another for the level", "bow:ChainBow", "linear"
-        ),
-        _level_baseline(
-            "word-vectors",
-            "The mean of word vectors from a file, linear SVC",
-            "word_vectors:WordVectors",
+        _levels("random", "A level drawn at random", "levels.chance:Random", "ready"),
+        _levels("bow", "TF-IDF of words and word pairs, linear SVC", "levels.bow:Bow", "linear"),
+        _levels(
+            "chain-bow",
+            "One bow for toxic or not, another for the level",
+            "levels.bow:ChainBow",
             "linear",
         ),
-        Entry(
+        _levels(
+            "word-vectors",
+            "The mean of word vectors from a file, linear SVC",
+            "levels.word_vectors:WordVectors",
+            "linear",
+            takes=("vectors",),
+        ),
+        _pretrained(
             "multitask-bert",
             "BERT with heads for the level and for each feature",
             "neural.multitask:MultitaskBert",
             "neural",
+            takes=_LAYERS,
             encoder=BERT,
             gives_levels=True,
             learns_features=True,
         ),
         _PERSPECTIVE,
-        _with_context(_PERSPECTIVE, "ca-conc-perspective", _JOINED, "perspective:ConcPerspective"),
+        _with_context(
+            _PERSPECTIVE, "ca-conc-perspective", _JOINED, "perspective:ConcPerspective", "joined"
+        ),
         _HF,
-        _with_context(_HF, "ca-conc-hf:NAME", _JOINED, "classifier:ConcClassifier"),
-        _SCORE,
+        _with_context(_HF, "ca-conc-hf:NAME", _JOINED, "classifier:ConcClassifier", "joined"),
+        _no_torch(
+            "score:NAME",
+            "A column of scores that was imported with the comments",
+            "scores:ImportedScore",
+            "ready",
+            is_column=True,
+        ),
     )
 }
 

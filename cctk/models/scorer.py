@@ -9,7 +9,6 @@ import pandas as pd
 from cctk.errors import InputError, UnavailableError
 from cctk.models import saved
 from cctk.models.base import LevelModel, Model
-from cctk.models.config import LEVEL
 from cctk.models.placeholders import prepared
 
 
@@ -30,12 +29,12 @@ class Scorer:
             return []
         probabilities = self._model.predict(comments)
         if not np.isfinite(probabilities).all():
-            raise UnavailableError("This model's scores are not numbers. Train it again.")
+            raise UnavailableError("This model's predictions are not numbers. Train it again.")
         return probabilities.tolist()
 
     def levels(self, texts: Iterable[str], parents: Iterable[str] | None = None) -> list[int]:
         """Each comment's level, as a code of the scheme that the model was trained on."""
-        if self._model.config.target != LEVEL or not isinstance(self._model, LevelModel):
+        if not self._model.config.goal.has_levels or not isinstance(self._model, LevelModel):
             raise InputError("This model gives no levels. Train one with the target level.")
         return self._model.grade(self._comments(texts, parents)).levels.tolist()
 

@@ -52,7 +52,7 @@ class _Texts:
         text, parent = (examples[column].str.len().to_numpy() for column in ("text", "parent"))
         self.characters = {"text": text, "parent": parent, "joined": text + parent}
         self.read = ["text", "parent"] if entry.reads_parent else ["text"]
-        if config.model.startswith(("ca-conc-", "ca-sep-")):
+        if entry.parent in ("pair", "joined"):
             self.read = ["joined"]
         usual = 128 if entry.encoder or entry.family == "frozen" else 512
         self.limit, self.flops, self.count = config.max_tokens or usual, flops, len(examples)

@@ -13,7 +13,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 from cctk.models.base import FEATURE
-from cctk.models.config import BINARY, LEVEL, PROBABILITY, SHIFT, RunConfig
+from cctk.models.config import RunConfig
+from cctk.models.goals import Goal
 from cctk.models.placeholders import prepared
 from cctk.schemes.scheme import ARMS, CONTEXT, NO_CONTEXT, Arm
 
@@ -32,12 +33,10 @@ def judging_arm(examples: pd.DataFrame) -> Arm:
     return CONTEXT if examples[f"label_{CONTEXT}"].notna().any() else NO_CONTEXT
 
 
-def targets(examples: pd.DataFrame, target: str, arm: Arm) -> pd.Series:
+def truths(examples: pd.DataFrame, goal: Goal, arm: Arm) -> pd.Series:
     """What there is to learn of each comment: its level, or else a number from 0 to 1."""
-    if target == SHIFT:
-        return (examples["shift"] + 1) / 2
-    column = {BINARY: "label", PROBABILITY: "toxic", LEVEL: "level"}[target]
-    return examples[f"{column}_{arm}"]
+    values = examples[goal.column.format(arm=arm)]
+    return values if goal.is_toxicity else (values + 1) / 2
 
 
 def feature_columns(examples: pd.DataFrame, arms: Iterable[Arm] = ARMS) -> list[str]:
@@ -57,30 +56,31 @@ def thread_text(ancestors: Iterable[str]) -> str:
 
 def too_unsure(examples: pd.DataFrame, config: RunConfig) -> pd.Series:
     """The comments that probability training leaves out, for having an unsure rating."""
-    return (examples[f"unsure_{config.labels}"] > 0) & (config.target == PROBABILITY)
+    return (examples[f"unsure_{config.labels}"] > 0) & config.goal.is_share
 
 
 def for_training(examples: pd.DataFrame, config: RunConfig) -> pd.DataFrame:
-    target = targets(examples, config.target, config.labels)
+    truth = truths(examples, config.goal, config.labels)
     label = examples[f"label_{config.labels}"]
-    if config.target == LEVEL:
-        label = target.isin(config.toxic_levels)
-    table = examples.assign(target=target, label=label)
-    usable = target.notna() & ~too_unsure(examples, config)
+    if config.goal.has_levels:
+        label = truth.isin(config.toxic_levels)
+    table = examples.assign(target=truth, label=label)
+    usable = truth.notna() & ~too_unsure(examples, config)
     return _model_columns(table[usable], config, config.labels)
 
 
 def for_judging(examples: pd.DataFrame, config: RunConfig, arm: Arm) -> pd.DataFrame:
-    """Validation or test comments, by the judging arm. A given label stands in for ratings.
+    """Validation or test comments, by the judging arm.
 
-    One that has a label and no level is kept, and its target is NaN.
+    A comment with a label and no ratings has that label as its share of toxic ratings. One with a
+    label and no level is kept, and its truth is NaN.
     """
     label = examples[f"label_{arm}"]
-    target = targets(examples, config.target, arm)
-    if config.target == PROBABILITY:
-        target = target.fillna(label)
-    judged = (target if config.target == SHIFT else label).notna()
-    return _model_columns(examples.assign(target=target, label=label)[judged], config, arm)
+    truth = truths(examples, config.goal, arm)
+    if config.goal.is_share:
+        truth = truth.fillna(label)
+    judged = (label if config.goal.is_toxicity else truth).notna()
+    return _model_columns(examples.assign(target=truth, label=label)[judged], config, arm)
 
 
 def fingerprint(table: pd.DataFrame) -> str:

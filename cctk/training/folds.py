@@ -19,7 +19,7 @@ import pandas as pd
 from cctk.errors import UnavailableError
 from cctk.models import registry
 from cctk.models.base import FEATURE, LevelModel, Progress, Runtime
-from cctk.models.config import LEVEL, RunConfig
+from cctk.models.config import RunConfig
 from cctk.models.saved import save_model
 from cctk.training import examples as tables
 from cctk.training.plans import Plan
@@ -54,7 +54,7 @@ class FoldResult:
     hardware: str
     versions: dict[str, str]
     levels: pd.Series | None = None
-    """For the level target, beside `predictions`."""
+    """For the goal of levels, beside `predictions`."""
     epochs: tuple[Progress, ...] = ()
     """The report that ended each epoch. Live reports from a cluster can be lost, or repeated."""
 
@@ -94,7 +94,7 @@ def run_fold(task: FoldTask, cache: Path | None, report: Callable[[Progress], No
     with guard:
         model = registry.build(task.config, Runtime(device, cache, record, task.api_key))
         model.fit(task.train, task.validation)
-        if task.config.target == LEVEL and isinstance(model, LevelModel):
+        if task.config.goal.has_levels and isinstance(model, LevelModel):
             predictions, levels = (pd.Series(a, held_out.index) for a in model.grade(held_out))
         else:
             predictions = pd.Series(model.predict(held_out), held_out.index)

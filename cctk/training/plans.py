@@ -7,10 +7,10 @@ import pandas as pd
 
 from cctk.errors import InputError
 from cctk.models import registry
-from cctk.models.config import LEVEL, PROBABILITY, SHIFT, RunConfig
+from cctk.models.config import RunConfig
 from cctk.schemes.scheme import ARMS, NO_CONTEXT, Arm
 from cctk.training import examples as tables
-from cctk.training.options import settled
+from cctk.training.options import learns_from_an_arm, settled
 from cctk.training.splits import MIN_PER_CLASS, TEST, TRAIN, VALIDATION, split
 
 _FOLD = "fold_"
@@ -32,7 +32,7 @@ class Plan:
 
     @property
     def snapshot(self) -> pd.DataFrame:
-        """All of the plan's data that can change later."""
+        """The labels and splits, which are stored with the run. Texts are read again."""
         score = [self.config.model] if self.config.model in self.examples else []
         entry = registry.find(self.config.model)
         features = tables.feature_columns(self.examples) if entry and entry.learns_features else []
@@ -74,9 +74,7 @@ def make_plans(examples: pd.DataFrame, configs: list[RunConfig]) -> list[Plan]:
     settled_configs = [settled(config) for config in configs]
     # Where the arm plays no part, its two runs would be the same one.
     distinct = dict.fromkeys(
-        config
-        if registry.entry(config.model).trained and config.target != SHIFT
-        else replace(config, labels=arm)
+        config if learns_from_an_arm(config) else replace(config, labels=arm)
         for config in settled_configs
     )
     keys = {config: (config.folds, config.seed, config.keep_together) for config in distinct}
@@ -111,11 +109,11 @@ def _check_data(plan: Plan) -> None:
             f"{config.model} reads the parent, and no comment of this study has one. "
             f"Import the parents, or choose {registry.twin_of(config.model)}."
         )
-    if config.target == LEVEL:
+    if config.goal.has_levels:
         _check_levels(plan)
-    if config.model.startswith("score:"):
+    if entry.is_column:
         _check_score(plan)
-    elif config.target == SHIFT:
+    elif not config.goal.is_toxicity:
         _check_shifts(plan)
     elif entry.trained:
         _check_classes(plan)
@@ -164,10 +162,8 @@ def _check_classes(plan: Plan) -> None:
     usable = tables.for_training(plan.examples, config)
     arm = config.labels.replace("_", "-")
     if usable.empty:
-        needed = {PROBABILITY: "ratings without an unsure one", LEVEL: "levels"}
-        lacking = needed.get(config.target, "labels")
         raise InputError(
-            f"This study has no {arm} {lacking}, which the {config.target} target needs. "
+            f"This study has no {arm} {config.goal.needs}, which the {config.target} target needs. "
             "Choose other labels or another target, or collect ratings in that arm."
         )
     for fold in plan.parts:

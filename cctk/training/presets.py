@@ -7,7 +7,8 @@ import pandas as pd
 
 from cctk.errors import InputError
 from cctk.models import registry
-from cctk.models.config import BINARY, LEVEL, PROBABILITY, Loss, Output, RunConfig
+from cctk.models.config import Loss, Output, RunConfig
+from cctk.models.goals import BINARY, LEVEL, PROBABILITY, Goal
 from cctk.schemes.scheme import ARMS
 from cctk.training.examples import judging_arm
 
@@ -54,36 +55,36 @@ def _best(examples: pd.DataFrame) -> list[RunConfig]:
     return [RunConfig(model, judging_arm(examples))]
 
 
-def _grid(target: str) -> list[RunConfig]:
-    return [RunConfig(model, arm, target) for model in _THESIS_MODELS for arm in ARMS]
+def _grid(goal: Goal) -> list[RunConfig]:
+    return [RunConfig(model, arm, goal.name) for model in _THESIS_MODELS for arm in ARMS]
 
 
 def _losses(examples: pd.DataFrame) -> list[RunConfig]:
     arm = judging_arm(examples)
-    return [RunConfig("bert", arm, PROBABILITY, loss=loss, output=out) for loss, out in _LOSSES]
+    return [RunConfig("bert", arm, PROBABILITY.name, loss=a, output=b) for a, b in _LOSSES]
 
 
 def _levels(examples: pd.DataFrame) -> list[RunConfig]:
     arm = judging_arm(examples)
-    return [RunConfig(model, arm, LEVEL) for model in ("random", "bow", "chain-bow")]
+    return [RunConfig(model, arm, LEVEL.name) for model in ("random", "bow", "chain-bow")]
 
 
 PRESETS = {
     "quick": Preset(
         "Quick look",
-        "A small frozen encoder on each arm's labels, its context-aware twin, TF-IDF, and any "
-        "imported scores.",
+        "A small model trained on labels given with context and on labels given without, the same "
+        "model reading the parent, a model of word counts, and any imported scores.",
         _quick,
     ),
     "best": Preset(
         "Best recipe",
-        "Heads on several layers of four frozen encoders, for comment and parent, averaged. They "
-        "are solved exactly, so they suit a study of any size.",
+        "Four pretrained encoders read the comment and its parent, and their predictions are "
+        "averaged. It suits a study of any size.",
         _best,
     ),
     "binary-grid": Preset(
         "Binary grid",
-        "The thesis's BiLSTM, BERT and two context-aware BERTs, on each arm's binary labels.",
+        "The thesis's BiLSTM, BERT and two BERTs that read the parent, on each arm's labels.",
         lambda _: _grid(BINARY),
     ),
     "probability-grid": Preset(

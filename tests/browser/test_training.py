@@ -17,7 +17,7 @@ def test_a_run_outlives_its_page_and_outside_predictions_join_it(
     page = new_page()
     page.goto(f"{server.url}/needs_context")
     settle(page)
-    page.get_by_role("combobox", name="Model").fill("ca-tfidf")
+    page.get_by_role("combobox", name="Model").fill("tfidf")
     page.keyboard.press("Enter")
     settle(page)
     page.get_by_role("button", name="Train").click()

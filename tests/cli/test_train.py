@@ -5,9 +5,14 @@ import json
 import pandas as pd
 import pytest
 
+from cctk.cli import train
+from cctk.fields import options_of
+from cctk.models import registry
+from cctk.models.config import RunConfig
 from cctk.services.runs import runs
 from cctk.services.runs.shift_ranking import unrated
 from cctk.services.study import studies
+from cctk.training import cluster
 from tests.factories import shared_file
 from tests.perspective_server import KEY, PerspectiveServer
 from tests.toy_comments import toy_study
@@ -49,6 +54,41 @@ def test_train_prints_what_results_would(cli, study):
         (model, arm, "done") for model in ("tfidf", "ca-tfidf") for arm in ("no_context", "context")
     ]
     assert max(printed["runs"], key=auc) == printed["runs"][3]
+
+
+def test_every_flag_reaches_the_run(cli, study, tmp_path, monkeypatch):
+    monkeypatch.setattr(train, "train_here", lambda queued: [])  # The runs stay queued.
+    monkeypatch.setattr(cluster, "check", lambda address: None)
+    (vectors := tmp_path.resolve() / "vectors.txt").touch()
+    special = {"target": "probability", "keep_together": "thread", "vectors": str(vectors)}
+    wanted, flags = {"labels": "no_context"}, []
+    for name, option in options_of(RunConfig).items():
+        if option.kind is bool:
+            wanted[name] = not option.default
+        elif option.kind is str:
+            wanted[name] = special.get(name) or (option.choices or ["http://127.0.0.1:1"])[-1]
+        else:
+            wanted[name] = option.low + 1 if option.kind is int else option.low
+        assert wanted[name] != option.default
+    for name, value in wanted.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            flags.append(f"--{flag}" if value else f"--no-{flag}")
+        else:
+            flags.append(f"--{flag}={value}")
+    flags += ["--device=cpu", "--ray=ray://127.0.0.1:1"]
+    levels = [name for name, entry in registry.ENTRIES.items() if entry.gives_levels]
+    others = [name for name in registry.ENTRIES if name not in [*levels, "score:NAME"]]
+    for models, last in ((others, []), (levels, ["--target=binary"])):
+        outcome = cli("train", "study", *(f"--model={model}" for model in models), *flags, *last)
+        assert outcome.status == 0, outcome.err
+
+    queued = runs.all_runs(study)
+    assert {(run.device, run.job.arguments["ray"]) for run in queued} == {
+        ("cpu", "ray://127.0.0.1:1")
+    }
+    for name, value in wanted.items():
+        assert value in [getattr(run.config, name) for run in queued], name
 
 
 @pytest.mark.parametrize(

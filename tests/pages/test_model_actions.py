@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from cctk.formats.table_text import to_csv
-from cctk.models.config import SHIFT, RunConfig
+from cctk.models.config import RunConfig
 from cctk.services.background import jobs
 from cctk.services.runs import outside_runs, run_queue, runs, shift_ranking
 from cctk.services.scoring import audit, file_scoring, publishing, saved_models
@@ -91,7 +91,7 @@ def test_runs_that_are_already_waiting_are_not_queued_again(open_page, study):
 
 
 def test_a_file_of_predictions_is_imported_once(open_page, study):
-    folds = outside_runs.fold_table(study, 5, 0).assign(prediction=0.5)
+    folds = outside_runs.fold_table(study).assign(prediction=0.5)
     page = upload(open_page("training"), "folds.csv", to_csv(folds))
     labelled(page.text_input, "The model's name").set_value("mine")
     assert "imported:mine" in texts(press(page, "Import as a run").success)
@@ -100,7 +100,7 @@ def test_a_file_of_predictions_is_imported_once(open_page, study):
 
 
 def test_a_deleted_shift_run_ranks_nothing_and_training_twice_makes_one(open_page, study):
-    config = RunConfig("ca-tfidf", target=SHIFT)
+    config = RunConfig("ca-tfidf")
     page = open_page("needs_context")
     page.selectbox[0].set_value("ca-tfidf").run()
     [run] = work([shift_ranking.start(study, config)])

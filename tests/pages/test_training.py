@@ -2,12 +2,14 @@
 
 import pytest
 from sqlalchemy import select
+from streamlit.testing.v1 import AppTest
 
 from cctk.services.background import jobs
 from cctk.services.runs import run_queue, runs, shift_ranking
 from cctk.store.tables.ratings import ratings
 from cctk.store.tables.studies import comments
 from cctk.worker.runner import run_here
+from tests.conftest import PAGE_SCRIPT
 from tests.factories import add_row, make_study
 from tests.perspective_server import PerspectiveServer
 from tests.toy_comments import toy_study, work
@@ -52,7 +54,9 @@ def test_a_run_is_started_cancelled_retried_and_listed(open_page, workspace):
         labelled(page.button, button).click().run()
         assert [(run.status, run.config.folds) for run in runs.all_runs(study)] == [(status, 2)]
     work(runs.all_runs(study))
-    assert "<td>#1 tfidf @C (folds 2)</td>" in findings(page.run())
+    assert "<td>#1 tfidf (trained on labels given with context, folds 2)</td>" in findings(
+        page.run()
+    )
 
 
 def test_comments_leave_the_machine_only_by_consent(open_page, workspace):
@@ -89,7 +93,7 @@ def test_the_shift_model_is_trained_judged_and_used(open_page, workspace):
     assert len(page.dataframe) == 1
 
 
-def test_a_cluster_needs_its_address(open_page, workspace):
+def test_a_cluster_needs_its_address_and_both_outlast_a_reload(open_page, workspace):
     toy_study(workspace)
     page = open_page("training")
     assert not page.tabs[0].text_input
@@ -97,3 +101,8 @@ def test_a_cluster_needs_its_address(open_page, workspace):
     assert labelled(page.button, "Start").disabled
     labelled(page.text_input, "Its address").set_value("ray://127.0.0.1:10001").run()
     assert not labelled(page.button, "Start").disabled
+
+    reloaded = AppTest.from_string(PAGE_SCRIPT.format(name="training"), default_timeout=120)
+    reloaded.query_params = page.query_params
+    assert labelled(reloaded.run().selectbox, "Device").value == "ray"
+    assert labelled(reloaded.text_input, "Its address").value == "ray://127.0.0.1:10001"

@@ -7,10 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cctk.errors import InputError
+from cctk.fields import options_of
+from cctk.models import registry
 from cctk.models.config import RunConfig
 from cctk.training.cost import forecast
 from cctk.training.folds import make_task
-from cctk.training.options import describe, settled
+from cctk.training.options import describe, describe_plainly, settled
 from cctk.training.plans import make_plans, notes
 from cctk.training.presets import PRESETS
 from cctk.training.splits import split
@@ -134,6 +136,25 @@ def test_options_that_a_model_ignores_make_no_second_run_and_no_name():
     asked += [RunConfig("tfidf", epochs=2), RunConfig("bert", "no_context", epochs=2)]
     names = [describe(plan.config) for plan in make_plans(table, asked)]
     assert names == ["score:a", "tfidf @C", "bert @N (epochs 2)"]
+
+
+def test_plain_names_have_no_marks_and_tell_all_models_apart():
+    names = [describe_plainly(settled(RunConfig("ca-embed", "no_context", seed=2)))]
+    assert names == ["embed (reads the parent, trained on labels given without context, seed 2)"]
+    names = {describe_plainly(RunConfig(model)) for model in registry.ENTRIES}
+    assert len(names) == len(registry.ENTRIES)
+    assert not [name for name in names if "@" in name or "ca-" in name]
+
+
+def test_every_option_is_taken_by_a_model_and_every_taken_one_exists():
+    taken = set().union(*(entry.options for entry in registry.ENTRIES.values()))
+    assert taken - set(options_of(RunConfig)) == {"labels", "language", "levels", "toxic_levels"}
+    assert taken >= set(options_of(RunConfig))
+
+
+def test_a_stored_configuration_loads_whatever_its_values():
+    stored = RunConfig("bert", seed=2**31, levels=(0, 1, 2)).to_json()
+    assert RunConfig.from_json(stored | {"levels": [0, 1, 2], "newer": 1}).to_json() == stored
 
 
 def test_presets_fit_the_study():

@@ -8,7 +8,6 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from cctk.models.config import BINARY
 from cctk.models.neural.batches import Example, Layout, Tokens
 from cctk.models.neural.model import NeuralModel, Source
 from cctk.models.neural.network import Network
@@ -50,7 +49,7 @@ class BiLstm(NeuralModel):
         ]
 
     def objective(self) -> Objective:
-        return Toxicity(self.config, bias_start=self.config.target == BINARY)
+        return Toxicity(self.config, bias_start=not self.config.goal.is_share)
 
     def _words(self, text: str) -> list[str]:
         return _WORD.findall(text.lower())[: self.token_limit]

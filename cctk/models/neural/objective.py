@@ -11,7 +11,7 @@ from sklearn.metrics import average_precision_score, mean_squared_error, roc_auc
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cctk.models.config import BINARY, RunConfig
+from cctk.models.config import RunConfig
 from cctk.models.weighting import comment_weights
 
 _MEASURES = {"roc_auc": roc_auc_score, "pr_auc": average_precision_score}
@@ -53,7 +53,7 @@ class Toxicity(Objective):
     def __init__(self, config: RunConfig, bias_start: bool = True) -> None:
         self._config = config
         self._bias_start = bias_start
-        self._stop_on = config.stop_on or ("roc_auc" if config.target == BINARY else "mse")
+        self._stop_on = config.stop_on or config.goal.stop_on
         self.higher_is_better = self._stop_on != "mse"
 
     def start(self, output: nn.Linear, train: pd.DataFrame) -> None:

@@ -2,13 +2,13 @@
 
 import time
 from pathlib import Path
-from typing import cast
+from typing import Any
 
 import pandas as pd
 
 from cctk.errors import InputError
 from cctk.formats import files
-from cctk.models.config import Group, RunConfig
+from cctk.models.config import RunConfig
 from cctk.services.runs import fitting, run_queue, runs
 from cctk.services.runs.runs import Run
 from cctk.services.study.studies import MAX_NAME_LENGTH, Study
@@ -23,13 +23,13 @@ from cctk.training.splits import TRAIN, split
 ELSEWHERE = "elsewhere"
 
 
-def fold_table(study: Study, folds: int, seed: int, keep_together: str = "text") -> pd.DataFrame:
-    """The splits that every run with these options gets."""
-    return outside.fold_table(_plan(study, "", folds, seed, keep_together))
+def fold_table(study: Study, **options: Any) -> pd.DataFrame:
+    """The splits that every run with these `folds`, `seed` and `keep_together` gets."""
+    return outside.fold_table(_plan(study, "", **options))
 
 
 def import_predictions(
-    study: Study, path: Path, name: str, folds: int | None, seed: int, keep_together: str = "text"
+    study: Study, path: Path, name: str, folds: int | None, **options: Any
 ) -> tuple[Run, list[str]]:
     """A finished run `imported:NAME`, and warnings. By default it has as many folds as the file."""
     name = name.strip()
@@ -39,7 +39,7 @@ def import_predictions(
     table = outside.tidy(sheet)
     if folds is None:
         folds = int(table["fold"].max()) if "fold" in table else RunConfig.folds
-    plan = _plan(study, name, folds, seed, keep_together)
+    plan = _plan(study, name, folds=folds, **options)
     predictions = outside.by_fold(table, plan, sheet)
     row = run_queue.run_row(study, plan, ELSEWHERE)
     with study.db.locked(study.pk) as tx:
@@ -51,11 +51,10 @@ def import_predictions(
     return runs.get(study.workspace, run_pk), outside.doubts(table, plan, sheet)
 
 
-def _plan(study: Study, name: str, folds: int, seed: int, keep_together: str) -> Plan:
+def _plan(study: Study, name: str, **options: Any) -> Plan:
     examples = run_queue.examples(study)
-    model, arm = outside.PREFIX + name, judging_arm(examples)
-    config = RunConfig(model, arm, folds=folds, seed=seed, keep_together=cast(Group, keep_together))
+    config = RunConfig(outside.PREFIX + name, judging_arm(examples), **options)
     check_values(config)
-    if keep_together != "text":
+    if config.keep_together != "text":
         examples = run_queue.with_places(study, examples)
-    return Plan(config, examples, split(examples, folds, seed, config.keep_together))
+    return Plan(config, examples, split(examples, config.folds, config.seed, config.keep_together))

@@ -10,7 +10,8 @@ from cctk.errors import ConflictError, InputError
 from cctk.formats.gold import toxic_codes
 from cctk.models import registry
 from cctk.models.base import FEATURE
-from cctk.models.config import LEVEL, RunConfig
+from cctk.models.config import RunConfig
+from cctk.models.goals import LEVEL
 from cctk.schemes.scheme import ARMS
 from cctk.services.background import jobs
 from cctk.services.background.jobs import Job, Lane
@@ -71,11 +72,9 @@ def examples(study: Study) -> pd.DataFrame:
 def plans_for(study: Study, configs: list[RunConfig], table: pd.DataFrame) -> list[Plan]:
     """Settle these runs on the study's `examples`, in its language and with its scheme's levels."""
     scheme = study.scheme
-    codes, toxic = scheme.raw_codes, toxic_codes(scheme)
+    levels: dict[str, Any] = {"levels": scheme.raw_codes, "toxic_levels": toxic_codes(scheme)}
     configs = [replace(config, language=study.language) for config in configs]
-    configs = [
-        replace(c, levels=codes, toxic_levels=toxic) if c.target == LEVEL else c for c in configs
-    ]
+    configs = [replace(c, **levels) if c.target == LEVEL.name else c for c in configs]
     if any(config.keep_together != "text" for config in configs):
         table = with_places(study, table)
     return make_plans(table, configs)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from cctk.errors import ConflictError, NotFoundError
 from cctk.models import registry
-from cctk.models.config import SHIFT, RunConfig
+from cctk.models.config import RunConfig
 from cctk.schemes.scheme import Arm
 from cctk.services.background import jobs
 from cctk.services.background.jobs import Job, Status
@@ -19,7 +19,7 @@ from cctk.services.study.studies import Study
 from cctk.services.workspace.workspace import Workspace
 from cctk.store import run_rows
 from cctk.store.database import Row, Transaction
-from cctk.training.options import describe
+from cctk.training.options import describe, describe_plainly
 
 _MAX_PK = 2**31 - 1
 
@@ -87,6 +87,12 @@ class Run:
         return entry is not None and entry.trained
 
     @property
+    def is_imported(self) -> bool:
+        """Whether its predictions were made elsewhere, so that its options do not fix them."""
+        entry = registry.find(self.config.model)
+        return entry is None or entry.is_column
+
+    @property
     def scores_text(self) -> bool:
         """Whether its saved model can score a new comment on this machine."""
         entry = registry.find(self.config.model)
@@ -97,6 +103,11 @@ class Run:
     def name(self) -> str:
         """Such as `#7 bert @C`, with whatever sets it apart from the defaults."""
         return f"#{self.pk} {describe(self.config)}"
+
+    @property
+    def plain_name(self) -> str:
+        """The same for a sentence, such as `#7 bert (trained on labels given with context)`."""
+        return f"#{self.pk} {describe_plainly(self.config)}"
 
     @property
     def folder(self) -> Path:
@@ -117,7 +128,7 @@ def all_runs(study: Study) -> list[Run]:
 
 def classifiers(study: Study) -> list[Run]:
     """The runs that predict toxicity, as against the shift."""
-    return [run for run in all_runs(study) if run.config.target != SHIFT]
+    return [run for run in all_runs(study) if run.config.goal.is_toxicity]
 
 
 def get_many(workspace: Workspace, run_pks: Collection[int]) -> list[Run]:

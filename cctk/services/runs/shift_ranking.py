@@ -1,13 +1,15 @@
 """Which comments need context? A model of the shift, how good it is, and a ranking by it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cctk.errors import ConflictError, InputError
-from cctk.models.config import SHIFT, RunConfig
+from cctk.models.config import RunConfig
+from cctk.models.goals import SHIFT
+from cctk.models.registry import ENTRIES, Entry
 from cctk.models.saved import load_model
 from cctk.schemes.scheme import ARMS
 from cctk.services.background import jobs
@@ -72,11 +74,17 @@ class Evaluation:
 
 
 def shift_runs(study: Study) -> list[Run]:
-    return [run for run in runs.all_runs(study) if run.config.target == SHIFT]
+    return [run for run in runs.all_runs(study) if run.config.goal is SHIFT]
+
+
+def models() -> list[Entry]:
+    """The models that can learn the shift from a comment and its parent."""
+    return [each for each in ENTRIES.values() if SHIFT in each.goals and each.reads_parent]
 
 
 def start(study: Study, config: RunConfig, device: str = "auto", *, held: bool = False) -> Run:
-    """A run of this shift model: one that was made on the same data, or else a new one."""
+    """A run of this model on the shift: one that was made on the same data, or else a new one."""
+    config = replace(config, target=SHIFT.name)
     [plan] = run_queue.plans_for(study, [config], run_queue.examples(study))
     for run in shift_runs(study):
         same = (run.config, run.data_fingerprint) == (plan.config, plan.data_fingerprint)

@@ -11,7 +11,7 @@ from cctk.services.runs import run_queue
 from cctk.services.study import dataset, withheld
 from cctk.services.study.studies import Study
 from cctk.training.cost import forecast
-from cctk.training.options import describe
+from cctk.training.options import describe_plainly
 from cctk.training.plans import Plan, notes
 from cctk.training.presets import PRESETS
 from cctk.ui import actions, choices
@@ -56,10 +56,11 @@ def draw(study: Study, examples: pd.DataFrame) -> None:
         st.caption(PRESETS[chosen].description)
         configs, key = PRESETS[chosen].configs(examples), ""
     if not configs:
-        st.info("Choose at least one model, name it if it needs a name, and choose an arm.")
+        st.info("Choose at least one model, name it if it needs a name, and choose its labels.")
         return
     with errors_shown():
         plans = run_queue.plans_for(study, configs, examples)
+        st.caption("\n".join(f"- {plain(describe_plainly(plan.config))}" for plan in plans))
         device, ray = _ask_where(study, plans)
         for note in notes(plans):
             st.warning(plain(note))
@@ -85,9 +86,25 @@ def _ask_where(study: Study, plans: list[Plan]) -> tuple[str, str | None]:
     found = {name: f"{name}: {each['description']}" for name, each in (job.result or {}).items()}
     names = (found or {"auto": "auto"}) | {_RAY: "A Ray cluster"}
     row = st.container(horizontal=True)
-    device = row.selectbox("Device", names, format_func=names.__getitem__, width=360)
+    device = choices.kept(
+        row.selectbox,
+        "Device",
+        list(names),
+        key="train_device",
+        default="auto",
+        version=len(names),  # A kept device is offered only once it has been found.
+        format_func=names.__getitem__,
+        width=360,
+    )
     if device == _RAY:
-        address = row.text_input("Its address", placeholder="ray://HOST:10001", width=360)
+        address = choices.kept(
+            row.text_input,
+            "Its address",
+            key="train_ray",
+            default="",
+            placeholder="ray://HOST:10001",
+            width=360,
+        )
         show_finding("The folds will run side by side on the cluster, on GPUs if it has any.")
         return "auto", address.strip()
     _show_time(plans, job, device)
@@ -107,8 +124,4 @@ def _show_time(plans: list[Plan], job: Job, device: str) -> None:
         show_finding(
             f"{fits}. {for_page(job.error or '') or 'Timing this machine for an estimate…'}"
         )
-    st.caption(
-        "Runs: "
-        + plain(", ".join(map(describe, configs)))
-        + ". The estimate leaves out first downloads, and what is cached already will be quicker."
-    )
+    st.caption("The estimate leaves out first downloads. What is cached already will be quicker.")

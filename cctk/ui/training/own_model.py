@@ -1,19 +1,21 @@
 """Bringing your own model: folds out, predictions in."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from cctk.errors import InputError, for_page
+from cctk.fields import options_of
 from cctk.formats import files
 from cctk.formats.table_text import to_csv_file
+from cctk.models.config import RunConfig
 from cctk.services.runs import outside_runs, runs
 from cctk.services.runs.runs import Run
 from cctk.services.study.studies import Study
-from cctk.training.options import CHOICES
-from cctk.ui import actions, choices
+from cctk.ui import actions
 from cctk.ui.text import moment, plain
-from cctk.ui.training.form import number
+from cctk.ui.training.form import ask_option
 from cctk.ui.uploads import saved
 from cctk.ui.widgets import errors_shown, file_stem, offer_file
 
@@ -29,26 +31,18 @@ def draw(study: Study) -> None:
         "`prediction`, once for each comment."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        folds = number("folds", "Number of folds", "own")
-        seed = number("seed", "Seed of the splits", "own")
-        kept = choices.kept(
-            st.selectbox,
-            "Keep in one part each",
-            CHOICES["keep_together"],
-            key="own_split",
-            default="text",
-            width=190,
-        )
+        names = ("folds", "seed", "keep_together")
+        options = {name: ask_option(options_of(RunConfig)[name], "own") for name in names}
         with errors_shown():
-            table = partial(outside_runs.fold_table, study, folds, seed, kept)
-            if kept != "text":
+            table = partial(outside_runs.fold_table, study, **options)
+            if options["keep_together"] != "text":
                 table()  # Too few threads are refused here, since a download cannot say why.
             name = f"{file_stem(study.name)}-folds.csv"
             offer_file("Download the folds", lambda: to_csv_file(table()), name)
-    _import(study, folds, seed, kept)
+    _import(study, options)
 
 
-def _import(study: Study, folds: int, seed: int, keep_together: str) -> None:
+def _import(study: Study, options: dict[str, Any]) -> None:
     outcomes: list[tuple[Run, list[str]]] = st.session_state.setdefault(f"imported {study.pk}", [])
     # The key empties the box after each import, so that no file is imported twice.
     key = f"predictions {study.pk} {len(outcomes)}"
@@ -59,9 +53,7 @@ def _import(study: Study, folds: int, seed: int, keep_together: str) -> None:
         if upload is None:
             raise InputError("Choose the file of predictions first.")
         with saved(upload) as [path]:
-            outcomes.append(
-                outside_runs.import_predictions(study, path, name, folds, seed, keep_together)
-            )
+            outcomes.append(outside_runs.import_predictions(study, path, name, **options))
 
     actions.button("Import as a run", do, about=("predictions", study.pk), with_inputs=True)
     for run, doubts in outcomes[-1:]:

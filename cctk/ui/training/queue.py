@@ -8,7 +8,6 @@ import streamlit as st
 from cctk.charts import training_charts
 from cctk.errors import for_page
 from cctk.models import registry
-from cctk.models.config import BINARY
 from cctk.services.runs import evaluation, run_queue, runs
 from cctk.services.runs.runs import Run
 from cctk.services.study.studies import Study
@@ -57,14 +56,14 @@ def offer_deletion(run: Run) -> None:
         partial(run_queue.delete, run, seen),
         about=(run.key, seen),
         confirm=seen.warning,
-        done=f"{run.name} is deleted.",
+        done=f"Run #{run.pk} is deleted.",
     )
 
 
 def _card(run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         folds = f"{len(run.folds)} of {run.config.folds} folds done"
-        st.markdown(f"**{plain(run.name)}** · {run.status} · {folds}", width="stretch")
+        st.markdown(f"**{plain(run.plain_name)}** · {run.status} · {folds}", width="stretch")
         about = (run.key, run.job.pk if run.job else None)
         if run.is_active:
             actions.button("Cancel", partial(run_queue.cancel, run), about=about, done=_status)
@@ -81,13 +80,13 @@ def _card(run: Run) -> None:
 
 
 def _status(run: Run) -> str:
-    return f"{run.name} is {run.status}." if run.status != "failed" else f"{run.name} has failed."
+    return f"Run #{run.pk} " + ("has failed." if run.status == "failed" else f"is {run.status}.")
 
 
 def _curves(run: Run) -> None:
     if not run.curves:
         return
-    measure: str = run.config.stop_on or ("roc_auc" if run.config.target == BINARY else "mse")
+    measure: str = run.config.stop_on or run.config.goal.stop_on
     if registry.entry(run.config.model).gives_levels:
         measure = "level"
     left, right = st.columns(2)
@@ -106,7 +105,7 @@ def _finished(done: list[Run]) -> None:
         found = evaluation.summary(run)[evaluation.ALL].metrics
         auc, cem = found["roc_auc"], found["cem"].text() if "cem" in found else None
         took = duration(run.seconds)
-        rows.append((run.name, auc.text(), cem, auc.basis, took, run.folds[0].hardware))
+        rows.append((run.plain_name, auc.text(), cem, auc.basis, took, run.folds[0].hardware))
     columns = ["Run", "ROC AUC [95% interval]", "CEM [95% interval]", "Based on", "Took", "Device"]
     show_wrapped(pd.DataFrame(rows, columns=columns).dropna(axis=1, how="all"), "finished runs")
     link_to("results", "Compare them on the Results page")

@@ -44,7 +44,7 @@ def draw(run: Run) -> None:
         )
     if job and job.status == "done" and not shift_ranking.is_current(job, among):
         st.info("Comments have been rated or added since the last ranking. Rank them again.")
-    elif done := follow(job, f'The top {top:,} of "{among.name}", by {run.name}'):
+    elif done := follow(job, f'The top {top:,} of "{among.name}", by run #{run.pk}'):
         table = shift_ranking.ranking(among, done.result)
         number = st.column_config.NumberColumn(format="%+.3f")
         show_table(table, "comments that need context", column_config={"predicted_shift": number})
