@@ -32,7 +32,7 @@ def comments(size, seed=0, decided_by="text"):
             "text": sentences(label if decided_by == "text" else noise, seed),
             "parent": sentences(label if decided_by == "parent" else noise, seed + 1),
             "score:api": 0.2 + 0.5 * label,
-            "target": label.astype(float),
+            "truth": label.astype(float),
             "label": label,
         }
     )

@@ -38,7 +38,7 @@ def corpus(size=220, seed=0, noise=0.0):
 def graded(size=220, seed=0, noise=0.0):
     """As `Model.fit` takes them."""
     table = corpus(size, seed, noise)
-    columns = {"comment": "text", "toxicity_level": "target", "toxicity": "label"}
+    columns = {"comment": "text", "toxicity_level": "truth", "toxicity": "label"}
     columns |= {name: f"feature:{name}" for name in ("insult", "aggressiveness")}
     return table[list(columns)].rename(columns=columns).assign(parent="")
 

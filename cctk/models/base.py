@@ -1,7 +1,7 @@
 """The interface that every model implements.
 
 Comments reach a model as a DataFrame with the columns `text`, `parent` (empty where there is
-none) and any `score:NAME`. For `fit` they also carry `target`, the value to learn, and `label`,
+none) and any `score:NAME`. For `fit` they also carry `truth`, the value to learn, and `label`,
 the binary class that early stopping and tuning are judged on. A model of features also gets
 `feature:NAME`: 1, 0 or NaN.
 """
@@ -87,7 +87,7 @@ class Grades(NamedTuple):
 
 
 class LevelModel(Model):
-    """A model whose `target` is one of `config.levels`."""
+    """A model whose `truth` is one of `config.levels`."""
 
     @abstractmethod
     def grade(self, comments: pd.DataFrame) -> Grades: ...

@@ -20,7 +20,7 @@ SHIFT: Final = "shift"
 
 Loss = Literal["bce", "mse"]
 Output = Literal["sigmoid", "capped_relu", "linear"]
-Group = Literal["text", "thread", "article"]
+Unit = Literal["text", "thread", "article"]
 
 
 def _option(
@@ -83,7 +83,7 @@ class RunConfig:
     thread: bool = _option(
         False, "Read the whole thread", "Not only the parent: all ancestors, as far as they fit."
     )
-    keep_together: Group = _option(
+    keep_together: Unit = _option(
         "text", "Keep in one part each", "What a split never divides among its parts."
     )
     language: str = "en"

@@ -1,12 +1,13 @@
-"""`embed`, `blend` and their context-aware twins: linear heads on frozen encoders.
+"""`embed`, `blend` and their twins that read the parent: linear heads on frozen encoders.
 
-Each view of a text gets a ridge head, whose penalty is chosen on validation. The heads of the
-comment are averaged, and so are those of the parent; the parent's share is chosen on validation
-too. Scores become probabilities by a fit to the training comments' leave-one-out scores, so a
-model that learns from one arm takes no base rate from the other. What is saved is one linear head.
+A view is one vector that an encoder gives for a text. Each gets a ridge head, whose penalty is
+chosen on validation, and whose output is a margin. The heads of the comment are averaged, and so
+are those of the parent; the parent's share is chosen on validation too. Margins become
+probabilities by a fit to the training comments' leave-one-out margins, so a model that learns from
+one arm takes no base rate from the other. What is saved is one linear head.
 
 Where every training comment had a parent, a missing one counts as their average. The vector of an
-empty text is unlike any that the head has seen, and would move every such score the same way.
+empty text is unlike any that the head has seen, and would move every such margin the same way.
 """
 
 import json
@@ -57,17 +58,17 @@ class Embed(Model):
 
     def fit(self, train: pd.DataFrame, validation: pd.DataFrame) -> None:
         self._sources = [(column, each.pinned(self.runtime)) for column, each in self.sources()]
-        target = train["target"].to_numpy(float)
-        weights = comment_weights(target, self.config.class_weighting)
+        truth = train["truth"].to_numpy(float)
+        weights = comment_weights(truth, self.config.class_weighting)
         both = pd.concat([train, validation])
-        heads, biases, scores = zip(
-            *(self._fit_views(n, both, target, weights) for n in range(len(self._sources))),
+        heads, biases, margins = zip(
+            *(self._fit_views(n, both, truth, weights) for n in range(len(self._sources))),
             strict=True,
         )
-        held_out = np.column_stack(scores)[len(train) :]
+        held_out = np.column_stack(margins)[len(train) :]
         shares = max(self._mixtures(), key=lambda mix: self._merit(held_out @ mix, validation))
-        left_out = np.column_stack(scores)[: len(train)] @ shares
-        slope, bias = calibration(left_out, target, weights)
+        left_out = np.column_stack(margins)[: len(train)] @ shares
+        slope, bias = calibration(left_out, truth, weights)
         self._head = {str(n): slope * shares[n] * head for n, head in enumerate(heads)}
         self._head["bias"] = np.array([slope * shares @ np.array(biases) + bias])
         for n, (column, _) in enumerate(self._sources):
@@ -97,21 +98,21 @@ class Embed(Model):
         self._sources = [(column, Embedder(**embedder)) for column, embedder in sources]
 
     def _fit_views(
-        self, number: int, both: pd.DataFrame, target: Floats, weights: Floats
+        self, number: int, both: pd.DataFrame, truth: Floats, weights: Floats
     ) -> tuple[Floats, float, Floats]:
-        """One source's mean head and bias, and its scores: leave-one-out, then validation."""
-        vectors, size = self._embed(number, both), len(target)
-        heads, biases, scores = [], [], []
+        """One source's mean head and bias, and its margins: leave-one-out, then validation."""
+        vectors, size = self._embed(number, both), len(truth)
+        heads, biases, margins = [], [], []
         for view in vectors.swapaxes(0, 1):
             self.runtime.report(Progress((number + 1) / len(self._sources), "fitting the head"))
-            path = ridge_path(view[:size], target, weights)
+            path = ridge_path(view[:size], truth, weights)
             held_out = view[size:] @ path.coefficients + path.intercepts
             merits = [self._merit(held_out[:, p], both[size:]) for p in range(len(PENALTIES))]
             best = int(np.argmax(merits))
             heads.append(path.coefficients[:, best])
             biases.append(path.intercepts[best])
-            scores.append(np.concatenate([path.left_out[:, best], held_out[:, best]]))
-        return np.stack(heads) / len(heads), float(np.mean(biases)), np.mean(scores, axis=0)
+            margins.append(np.concatenate([path.left_out[:, best], held_out[:, best]]))
+        return np.stack(heads) / len(heads), float(np.mean(biases)), np.mean(margins, axis=0)
 
     def _embed(self, number: int, comments: pd.DataFrame) -> Rows:
         def report(progress: Progress) -> None:
@@ -122,7 +123,7 @@ class Embed(Model):
         return embedder.embed(comments[column].tolist(), replace(self.runtime, report=report))
 
     def _mixtures(self) -> list[Floats]:
-        """The candidates for each source's share of the score."""
+        """The candidates for each source's share of the margin."""
         columns = [column for column, _ in self._sources]
         count = Counter(columns)
         return [
@@ -130,11 +131,11 @@ class Embed(Model):
             for share in (PARENT_SHARES if count["parent"] else [0.0])
         ]
 
-    def _merit(self, scores: Floats, validation: pd.DataFrame) -> float:
-        """ROC AUC; or for the shift, what correlation is proportional to."""
+    def _merit(self, margins: Floats, validation: pd.DataFrame) -> float:
+        """Higher is better: ROC AUC, or for the shift a constant multiple of the correlation."""
         if self.config.goal.is_toxicity:
-            return float(roc_auc_score(validation["label"], scores))
-        return float(np.cov(scores, validation["target"])[0, 1] / (scores.std() or np.inf))
+            return float(roc_auc_score(validation["label"], margins))
+        return float(np.cov(margins, validation["truth"])[0, 1] / (margins.std() or np.inf))
 
 
 class ContextEmbed(Embed):

@@ -1,4 +1,4 @@
-"""`perspective` and `ca-conc-perspective`: scores from a server, which is sent the comments."""
+"""`perspective` and `ca-conc-perspective`: predictions by a server, which is sent the comments."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -42,8 +42,8 @@ class Perspective(ReadyModel):
         with httpx.Client() as http:
             for text in texts:
                 report()
-                score = client.toxicity(http, text, self.config.base_language)
-                yield [text], np.array([[score]], np.float32)
+                prediction = client.toxicity(http, text, self.config.base_language)
+                yield [text], np.array([[prediction]], np.float32)
                 done += 1
 
     def _texts(self, comments: pd.DataFrame) -> list[str]:

@@ -18,21 +18,21 @@ _LEAST_SLOPE = 0.01
 
 @dataclass(frozen=True)
 class RidgePath:
-    """One column a penalty, each scaled so that its `left_out` scores have unit spread."""
+    """One column a penalty, each scaled so that its `left_out` margins have unit spread."""
 
     coefficients: Floats
     intercepts: Floats
     left_out: Floats
-    """Each training comment's score from the model that was fitted without it."""
+    """Each training comment's margin from the model that was fitted without it."""
 
 
-def ridge_path(features: NDArray[np.floating], target: Floats, weights: Floats) -> RidgePath:
+def ridge_path(features: NDArray[np.floating], truth: Floats, weights: Floats) -> RidgePath:
     centre = np.average(features, axis=0, weights=weights)
     spread = features.std(axis=0, dtype=np.float64)
     spread[spread < 1e-5] = np.inf  # What is constant but for rounding must stay so.
     root = np.sqrt(weights)[:, None]
     x = (features - centre) / spread * root
-    y = (target - np.average(target, weights=weights))[:, None] * root
+    y = (truth - np.average(truth, weights=weights))[:, None] * root
     variances, directions = np.linalg.eigh(x.T @ x)
     rotated = x @ directions
     shrinkage = 1 / (variances[:, None] + PENALTIES * features.shape[1])
@@ -44,19 +44,19 @@ def ridge_path(features: NDArray[np.floating], target: Floats, weights: Floats) 
     return RidgePath(coefficients, -centre @ coefficients, left_out / scale)
 
 
-def calibration(scores: Floats, target: Floats, weights: Floats) -> tuple[float, float]:
-    """The slope and bias that make `expit(slope * score + bias)` a probability (Platt scaling).
+def calibration(margins: Floats, truth: Floats, weights: Floats) -> tuple[float, float]:
+    """The slope and bias that make `expit(slope * margin + bias)` a probability (Platt scaling).
 
-    The slope is positive, so the order of scores stays; a weak penalty keeps it finite.
+    The slope is positive, so the order of margins stays; a weak penalty keeps it finite.
     """
 
     def objective(line: Floats) -> tuple[float, Floats]:
-        logits = line[0] * scores + line[1]
-        errors = weights * (expit(logits) - target)
-        loss = weights @ (np.logaddexp(0, logits) - target * logits) + line[0] ** 2 / 4
-        return loss, np.array([errors @ scores + line[0] / 2, errors.sum()])
+        logits = line[0] * margins + line[1]
+        errors = weights * (expit(logits) - truth)
+        loss = weights @ (np.logaddexp(0, logits) - truth * logits) + line[0] ** 2 / 4
+        return loss, np.array([errors @ margins + line[0] / 2, errors.sum()])
 
-    start = [_LEAST_SLOPE, logit(np.average(target, weights=weights).clip(0.001, 0.999))]
+    start = [_LEAST_SLOPE, logit(np.average(truth, weights=weights).clip(0.001, 0.999))]
     bounds = [(_LEAST_SLOPE, None), (None, None)]
     slope, bias = optimize.minimize(objective, start, jac=True, bounds=bounds).x
     return float(slope), float(bias)

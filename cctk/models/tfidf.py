@@ -47,14 +47,14 @@ class Tfidf(Model):
             self._learned[f"{block}.columns"] = kept
             self._learned[f"{block}.idf"] = np.log((1 + len(train)) / (1 + having)) + 1
         features, held_out = self._features(counts), self._features(self._count(validation))
-        target, truth = train["target"].to_numpy(float), validation["target"].to_numpy(float)
-        weights = comment_weights(target, self.config.class_weighting)
-        held_out_weights = comment_weights(truth, self.config.class_weighting)
+        truth, held_out_truth = (part["truth"].to_numpy(float) for part in (train, validation))
+        weights = comment_weights(truth, self.config.class_weighting)
+        held_out_weights = comment_weights(held_out_truth, self.config.class_weighting)
         best, coefficients = np.inf, np.zeros(features.shape[1])
         for step, penalty in enumerate(PENALTIES):
             self.runtime.report(Progress(0.5 + step / len(PENALTIES) / 2, "choosing the penalty"))
-            coefficients = _regress(features, target, weights, penalty, start=coefficients)
-            loss = _cross_entropy(held_out @ coefficients, truth, held_out_weights)
+            coefficients = _regress(features, truth, weights, penalty, start=coefficients)
+            loss = _cross_entropy(held_out @ coefficients, held_out_truth, held_out_weights)
             if loss < best:
                 best, self._learned["coefficients"] = loss, coefficients
 
@@ -90,19 +90,19 @@ class ContextTfidf(Tfidf):
     reads = ("text", "parent")
 
 
-def _cross_entropy(logits: Floats, target: Floats, weights: Floats) -> float:
-    return float(weights @ (np.logaddexp(0, logits) - target * logits))
+def _cross_entropy(logits: Floats, truth: Floats, weights: Floats) -> float:
+    return float(weights @ (np.logaddexp(0, logits) - truth * logits))
 
 
 def _regress(
-    features: sparse.csr_matrix, target: Floats, weights: Floats, penalty: float, start: Floats
+    features: sparse.csr_matrix, truth: Floats, weights: Floats, penalty: float, start: Floats
 ) -> Floats:
-    """L2 logistic regression with an unpenalised last column. Targets may be probabilities."""
+    """L2 logistic regression with an unpenalised last column. Truths may be probabilities."""
 
     def objective(coefficients: Floats) -> tuple[float, Floats]:
         logits, penalised = features @ coefficients, np.append(coefficients[:-1], 0)
-        loss = _cross_entropy(logits, target, weights) + penalty * (penalised @ penalised) / 2
-        return loss, features.T @ (weights * (expit(logits) - target)) + penalty * penalised
+        loss = _cross_entropy(logits, truth, weights) + penalty * (penalised @ penalised) / 2
+        return loss, features.T @ (weights * (expit(logits) - truth)) + penalty * penalised
 
     with threadpool_limits(1):  # Threads only slow down products of single vectors.
         return optimize.minimize(objective, start, jac=True, method="L-BFGS-B", tol=1e-6).x

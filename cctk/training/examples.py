@@ -64,7 +64,7 @@ def for_training(examples: pd.DataFrame, config: RunConfig) -> pd.DataFrame:
     label = examples[f"label_{config.labels}"]
     if config.goal.has_levels:
         label = truth.isin(config.toxic_levels)
-    table = examples.assign(target=truth, label=label)
+    table = examples.assign(truth=truth, label=label)
     usable = truth.notna() & ~too_unsure(examples, config)
     return _model_columns(table[usable], config, config.labels)
 
@@ -80,7 +80,7 @@ def for_judging(examples: pd.DataFrame, config: RunConfig, arm: Arm) -> pd.DataF
     if config.goal.is_share:
         truth = truth.fillna(label)
     judged = (label if config.goal.is_toxicity else truth).notna()
-    return _model_columns(examples.assign(target=truth, label=label)[judged], config, arm)
+    return _model_columns(examples.assign(truth=truth, label=label)[judged], config, arm)
 
 
 def fingerprint(table: pd.DataFrame) -> str:
@@ -97,5 +97,5 @@ def data_fingerprint(examples: pd.DataFrame) -> str:
 def _model_columns(table: pd.DataFrame, config: RunConfig, arm: Arm) -> pd.DataFrame:
     scores = [column for column in table if column.startswith("score:")]
     features = {column: column.partition(":")[2] for column in feature_columns(table, [arm])}
-    kept = table[["text", "parent", *scores, *features, "target", "label"]]
+    kept = table[["text", "parent", *scores, *features, "truth", "label"]]
     return prepared(kept.rename(columns=features).astype({"label": int}), config)

@@ -21,7 +21,7 @@ from cctk.models import registry
 from cctk.models.base import FEATURE, LevelModel, Progress, Runtime
 from cctk.models.config import RunConfig
 from cctk.models.saved import save_model
-from cctk.training import examples as tables
+from cctk.training.examples import for_judging, for_training
 from cctk.training.plans import Plan
 from cctk.training.splits import TEST, TRAIN, VALIDATION
 
@@ -65,9 +65,9 @@ def make_task(plan: Plan, fold: int, device: str, api_key: str = "") -> FoldTask
         fold,
         replace(config, seed=config.seed + fold),
         device,
-        tables.for_training(examples[parts == TRAIN], config),
-        tables.for_judging(examples[parts == VALIDATION], config, arm),
-        tables.for_judging(examples[parts == TEST], config, arm),
+        for_training(examples[parts == TRAIN], config),
+        for_judging(examples[parts == VALIDATION], config, arm),
+        for_judging(examples[parts == TEST], config, arm),
         api_key,
     )
 
@@ -82,7 +82,7 @@ def run_fold(task: FoldTask, cache: Path | None, report: Callable[[Progress], No
 
         guard, hardware = memory_guard(device), describe_device(device)
     # The model never sees a test comment's label, not even to predict it.
-    answers = ["target", "label", *(c for c in task.test if c.startswith(FEATURE))]
+    answers = ["truth", "label", *(c for c in task.test if c.startswith(FEATURE))]
     held_out, levels = pd.concat([task.validation, task.test]).drop(columns=answers), None
     epochs: list[Progress] = []
 

@@ -9,7 +9,15 @@ from cctk.errors import InputError
 from cctk.models import registry
 from cctk.models.config import RunConfig
 from cctk.schemes.scheme import ARMS, NO_CONTEXT, Arm
-from cctk.training import examples as tables
+from cctk.training.examples import (
+    LABEL_COLUMNS,
+    data_fingerprint,
+    feature_columns,
+    fingerprint,
+    for_training,
+    judging_arm,
+    too_unsure,
+)
 from cctk.training.options import learns_from_an_arm, settled
 from cctk.training.splits import MIN_PER_CLASS, TEST, TRAIN, VALIDATION, split
 
@@ -35,25 +43,25 @@ class Plan:
         """The labels and splits, which are stored with the run. Texts are read again."""
         score = [self.config.model] if self.config.model in self.examples else []
         entry = registry.find(self.config.model)
-        features = tables.feature_columns(self.examples) if entry and entry.learns_features else []
-        labels = self.examples[["comment_id", *tables.LABEL_COLUMNS, *score, *features]]
+        features = feature_columns(self.examples) if entry and entry.learns_features else []
+        labels = self.examples[["comment_id", *LABEL_COLUMNS, *score, *features]]
         return labels.join(self.parts.add_prefix(_FOLD))
 
     @cached_property
     def judged_on(self) -> Arm:
-        return tables.judging_arm(self.examples)
+        return judging_arm(self.examples)
 
     @property
     def left_out(self) -> int:
-        return int(tables.too_unsure(self.examples, self.config).sum())
+        return int(too_unsure(self.examples, self.config).sum())
 
     @property
     def data_fingerprint(self) -> str:
-        return tables.data_fingerprint(self.examples)
+        return data_fingerprint(self.examples)
 
     @property
     def splits_fingerprint(self) -> str:
-        return tables.fingerprint(self.parts.assign(comment_id=self.examples["comment_id"]))
+        return fingerprint(self.parts.assign(comment_id=self.examples["comment_id"]))
 
     def record(self, fold: int, predictions: pd.Series, levels: pd.Series | None) -> pd.DataFrame:
         """A fold's predictions, indexed as the examples are, with what they are judged against."""
@@ -70,7 +78,7 @@ class Plan:
 
 def make_plans(examples: pd.DataFrame, configs: list[RunConfig]) -> list[Plan]:
     """A plan for each distinct configuration, or the reason why one of them cannot run."""
-    arm = tables.judging_arm(examples)
+    arm = judging_arm(examples)
     settled_configs = [settled(config) for config in configs]
     # Where the arm plays no part, its two runs would be the same one.
     distinct = dict.fromkeys(
@@ -159,7 +167,7 @@ def _check_shifts(plan: Plan) -> None:
 
 def _check_classes(plan: Plan) -> None:
     config = plan.config
-    usable = tables.for_training(plan.examples, config)
+    usable = for_training(plan.examples, config)
     arm = config.labels.replace("_", "-")
     if usable.empty:
         raise InputError(

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cctk.errors import InputError
-from cctk.models.config import Group
+from cctk.models.config import Unit
 from cctk.training.examples import judging_arm
 
 Indices = NDArray[np.intp]
@@ -25,7 +25,7 @@ _DRAWS, _CANDIDATES = 200, 5
 
 
 def split(
-    examples: pd.DataFrame, folds: int, seed: int, keep_together: Group = "text"
+    examples: pd.DataFrame, folds: int, seed: int, keep_together: Unit = "text"
 ) -> pd.DataFrame:
     """Each example's part, in one column a fold. Folds are numbered from 1.
 
@@ -78,7 +78,7 @@ def _assign(strata: list[Indices], sizes: Indices) -> NDArray[np.object_]:
 
 
 def _keep_whole(
-    examples: pd.DataFrame, unit: Group, texts: Indices, random: np.random.RandomState
+    examples: pd.DataFrame, unit: Unit, texts: Indices, random: np.random.RandomState
 ) -> NDArray[np.object_]:
     """Each example's part, with every thread or article in one.
 

@@ -1,7 +1,7 @@
-"""`python -m cctk.worker.inference`: score comments until standard input closes.
+"""`python -m cctk.worker.inference`: predict for comments until standard input closes.
 
 Each line in is `[number, folder, comments, levels]`, and each line out `[number, answers, error]`.
-Nothing that is scored is kept.
+No comment is kept.
 """
 
 import json
@@ -44,7 +44,7 @@ class Request(NamedTuple):
 
 
 def serve(inbox: queue.SimpleQueue[Request], replies: TextIO) -> None:
-    """Score what has arrived meanwhile as one batch. Models take turns, a batch each."""
+    """Answer the requests that are waiting as one batch. Models take turns, a batch each."""
     waiting: dict[tuple[str, bool], deque[Request]] = {}
     while True:
         while not waiting or not inbox.empty():
@@ -68,12 +68,12 @@ def _answer(folder: str, levels: bool, batch: list[Request]) -> list[list[Any]]:
     texts, parents = zip(*(pair for request in batch for pair in request.comments), strict=True)
     try:
         scorer = _warm(folder)
-        scores = iter((scorer.levels if levels else scorer.score_many)(texts, parents))
+        answers = iter((scorer.levels if levels else scorer.score_many)(texts, parents))
     except Exception as error:
         if not isinstance(error, CctkError):
             log.exception("Scoring with %s failed", folder)
         return [[request.number, None, describe(error)] for request in batch]
-    return [[request.number, [next(scores) for _ in request.comments], None] for request in batch]
+    return [[request.number, [next(answers) for _ in request.comments], None] for request in batch]
 
 
 def _listen(inbox: queue.SimpleQueue[Request]) -> None:

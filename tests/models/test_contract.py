@@ -60,7 +60,7 @@ def fitted(config, runtime=None, decided_by="text"):
 @pytest.mark.parametrize("name", registry.ENTRIES)
 def test_a_model_fits_predicts_saves_and_loads(name, classifier, tmp_path):
     name = name.replace("hf:NAME", f"hf:{classifier}").replace("score:NAME", "score:api")
-    test = pd.concat([comments(12, 3).drop(columns=["target", "label"]), AWKWARD])
+    test = pd.concat([comments(12, 3).drop(columns=["truth", "label"]), AWKWARD])
     with PerspectiveServer() as server:
         config = RunConfig(
             name, encoder=TINY_BERT, epochs=1, server=server.url, requests_per_second=1000

@@ -15,20 +15,20 @@ from cctk.models.tfidf import _regress
 def problem():
     random = np.random.default_rng(0)
     features = random.normal(size=(80, 5)) * [1, 2, 3, 4, 5]
-    target = (features[:, 0] + random.normal(size=80) > 0.5).astype(float)
-    return features, target, random.uniform(0.5, 1.5, 80)
+    truth = (features[:, 0] + random.normal(size=80) > 0.5).astype(float)
+    return features, truth, random.uniform(0.5, 1.5, 80)
 
 
 @pytest.mark.parametrize("column", [0, 4, 7])
 def test_ridge_and_its_leave_one_out_scores_are_scikit_learns(problem, column):
-    features, target, weights = problem
+    features, truth, weights = problem
     x = (features - np.average(features, 0, weights)) / features.std(0)
-    y = target - np.average(target, weights=weights)
+    y = truth - np.average(truth, weights=weights)
     peer = Ridge(PENALTIES[column] * 5, fit_intercept=False)
     left_out = np.array(
         [peer.fit(x[k], y[k], weights[k]).predict(x[~k])[0] for k in ~np.eye(80, dtype=bool)]
     )
-    path = ridge_path(features, target, weights)
+    path = ridge_path(features, truth, weights)
     scores = features @ path.coefficients[:, column] + path.intercepts[column]
     np.testing.assert_allclose(path.left_out[:, column], left_out / left_out.std(), atol=1e-6)
     np.testing.assert_allclose(
@@ -37,17 +37,17 @@ def test_ridge_and_its_leave_one_out_scores_are_scikit_learns(problem, column):
 
 
 def test_logistic_regression_is_scikit_learns(problem):
-    features, target, weights = problem
+    features, truth, weights = problem
     with_bias = sparse.csr_matrix(np.column_stack([features, np.ones(80)]))
-    peer = LogisticRegression(C=1 / 3, tol=1e-10).fit(features, target, weights)
-    ours = _regress(with_bias, target, weights, 3.0, np.zeros(6))
+    peer = LogisticRegression(C=1 / 3, tol=1e-10).fit(features, truth, weights)
+    ours = _regress(with_bias, truth, weights, 3.0, np.zeros(6))
     np.testing.assert_allclose(ours, [*peer.coef_[0], *peer.intercept_], atol=5e-3)
 
 
 def test_calibration_never_reverses_the_order(problem):
-    features, target, weights = problem
-    assert calibration(features[:, 0], target, weights)[0] > 1
-    assert 0 < calibration(-features[:, 0], target, weights)[0] < 0.1
+    features, truth, weights = problem
+    assert calibration(features[:, 0], truth, weights)[0] > 1
+    assert 0 < calibration(-features[:, 0], truth, weights)[0] < 0.1
 
 
 def lengths(asked, width=1):

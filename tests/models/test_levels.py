@@ -29,9 +29,9 @@ def fitted(name, train, levels=(0, 1, 2, 3), toxic=(1, 2, 3), **options):
     return model
 
 
-def pipeline(texts, target):
+def pipeline(texts, truth):
     terms = TfidfVectorizer(max_features=5000, ngram_range=(1, 2), strip_accents="unicode")
-    return make_pipeline(terms, LinearSVC(C=1, random_state=0)).fit(texts, target)
+    return make_pipeline(terms, LinearSVC(C=1, random_state=0)).fit(texts, truth)
 
 
 def noisy(size, seed):
@@ -41,7 +41,7 @@ def noisy(size, seed):
 
 def test_bow_predicts_what_scikit_learn_does(tmp_path):
     train, test = noisy(3000, 0), noisy(400, 1)
-    theirs = pipeline(train["text"], train["target"])
+    theirs = pipeline(train["text"], train["truth"])
     assert len(theirs[0].vocabulary_) == 5000
     save_model(fitted("bow", train), tmp_path)
     ours = load_model(tmp_path).levels(test["text"])
@@ -54,7 +54,7 @@ def test_chain_bow_predicts_what_two_pipelines_do():
     toxic = train[train["label"] == 1]
     first, second = (
         pipeline(train["text"], train["label"]),
-        pipeline(toxic["text"], toxic["target"]),
+        pipeline(toxic["text"], toxic["truth"]),
     )
     expected = first.predict(test["text"]) * second.predict(test["text"])
     np.testing.assert_array_equal(fitted("chain-bow", train).grade(test).levels, expected)
@@ -63,7 +63,7 @@ def test_chain_bow_predicts_what_two_pipelines_do():
 @pytest.mark.parametrize("name", LEVEL_MODELS)
 def test_levels_are_the_schemes_own_and_agree_with_the_probability(name, tmp_path):
     codes, toxic = np.array([-2, 1, 10, 20]), (10, 20)
-    train, test = (t.assign(target=codes[t["target"]]) for t in (graded(), graded(400, 1)))
+    train, test = (t.assign(truth=codes[t["truth"]]) for t in (graded(), graded(400, 1)))
     vectors = write_vectors(tmp_path / "vectors.txt")
     model = fitted(name, train, tuple(codes.tolist()), toxic, vectors=str(vectors), **QUICK_BERT)
     save_model(model, tmp_path / "model")
@@ -77,7 +77,7 @@ def test_levels_are_the_schemes_own_and_agree_with_the_probability(name, tmp_pat
     if name == "random":
         assert [(levels == code).mean() for code in codes] == pytest.approx([0.25] * 4, abs=0.07)
     else:
-        assert (levels == test["target"]).mean() > 0.85
+        assert (levels == test["truth"]).mean() > 0.85
 
 
 def test_multitask_bert_learns_a_feature_that_only_some_comments_have_marked():
@@ -96,7 +96,7 @@ def test_word_vectors_are_an_svc_on_their_mean(header, tmp_path):
     table = pd.read_csv(path, sep=" ", header=None, index_col=0, skiprows=int(header))
     train, test = graded(noise=0.5), graded(100, 1)
     means = [[table.loc[text.split()[:4]].mean() for text in t["text"]] for t in (train, test)]
-    expected = LinearSVC(C=1).fit(means[0], train["target"]).predict(means[1])
+    expected = LinearSVC(C=1).fit(means[0], train["truth"]).predict(means[1])
     model = fitted("word-vectors", train, vectors=str(path))
     np.testing.assert_array_equal(model.grade(test).levels, expected)
 

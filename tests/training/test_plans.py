@@ -90,7 +90,7 @@ def test_unsure_comments_are_left_out_of_probability_training_only():
     soft, hard = (make_task(plan, 1, "cpu") for plan in plans)
     assert [plan.left_out for plan in plans] == [20, 0]
     assert list(soft.train.index) == [row for row in hard.train.index if not unsure[row]]
-    assert set(soft.train["target"]) == {0.2, 0.8}
+    assert set(soft.train["truth"]) == {0.2, 0.8}
     assert soft.test["label"].equals(hard.test["label"])
 
 

@@ -1,1 +1,1 @@
-"""Models that give a comment a level. With the binary target the levels are 0 and 1."""
+"""Models that give a comment a level. For binary labels the levels are 0 and 1."""

@@ -27,7 +27,7 @@ class _Pipeline:
         self.vectorizer, self.svc = vectorizer, svc
 
     @classmethod
-    def fitted(cls, texts: pd.Series, target: pd.Series, config: RunConfig) -> "_Pipeline":
+    def fitted(cls, texts: pd.Series, truth: pd.Series, config: RunConfig) -> "_Pipeline":
         vectorizer = TfidfVectorizer(max_features=TERMS, **_READING)
         try:
             features = vectorizer.fit_transform(texts)
@@ -36,7 +36,7 @@ class _Pipeline:
                 f"{config.model} found no word of two or more letters in the training comments "
                 "of a class. Choose tfidf, which also reads single characters."
             ) from None
-        return cls(vectorizer, Svc.fitted(features, target.to_numpy(), config))
+        return cls(vectorizer, Svc.fitted(features, truth.to_numpy(), config))
 
     def features(self, comments: pd.DataFrame) -> Any:
         if comments.empty:
@@ -48,11 +48,11 @@ class Bow(LevelModel):
     _pipelines: dict[str, _Pipeline]
 
     def fit(self, train: pd.DataFrame, validation: pd.DataFrame) -> None:
-        self._pipelines, tasks = {}, self._tasks(train["target"])
-        for step, (name, target) in enumerate(tasks.items()):
+        self._pipelines, tasks = {}, self._tasks(train["truth"])
+        for step, (name, truth) in enumerate(tasks.items()):
             self.runtime.report(Progress(step / len(tasks), "fitting"))
-            texts = train.loc[target.index, "text"]
-            self._pipelines[name] = _Pipeline.fitted(texts, target, self.config)
+            texts = train.loc[truth.index, "text"]
+            self._pipelines[name] = _Pipeline.fitted(texts, truth, self.config)
 
     def grade(self, comments: pd.DataFrame) -> Grades:
         only = self._pipelines["level"]

@@ -27,14 +27,14 @@ class Svc:
     biases: Floats
 
     @classmethod
-    def fitted(cls, features: Any, target: NDArray[Any], config: RunConfig) -> "Svc":
-        classes = np.unique(target).astype(np.int64)
+    def fitted(cls, features: Any, truth: NDArray[Any], config: RunConfig) -> "Svc":
+        classes = np.unique(truth).astype(np.int64)
         if len(classes) == 1:
             return cls(classes, np.zeros((features.shape[1], 1)), np.zeros(1))
         balance = "balanced" if config.class_weighting else None
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             svc = LinearSVC(C=1, class_weight=balance, random_state=config.seed % 2**32)
-            svc.fit(features, target.astype(np.int64))
+            svc.fit(features, truth.astype(np.int64))
         # Two classes share one boundary, and each gets half of it.
         sides = np.array([[-0.5, 0.5]]) if len(classes) == 2 else np.eye(len(classes))
         return cls(classes, svc.coef_.T @ sides, svc.intercept_ @ sides)

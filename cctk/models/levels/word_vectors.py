@@ -1,6 +1,6 @@
 """`word-vectors`: the mean of a comment's word vectors, under a linear SVC.
 
-Both steps are linear, so what is saved is each word's score for each level. A saved model is
+Both steps are linear, so what is saved is each word's margin for each level. A saved model is
 small, and needs the file of vectors no more.
 """
 
@@ -31,7 +31,7 @@ _WORD2VEC_HEADER = re.compile(r"\d+\s+\d+\s*")
 
 class WordVectors(LevelModel):
     _rows: Mapping[str, int]
-    _scores: Vectors
+    _margins: Vectors
     _svc: Svc
 
     def fit(self, train: pd.DataFrame, validation: pd.DataFrame) -> None:
@@ -45,20 +45,20 @@ class WordVectors(LevelModel):
                 f"{path.name} has no word of the training comments. Choose vectors in their "
                 "language."
             )
-        svc = Svc.fitted(means, train["target"].to_numpy(), self.config)
-        self._scores = vectors @ svc.weights.astype(np.float32)
+        svc = Svc.fitted(means, train["truth"].to_numpy(), self.config)
+        self._margins = vectors @ svc.weights.astype(np.float32)
         self._svc = replace(svc, weights=np.eye(len(svc.classes)))
 
     def grade(self, comments: pd.DataFrame) -> Grades:
-        return self._svc.grade(self._means(comments, self._scores), self.config.toxic_levels)
+        return self._svc.grade(self._means(comments, self._margins), self.config.toxic_levels)
 
     def save(self, folder: Path) -> None:
-        save_file(self._svc.tensors("level") | {"scores": self._scores}, folder / WEIGHTS)
+        save_file(self._svc.tensors("level") | {"scores": self._margins}, folder / WEIGHTS)
         (folder / VOCABULARY).write_text(json.dumps(list(self._rows)), encoding="utf-8")
 
     def load(self, folder: Path) -> None:
         tensors, words = load_file(folder / WEIGHTS), json.loads((folder / VOCABULARY).read_bytes())
-        self._svc, self._scores = Svc.from_tensors(tensors, "level"), tensors["scores"]
+        self._svc, self._margins = Svc.from_tensors(tensors, "level"), tensors["scores"]
         self._rows = {word: row for row, word in enumerate(words)}
 
     def _means(self, comments: pd.DataFrame, vectors: Vectors) -> Floats:

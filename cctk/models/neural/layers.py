@@ -82,7 +82,7 @@ class Layer:
         """The layer's output, packed like its input: (tokens, width)."""
         projected = [project(states) for project in (self.query, self.key, self.value)]
         if states.is_cpu and not torch.is_grad_enabled():
-            # Padding changes the last bit, and what is cached must not depend on a text's company.
+            # Padding changes the last bit, and a text's cached states must not depend on its batch.
             texts = zip(*(part[None].split(layout.lengths, 1) for part in projected), strict=True)
             attended = torch.cat([self._attend(text)[0] for text in texts])
         else:

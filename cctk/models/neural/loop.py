@@ -79,14 +79,14 @@ class Trainer:
 
     def _train_epoch(self, train: Part, epoch: int) -> float:
         network, size, count = self._network.train(), self._config.batch_size, len(train.examples)
-        sizes, targets = sizes_of(train.examples), self._objective.targets(train.comments)
+        sizes, truths = sizes_of(train.examples), self._objective.truths(train.comments)
         total = torch.zeros((), device=network.device)
         batches = np.split(self._random.permutation(count), range(size, count, size))
         for step, batch in enumerate(batches):
             for part in passes(batch, sizes, network.pass_tokens):
                 self._still_working(epoch - 1 + step * size / count, epoch)
                 outputs = network([train.examples[row] for row in part])
-                wanted = to_device(targets[part], network.device)
+                wanted = to_device(truths[part], network.device)
                 loss = self._objective.losses(outputs, wanted).sum()
                 self._scaler.scale(loss / len(batch)).backward()
                 total += loss.detach()
@@ -99,8 +99,8 @@ class Trainer:
         outputs = infer(
             self._network, validation.examples, lambda: self._still_working(epoch, epoch)
         )
-        targets = torch.from_numpy(self._objective.targets(validation.comments))
-        loss = self._objective.losses(outputs, targets).mean().item()
+        truths = torch.from_numpy(self._objective.truths(validation.comments))
+        loss = self._objective.losses(outputs, truths).mean().item()
         if not math.isfinite(loss):
             raise InputError(
                 f"Training diverged in epoch {epoch}: the loss is no longer a number. "

@@ -39,7 +39,7 @@ class LevelAndFeatures(Objective):
         with torch.no_grad():
             output.bias.copy_(torch.tensor([*counts / counts.sum(), *odds]).log())
 
-    def targets(self, comments: pd.DataFrame) -> NDArray[np.float32]:
+    def truths(self, comments: pd.DataFrame) -> NDArray[np.float32]:
         """The level's position, the comment's weight, and each feature: 1, 0 or NaN."""
         positions, weights = self._positions(comments), np.ones(len(comments))
         if self._config.class_weighting:
@@ -47,24 +47,24 @@ class LevelAndFeatures(Objective):
         columns = [positions, weights / weights.mean(), comments[self._features]]
         return np.column_stack(columns).astype(np.float32)
 
-    def losses(self, outputs: Tensor, targets: Tensor) -> Tensor:
+    def losses(self, outputs: Tensor, truths: Tensor) -> Tensor:
         level = functional.cross_entropy(
-            outputs[:, : self._width], targets[:, 0].long(), reduction="none"
+            outputs[:, : self._width], truths[:, 0].long(), reduction="none"
         )
-        marks = targets[:, 2:]
+        marks = truths[:, 2:]
         known = (~marks.isnan()).float()
         features = functional.binary_cross_entropy_with_logits(
             outputs[:, self._width :], marks.nan_to_num(), known, reduction="none"
         )
-        return targets[:, 1] * level + features.sum(1) / known.sum(1).clamp(min=1)
+        return truths[:, 1] * level + features.sum(1) / known.sum(1).clamp(min=1)
 
     def probabilities(self, outputs: Tensor) -> Tensor:
         return outputs[:, : self._width].softmax(1)[:, self._toxic].sum(1).clamp(max=1)
 
     def measure(self, outputs: Tensor, validation: pd.DataFrame) -> float:
-        targets = torch.from_numpy(self.targets(validation))
-        targets[:, 2:] = torch.nan
-        return self.losses(outputs, targets).mean().item()
+        truths = torch.from_numpy(self.truths(validation))
+        truths[:, 2:] = torch.nan
+        return self.losses(outputs, truths).mean().item()
 
     def grades(self, outputs: Tensor) -> Grades:
         """The likeliest level on the likelier side, so that level and probability agree."""
@@ -74,7 +74,7 @@ class LevelAndFeatures(Objective):
         return Grades(probabilities.numpy(), np.array(self._config.levels)[best.numpy()])
 
     def _positions(self, comments: pd.DataFrame) -> NDArray[np.intp]:
-        return np.searchsorted(self._config.levels, comments["target"])
+        return np.searchsorted(self._config.levels, comments["truth"])
 
 
 class MultitaskBert(LevelModel, Bert):
@@ -86,7 +86,7 @@ class MultitaskBert(LevelModel, Bert):
         return LevelAndFeatures(self.config, self.source["features"])
 
     def fit(self, train: pd.DataFrame, validation: pd.DataFrame) -> None:
-        super().fit(train, validation.dropna(subset="target"))
+        super().fit(train, validation.dropna(subset="truth"))
 
     def grade(self, comments: pd.DataFrame) -> Grades:
         return self.objective().grades(self.outputs(comments).double())

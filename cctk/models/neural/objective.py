@@ -31,11 +31,11 @@ class Objective(ABC):
         """Set the head's last layer before training."""
 
     @abstractmethod
-    def targets(self, comments: pd.DataFrame) -> NDArray[np.float32]:
+    def truths(self, comments: pd.DataFrame) -> NDArray[np.float32]:
         """One row a comment, holding whatever `losses` needs."""
 
     @abstractmethod
-    def losses(self, outputs: Tensor, targets: Tensor) -> Tensor:
+    def losses(self, outputs: Tensor, truths: Tensor) -> Tensor:
         """One loss a comment."""
 
     @abstractmethod
@@ -48,7 +48,7 @@ class Objective(ABC):
 
 
 class Toxicity(Objective):
-    """The binary or the probability target, under any of the five losses and outputs."""
+    """A binary label or a share of toxic ratings, under any of the five losses and outputs."""
 
     def __init__(self, config: RunConfig, bias_start: bool = True) -> None:
         self._config = config
@@ -70,18 +70,18 @@ class Toxicity(Objective):
             # Random weights can put every comment past a cap, where there is no gradient.
             nn.init.zeros_(output.weight)
 
-    def targets(self, comments: pd.DataFrame) -> NDArray[np.float32]:
+    def truths(self, comments: pd.DataFrame) -> NDArray[np.float32]:
         """The value to learn, and the comment's weight. Weights average 1."""
         weights = comment_weights(comments["label"].to_numpy(float), self._config.class_weighting)
-        return np.column_stack([comments["target"], weights]).astype(np.float32)
+        return np.column_stack([comments["truth"], weights]).astype(np.float32)
 
-    def losses(self, outputs: Tensor, targets: Tensor) -> Tensor:
-        raw, (target, weight) = outputs[:, 0], targets.unbind(1)
+    def losses(self, outputs: Tensor, truths: Tensor) -> Tensor:
+        raw, (truth, weight) = outputs[:, 0], truths.unbind(1)
         if self._config.loss == "mse":
             given = raw if self._config.output == "linear" else self.probabilities(outputs)
-            return weight * (given - target) ** 2
+            return weight * (given - truth) ** 2
         logits = raw if self._config.output == "sigmoid" else torch.logit(raw, _EPSILON)
-        return functional.binary_cross_entropy_with_logits(logits, target, weight, reduction="none")
+        return functional.binary_cross_entropy_with_logits(logits, truth, weight, reduction="none")
 
     def probabilities(self, outputs: Tensor) -> Tensor:
         raw = outputs[:, 0]
@@ -90,5 +90,5 @@ class Toxicity(Objective):
     def measure(self, outputs: Tensor, validation: pd.DataFrame) -> float:
         probabilities = self.probabilities(outputs.double()).numpy()
         if self._stop_on == "mse":
-            return float(mean_squared_error(validation["target"], probabilities))
+            return float(mean_squared_error(validation["truth"], probabilities))
         return float(_MEASURES[self._stop_on](validation["label"], probabilities))

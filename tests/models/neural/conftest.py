@@ -66,6 +66,6 @@ def make_comments():
         }
         words = np.where(labels, "idiot", "thanks")
         columns[telling] = [f"{t} {word}" for t, word in zip(columns[telling], words, strict=True)]
-        return pd.DataFrame({**columns, "target": labels.astype(float), "label": labels})
+        return pd.DataFrame({**columns, "truth": labels.astype(float), "label": labels})
 
     return make

@@ -91,13 +91,13 @@ def test_training_stops_early_and_keeps_the_best_epoch(options, measure, best, m
 @pytest.mark.parametrize(("loss", "output"), VARIANTS)
 def test_each_variant_learns_the_toxic_share(loss, output, make_comments):
     train, validation = (
-        part.assign(target=0.2 + 0.6 * part["label"])
+        part.assign(truth=0.2 + 0.6 * part["label"])
         for part in (make_comments(96), make_comments(40, seed=1))
     )
     model, _ = fitted(
         train, validation, target="probability", loss=loss, output=output, batch_size=16, epochs=6
     )
-    assert np.abs(model.predict(validation) - validation["target"]).mean() < 0.08
+    assert np.abs(model.predict(validation) - validation["truth"]).mean() < 0.08
 
 
 @pytest.mark.parametrize(
@@ -112,8 +112,8 @@ def test_each_variant_learns_the_toxic_share(loss, output, make_comments):
 )
 def test_losses_by_hand(loss, output, raw, expected):
     objective = Toxicity(RunConfig("bert", loss=loss, output=output))
-    targets = objective.targets(pd.DataFrame({"target": [0.4, 0.4], "label": [0, 1]}))
-    losses = objective.losses(torch.tensor(raw)[:, None], torch.from_numpy(targets))
+    truths = objective.truths(pd.DataFrame({"truth": [0.4, 0.4], "label": [0, 1]}))
+    losses = objective.losses(torch.tensor(raw)[:, None], torch.from_numpy(truths))
     assert losses.tolist() == pytest.approx(expected, rel=1e-5)
 
 
