@@ -47,7 +47,7 @@ class RunConfig:
         None, "Encoder", "A Hugging Face name or a folder, in place of the model's own.", "NAME"
     )
     epochs: int = _option(10, "Epochs, at most", "Passes over the comments.", ge=1, le=1_000)
-    patience: int = _option(3, "Patience", "Stop after this many with no gain.", ge=1, le=1_000)
+    patience: int = _option(3, "Patience", "Epochs with no gain before it stops.", ge=1, le=1_000)
     batch_size: int = _option(128, "Batch size", "Comments a step.", ge=1, le=65_536)
     learning_rate: float | None = _option(
         None, "Learning rate", "Adam's, in place of the model's own.", ge=1e-8, le=1.0
