@@ -1,20 +1,15 @@
-"""HTTP routes and the rules of access. Each module here that has `ROUTES` adds them."""
-
-import importlib
-import pkgutil
+"""HTTP routes and the rules of access."""
 
 from starlette.middleware import Middleware
 from starlette.routing import Route
 
+from cctk.api import card, health, scoring, sign_in
 from cctk.api.gate import Gate
 from cctk.api.http import Endpoint
 
 
 def endpoints() -> list[Endpoint]:
-    modules = (
-        importlib.import_module(f"{__name__}.{m.name}") for m in pkgutil.iter_modules(__path__)
-    )
-    return [endpoint for module in modules for endpoint in getattr(module, "ROUTES", ())]
+    return [*card.ROUTES, *health.ROUTES, *scoring.ROUTES, *sign_in.ROUTES]
 
 
 def routes(prefix: str) -> list[Route]:
