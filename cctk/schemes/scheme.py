@@ -10,6 +10,7 @@ from typing import Any, Final, Literal
 
 from cctk.errors import InputError
 from cctk.schemes import scheme_files
+from cctk.validation import checked
 
 Arm = Literal["no_context", "context"]
 NO_CONTEXT: Final = "no_context"
@@ -129,12 +130,14 @@ class Scheme:
 
 def load_scheme(source: str | Path = DEFAULT_SCHEME) -> Scheme:
     """A built-in scheme by its name, or a researcher's own from its TOML file."""
-    return Scheme.from_json(scheme_files.read(source, ARMS, MEANINGS))
+    return checked_scheme(*scheme_files.read(source))
 
 
 def checked_scheme(values: Any, place: str) -> Scheme:
     """From what a scheme's file would hold. `place` says where that came from, in errors."""
-    return Scheme.from_json(scheme_files.checked(values, place, ARMS, MEANINGS))
+    from cctk.schemes.scheme_rules import SchemeFile  # Only now, since it loads pydantic.
+
+    return Scheme.from_json(checked(SchemeFile, values, place).model_dump())
 
 
 def scale_scheme(
