@@ -1,9 +1,19 @@
 """The Perspective API's requests, responses and errors, from the side of the server."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+from pydantic.alias_generators import to_camel
 
 from cctk.errors import InputError
 
@@ -18,7 +28,7 @@ _STATUSES = {
     429: "RESOURCE_EXHAUSTED",
     503: "UNAVAILABLE",
 }
-_KINDS = {dict: "an object", list: "a list", str: "a string", bool: "true or false"}
+_KINDS = {"list_type": "a list", "string_type": "a string", "bool_type": "true or false"}
 
 
 class RequestError(InputError):
@@ -40,7 +50,7 @@ class Request:
     client_token: str
 
     def response(self, probability: float | None, served: Sequence[str]) -> Json:
-        """As in Perspective, a score under the request's threshold is left out."""
+        """As in Perspective, a probability under the request's threshold is left out."""
         body: Json = {}
         if probability is not None and probability >= self.threshold:
             score = {"value": probability, "type": "PROBABILITY"}
@@ -50,24 +60,99 @@ class Request:
         return body | ({"clientToken": self.client_token} if self.client_token else {})
 
 
-def parse(body: Mapping[str, Any]) -> Request:
+def _without_surrogates(text: str) -> str:
+    """A client that cuts a string can leave half of an emoji, which UTF-8 cannot hold."""
+    return text.encode(errors="replace").decode()
+
+
+def _listed(sent: Any) -> Any:
+    return [sent] if isinstance(sent, str) else sent
+
+
+_Text = Annotated[str, AfterValidator(_without_surrogates)]
+
+
+class _Message(BaseModel):
+    """As in protobuf's JSON, a name is in camelCase or snake_case, and null means absent."""
+
+    model_config = ConfigDict(
+        strict=True, alias_generator=to_camel, validate_by_name=True, loc_by_alias=False
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, sent: Any) -> Any:
+        return {k: v for k, v in sent.items() if v is not None} if isinstance(sent, dict) else sent
+
+    @classmethod
+    def read(cls, sent: Any, name: str) -> Self:
+        """`name` is the field that holds this message, for errors."""
+        try:
+            return cls.model_validate({} if sent is None else sent)
+        except ValidationError as error:
+            fault = error.errors()[0]
+        name = [name, *(step for step in fault["loc"] if isinstance(step, str))][-1]
+        expected = _KINDS.get(fault["type"], "an object")
+        if name == "score_threshold":
+            expected = "a number from 0 to 1"
+        raise RequestError(f"Invalid value at '{name}': it must be {expected}.")
+
+
+class _Entry(_Message):
+    text: _Text = ""
+    type: str = ""
+
+
+class _ArticleAndParent(_Message):
+    article: Any = None
+    parent_comment: _Entry = _Entry()
+
+
+class _Context(_Message):
+    entries: list[Any] = []
+    """Only the last is read."""
+    article_and_parent_comment: _ArticleAndParent = _ArticleAndParent()
+
+
+class _Parameters(_Message):
+    score_type: _Text = ""
+    score_threshold: float = Field(default=0, ge=0, le=1, strict=False)  # Protobuf allows "0.5".
+
+
+class _Body(_Message):
+    comment: _Entry = _Entry()
+    context: _Context = _Context()
+    requested_attributes: dict[_Text, Any] = {}
+    """Only the parameters of `ATTRIBUTE` are read."""
+    drop_unsupported_attributes: bool = False
+    languages: Annotated[list[_Text | None], BeforeValidator(_listed)] = []
+    client_token: _Text = ""
+
+
+def parse(sent: Json) -> Request:
     """Fields that ask for nothing that we do, such as `doNotStore`, are accepted and ignored."""
-    text = _text(_field(body, "comment", dict), "Comment")
+    body = _Body.read(sent, "body")
+    text = _text(body.comment, "Comment")
     if not text.strip():
         raise RequestError("Comment must be non-empty.", "COMMENT_EMPTY")
-    attributes = _field(body, "requested_attributes", dict)
+    attributes = body.requested_attributes
     if not attributes:
         raise RequestError("Missing requested_attributes", "NO_REQUESTED_ATTRIBUTES")
     unknown = [name for name in attributes if name != ATTRIBUTE]
-    if unknown and not _field(body, "drop_unsupported_attributes", bool):
-        raise RequestError(f"Unknown requested attribute: {_whole(unknown[0])[:100]}")
+    if unknown and not body.drop_unsupported_attributes:
+        raise RequestError(f"Unknown requested attribute: {unknown[0][:100]}")
+    parameters = _Parameters.read(attributes.get(ATTRIBUTE), ATTRIBUTE)
+    if (kind := parameters.score_type) not in ("", "PROBABILITY", "SCORE_TYPE_UNSPECIFIED"):
+        raise RequestError(
+            f"Requested score type {kind[:100]} is not supported by attribute {ATTRIBUTE}"
+        )
     return Request(
         text,
-        _parent(_field(body, "context", dict)),
+        _text(_parent(body.context), "Context"),
         ATTRIBUTE in attributes,
-        _threshold(_field(attributes, ATTRIBUTE, dict)),
-        _languages(body),
-        _field(body, "client_token", str),
+        parameters.score_threshold,
+        [tag for tag in body.languages if tag],
+        body.client_token,
     )
 
 
@@ -93,68 +178,24 @@ def error_info(reason: str) -> Json:
     return {"@type": kind, "reason": reason, "domain": "googleapis.com"}
 
 
-def _parent(context: Json) -> str:
+def _parent(context: _Context) -> _Entry:
     """The parent comment, or the last of the entries. An article is not read."""
-    entries = _field(context, "entries", list)
-    both = _field(context, "article_and_parent_comment", dict)
-    if entries and both:
+    if not context.entries:
+        return context.article_and_parent_comment.parent_comment
+    if context.article_and_parent_comment.model_fields_set:
         raise RequestError(
             "Context can have either entries or article_and_parent_comment, but both fields were "
             "populated."
         )
-    nearest = {"entries": entries[-1]} if entries else both
-    return _text(_field(nearest, "entries" if entries else "parent_comment", dict), "Context")
+    return _Entry.read(context.entries[-1], "entries")
 
 
-def _text(entry: Json, what: str) -> str:
-    if _field(entry, "type", str) not in ("", "PLAIN_TEXT", "TEXT_TYPE_UNSPECIFIED"):
+def _text(entry: _Entry, what: str) -> str:
+    if entry.type not in ("", "PLAIN_TEXT", "TEXT_TYPE_UNSPECIFIED"):
         raise RequestError("Currently, only 'PLAIN_TEXT' comments are supported")
-    text = _field(entry, "text", str)
-    if (size := len(text.encode())) > MAX_TEXT_BYTES:
+    if (size := len(entry.text.encode())) > MAX_TEXT_BYTES:
         raise RequestError(
             f"{what} text was too many bytes. Value ({size}) exceeded limit ({MAX_TEXT_BYTES}).",
             "COMMENT_TOO_LONG" if what == "Comment" else "INVALID_REQUEST",
         )
-    return text
-
-
-def _threshold(parameters: Json) -> float:
-    kind = _field(parameters, "score_type", str)
-    if kind not in ("", "PROBABILITY", "SCORE_TYPE_UNSPECIFIED"):
-        raise RequestError(
-            f"Requested score type {kind[:100]} is not supported by attribute {ATTRIBUTE}"
-        )
-    value = _raw(parameters, "score_threshold")
-    try:
-        threshold = float(0 if value is None else value)  # Protobuf's JSON allows "0.5".
-    except (TypeError, ValueError, OverflowError):
-        threshold = -1
-    if not 0 <= threshold <= 1:
-        raise RequestError("Invalid value at 'score_threshold': it must be a number from 0 to 1.")
-    return threshold
-
-
-def _languages(body: Mapping[str, Any]) -> list[str]:
-    given = _raw(body, "languages")
-    listed = [given] if isinstance(given, str) else _field(body, "languages", list)
-    return [tag for each in listed if (tag := _field({"languages": each}, "languages", str))]
-
-
-def _field(parent: Mapping[str, Any], name: str, kind: type) -> Any:
-    """A field of this type. One that is missing or null is the type's empty value."""
-    value = _raw(parent, name)
-    if value is None:
-        return kind()
-    if not isinstance(value, kind):
-        raise RequestError(f"Invalid value at '{name}': it must be {_KINDS[kind]}.")
-    return _whole(value) if isinstance(value, str) else value
-
-
-def _raw(parent: Mapping[str, Any], name: str) -> Any:
-    """By its name in camelCase or in snake_case."""
-    return parent.get(re.sub("_(.)", lambda match: match[1].upper(), name), parent.get(name))
-
-
-def _whole(text: str) -> str:
-    """A client that cuts a string can leave half of an emoji, which UTF-8 cannot hold."""
-    return text.encode(errors="replace").decode()
+    return entry.text

@@ -27,7 +27,7 @@ _ANY_SITE = {"Access-Control-Allow-Origin": "*"}
 
 
 async def analyze(call: Call) -> Response:
-    """It waits for the model without a thread, so that no queue here takes annotators' threads."""
+    """Async, so that requests which wait for the model hold none of the threads that cards need."""
     key = call.request.query_params.get("key") or call.request.headers.get(KEY_HEADER)
     if not key:
         return _error(403, f"This method needs an API key. Send it as ?key= or in {KEY_HEADER}.")
@@ -37,8 +37,8 @@ async def analyze(call: Call) -> Response:
         return _error(400, str(error), error.detail)
     if isinstance(admitted, Response):
         return admitted
-    request, grant, scores = admitted
-    probability = (await asyncio.wrap_future(scores))[0] if scores else None
+    request, grant, predictions = admitted
+    probability = (await asyncio.wrap_future(predictions))[0] if predictions else None
     return JSONResponse(request.response(probability, grant.languages), headers=_ANY_SITE)
 
 
@@ -75,8 +75,10 @@ def _admit(call: Call, key: str) -> Response | tuple[Request, Grant, Future[list
     if others := [t for t in request.languages if publishing.language_of(t) not in grant.languages]:
         raise perspective_protocol.unsupported_languages(others)
     comments = [(request.text, request.parent)]
-    scores = inference_client.submit(grant.folder, comments) if request.wants_toxicity else None
-    return request, grant, scores
+    predictions = (
+        inference_client.submit(grant.folder, comments) if request.wants_toxicity else None
+    )
+    return request, grant, predictions
 
 
 @cache

@@ -6,8 +6,9 @@ An answer that was not stored takes with it the corrections that were made to it
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from cctk.services.annotation.desk import Desk
 from cctk.store.annotation import leases, needs, rating_rows
@@ -18,51 +19,47 @@ Result = Literal["saved", "superseded", "refused"]
 MAX_NOTE_LENGTH = 1000
 _MAX_NUMBER = 2**30
 _MAX_SECONDS = 86_400
-_STATES = ("rated", "skipped", "unanswered")
 
 
-@dataclass(frozen=True)
-class Answer:
-    item: int
+def _plausible(seconds: Any) -> float | None:
+    """A time that cannot be right is dropped, and its rating is kept."""
+    return seconds if type(seconds) in (int, float) and 0 <= seconds <= _MAX_SECONDS else None
+
+
+def _storable(note: Any) -> str | None:
+    """A database holds neither a null character nor half of a surrogate pair."""
+    if not isinstance(note, str):
+        return None
+    text = note[:MAX_NOTE_LENGTH].replace("\0", "")
+    return text.encode(errors="replace").decode().strip() or None
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True)
+
+    item: int = Field(ge=0, lt=_MAX_NUMBER)
     """The lease's number."""
-    revision: int
-    state: str
+    revision: int = Field(ge=0, lt=_MAX_NUMBER)
+    state: Literal["rated", "skipped", "unanswered"]
     """What the lease is to become. `unanswered` is an undo."""
-    code: int | None
-    seconds: float | None
-    note: str | None
-    features: frozenset[str] | None = None
+    code: int | None = None
+    seconds: Annotated[float | None, BeforeValidator(_plausible)] = None
+    note: Annotated[str | None, BeforeValidator(_storable)] = None
+    features: Annotated[frozenset[str], Field(strict=False)] | None = None
     """Those marked with a rating, where the scheme has any."""
     seal: Any = None
-    """Which text the card showed, as `shown.items` told it. Cards of version 0.1.0 send none."""
+    """The hash of the text that the card showed. Cards of version 0.1.0 send none."""
 
     @classmethod
     def from_json(cls, sent: Any) -> "Answer | None":
         """None for one that is malformed, which must not hold up the rest of its batch."""
-        if not isinstance(sent, dict) or sent.get("state") not in _STATES:
+        if isinstance(sent, dict) and sent.get("state") != "rated":
+            sent = sent | {"code": None, "features": None}
+        try:
+            answer = cls.model_validate(sent)
+        except ValidationError:
             return None
-        item, revision, state = sent.get("item"), sent.get("revision"), sent["state"]
-        code: Any = sent.get("code") if state == "rated" else None
-        if not all(type(n) is int and 0 <= n < _MAX_NUMBER for n in (item, revision)):
-            return None
-        if state == "rated" and type(code) is not int:
-            return None
-        features = sent.get("features") if state == "rated" else None
-        is_listed = isinstance(features, list) and all(isinstance(f, str) for f in features)
-        if features is not None and not is_listed:
-            return None
-        seconds, note = sent.get("seconds"), sent.get("note")
-        is_timed = isinstance(seconds, int | float) and 0 <= seconds <= _MAX_SECONDS
-        return cls(
-            sent["item"],
-            sent["revision"],
-            state,
-            code,
-            seconds if is_timed else None,
-            _storable(note) if isinstance(note, str) else None,
-            None if features is None else frozenset(features),
-            sent.get("seal"),
-        )
+        return None if answer.state == "rated" and answer.code is None else answer
 
 
 def store(desk: Desk, annotator: Row, batch: Sequence[Answer | None]) -> list[Result]:
@@ -162,10 +159,3 @@ def _store_rating(desk: Desk, annotator: Row, lease: Row, answer: Answer) -> Non
 def _in_order(desk: Desk, marked: frozenset[str] | None) -> list[str] | None:
     names = desk.study.scheme.feature_names
     return [name for name in names if name in marked] if names and marked is not None else None
-
-
-def _storable(note: str) -> str | None:
-    """A database holds neither a null character nor half of a surrogate pair."""
-    return (
-        note[:MAX_NOTE_LENGTH].replace("\0", "").encode(errors="replace").decode().strip() or None
-    )

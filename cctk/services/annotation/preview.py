@@ -30,7 +30,7 @@ def welcome(study: Study, arm: Arm) -> Json:
 def exchange(study: Study, arm: Arm, batch: Batch) -> Json:
     """Always the same comments. The card itself remembers which it has answered."""
     with study.db.read() as tx:
-        comments = [] if batch.stops else texts.first_targets(tx, study.pk, COMMENTS)
+        comments = [] if batch.stop else texts.first_targets(tx, study.pk, COMMENTS)
         found = shown.blocks(tx, study, arm, {row["comment_pk"]: row for row in comments})
     return {
         "results": ["saved"] * len(batch.answers),

@@ -1,10 +1,11 @@
 """One exchange with a card: store its answers, then say what it is to show."""
 
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
-from cctk.errors import ForbiddenError, InputError
+from pydantic import BeforeValidator, Field, PlainValidator
+
+from cctk.errors import ForbiddenError
 from cctk.services.annotation import answers, endings, shown, standing
 from cctk.services.annotation.answers import Answer
 from cctk.services.annotation.desk import Desk
@@ -15,6 +16,7 @@ from cctk.services.workspace.tokens import hash_token
 from cctk.services.workspace.workspace import Workspace
 from cctk.store.annotation import annotator_rows, check_rows, leases
 from cctk.store.database import Row, Transaction
+from cctk.validation import checked
 
 MAX_ANSWERS = 100
 RECENT = 10
@@ -25,28 +27,26 @@ _SHUT_OUT = (
     "have withdrawn your link or erased your work: ask the person who invited you."
 )
 
+_SentAnswer = Annotated[Answer | None, PlainValidator(Answer.from_json)]
+_Flag = Annotated[bool, BeforeValidator(bool)]
+
 
 @dataclass(frozen=True)
 class Batch:
     """What a card sends."""
 
-    name: str
-    """The annotator that the card believes it is, since its cookie may have changed under it."""
-    answers: Sequence[Answer | None] = ()
-    has: Collection[Any] = ()
-    """The items whose texts it has, and need not be sent again."""
-    wants_recent: bool = False
-    stops: bool = False
+    annotator: Annotated[str, Field(min_length=1)]
+    """Who the card believes it is. Another tab may have signed the browser in as someone else."""
+    answers: Annotated[tuple[_SentAnswer, ...], Field(max_length=MAX_ANSWERS)] = ()
+    has: tuple[Any, ...] = ()
+    """The numbers of the items whose texts it has, which need not be sent again."""
+    recent: _Flag = False
+    """It asks for the comments that were answered last, to go back to them."""
+    stop: _Flag = False
 
     @classmethod
     def from_json(cls, sent: Json) -> "Batch":
-        name, given, has = sent.get("annotator"), sent.get("answers", []), sent.get("has", [])
-        if not (name and isinstance(name, str) and isinstance(given, list) and type(has) is list):
-            raise InputError('Send "annotator" as a name, and "answers" and "has" as lists.')
-        if len(given) > MAX_ANSWERS:
-            raise InputError(f"Send at most {MAX_ANSWERS} answers at a time.")
-        parsed = [Answer.from_json(answer) for answer in given]
-        return cls(name, parsed, has, bool(sent.get("recent")), bool(sent.get("stop")))
+        return checked(cls, sent, "The request")
 
 
 def signed_in(tx: Transaction, browser: str, name: str) -> Row:
@@ -60,7 +60,7 @@ def signed_in(tx: Transaction, browser: str, name: str) -> Row:
 def exchange(workspace: Workspace, browser: str, batch: Batch) -> Json:
     """Every answer is on disk when this returns, and sending it again changes nothing."""
     with workspace.db.read() as tx:
-        known = signed_in(tx, browser, batch.name)
+        known = signed_in(tx, browser, batch.annotator)
     return take_turn(workspace, known["study_pk"], lambda desk: _reply(desk, known["pk"], batch))
 
 
@@ -71,14 +71,14 @@ def _reply(desk: Desk, annotator_pk: int, batch: Batch) -> Json:
     reply: Json = {"results": answers.store(desk, annotator, batch.answers)}
     if annotator["qualified"] is not True:
         reply["feedback"] = _feedback(desk, annotator, batch)
-    if batch.wants_recent:
+    if batch.recent:
         recent = leases.last_answered(desk.tx, annotator["pk"], RECENT)
         reply["recent"] = shown.items(desk, annotator, recent, has=())
     return reply | _next(desk, annotator, batch)
 
 
 def _next(desk: Desk, annotator: Row, batch: Batch) -> Json:
-    wish: Wish = "stop" if batch.stops else "go_on"
+    wish: Wish = "stop" if batch.stop else "go_on"
     now = standing.advance(desk, annotator, wish, has_answered=bool(batch.answers))
     reply: Json = {"rated": now.rated, "cap": desk.setup.cap, "items": []}
     match now.screen:
