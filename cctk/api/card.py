@@ -1,4 +1,4 @@
-"""The card's page and routes. An annotator's are public, and check the cookie themselves."""
+"""The card's page and routes. Those for annotators are public, and check the cookie themselves."""
 
 import html
 from functools import cache
@@ -138,7 +138,7 @@ ROUTES = [
     Endpoint("GET", "/annotate", page, public=True),
     Endpoint("GET", "/annotate/signed-out", signed_out, public=True),
     Endpoint("GET", "/annotate/files/{name}", asset, public=True),
-    # These four count by address, and leave room for a lecture hall behind one.
+    # These four are limited by address. The burst allows for a lecture hall that shares one.
     Endpoint("POST", "/annotate/welcome", welcome, public=True, rate=Rate(10, burst=600)),
     Endpoint("POST", "/annotate/join", join, public=True, rate=Rate(2, burst=600)),
     Endpoint("POST", "/annotate/decline", decline, public=True, rate=Rate(2, burst=600)),

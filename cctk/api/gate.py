@@ -55,7 +55,7 @@ class Gate:
             return await self._refusal(Request(scope), error)(scope, receive, send)
         if scope["type"] == "http":
             return await self.app(scope, receive, send)
-        with suppress(WebSocketDisconnected):  # Streamlit closes again what a browser has left.
+        with suppress(WebSocketDisconnected):  # Raised when Streamlit closes a closed socket.
             await self.app(scope, _while_role_holds(connection, role, receive, send), send)
         return None
 
@@ -134,7 +134,10 @@ async def _role(connection: HTTPConnection) -> Role:
 def _while_role_holds(
     connection: HTTPConnection, role: Role | None, receive: Receive, send: Send
 ) -> Receive:
-    """Check each message, since callbacks and fragments run without the page's own check."""
+    """A `receive` that closes the WebSocket once the caller's role has changed.
+
+    It checks each message, since Streamlit's callbacks and fragments skip the page's own check.
+    """
 
     async def checked() -> Message:
         message = await receive()

@@ -149,7 +149,8 @@ class Endpoint:
             return Response(status_code=400)
         except Exception as error:
             if not isinstance(error, errors.CctkError):
-                log.exception("%s %s failed", self.method, self.path)  # The pattern: no token.
+                # The route's pattern is logged, since the request's path may hold a link's token.
+                log.exception("%s %s failed", self.method, self.path)
             return self.on_error(call, status_of(error), message_of(error))
 
     def _check_rate(self, call: Call) -> None:

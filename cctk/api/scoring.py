@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 from concurrent.futures import Future
 from functools import cache
 from importlib.resources import files
@@ -67,7 +68,7 @@ def _admit(call: Call, key: str) -> Response | tuple[Request, Grant, Future[list
     if not _quota(grant.per_minute).allows(grant.key_hash):
         message = f"Quota exceeded: this key allows {grant.per_minute:,} requests per minute."
         refusal = _error(429, message, error_info("RATE_LIMIT_EXCEEDED"))
-        refusal.headers["Retry-After"] = str(-(-60 // grant.per_minute))
+        refusal.headers["Retry-After"] = str(math.ceil(60 / grant.per_minute))
         return refusal
     request = perspective_protocol.parse(call.json())
     if grant.folder is None:

@@ -2,7 +2,7 @@
 
 An answer names the revision of the lease that it was given to. One for a revision that has been
 answered already is a retry, or comes from a second tab, and changes nothing: the first stands.
-An answer that was not stored takes with it the corrections that were made to it.
+If an answer is not stored, neither are the later corrections to it in the same batch.
 """
 
 from collections.abc import Sequence
@@ -72,19 +72,20 @@ def store(desk: Desk, annotator: Row, batch: Sequence[Answer | None]) -> list[Re
         elif answer.item in failed and answer.revision > failed[answer.item][0]:
             results.append(failed[answer.item][1])
         else:
-            result = _store(desk, annotator, answer, is_last_word=answer is last[answer.item])
+            result = _store(desk, annotator, answer, is_final=answer is last[answer.item])
             results.append(result)
             if result != "saved":
                 failed[answer.item] = (answer.revision, result)
     return results
 
 
-def _store(desk: Desk, annotator: Row, answer: Answer, is_last_word: bool) -> Result:
+def _store(desk: Desk, annotator: Row, answer: Answer, is_final: bool) -> Result:
+    """`is_final` says that the batch has no later answer to the same item."""
     lease = leases.get(desk.tx, annotator["pk"], answer.item)
     if not lease or answer.seal not in (None, lease["text_hash"]):
         return "refused"
     if answer.revision < lease["revision"]:
-        return _judge_repeat(desk, lease, answer, is_last_word)
+        return _judge_repeat(desk, lease, answer, is_final)
     if not _is_allowed(desk, lease, answer):
         return "refused"
     _store_rating(desk, annotator, lease, answer)
@@ -101,17 +102,17 @@ def _store(desk: Desk, annotator: Row, answer: Answer, is_last_word: bool) -> Re
     return "saved"
 
 
-def _judge_repeat(desk: Desk, lease: Row, answer: Answer, is_last_word: bool) -> Result:
+def _judge_repeat(desk: Desk, lease: Row, answer: Answer, is_final: bool) -> Result:
     """For an answer to a revision that is past: is it a retry, or did another tab answer first?"""
     note = lease["note"] or lease["skip_note"]
     stored = (lease["state"], lease["code"], set(lease["features"] or ()), note)
     is_same = (answer.state, answer.code, answer.features or set(), answer.note) == stored
-    if is_last_word:
+    if is_final:
         return "saved" if is_same else "superseded"
     if answer.revision + 1 < lease["revision"]:
-        return "saved"  # What is stored came later, so the rest of the batch decides.
-    # The batch goes on to change the stored answer, which must be its own. Someone on two devices
-    # often gives the same code on both, but not after the same number of milliseconds.
+        return "saved"  # It was corrected since. The batch's later answers are compared instead.
+    # The batch goes on to correct this answer, so this card must have given the stored one.
+    # Two devices often give the same code, but not after the same time, so compare that as well.
     if is_same and answer.state == "rated" and answer.seconds is not None:
         which = (lease["annotator_pk"], lease["comment_pk"])
         is_same = answer.seconds == rating_rows.seconds(desk.tx, *which)
@@ -124,11 +125,12 @@ def _is_allowed(desk: Desk, lease: Row, answer: Answer) -> bool:
     if answer.features and not answer.features.issubset(desk.study.scheme.feature_names):
         return False
     is_first = lease["state"] == "unanswered"
-    if lease["purpose"] == "qualification":  # Its feedback gives the answer away.
+    if lease["purpose"] == "qualification":  # No correction: its feedback shows the answer.
         return is_first and answer.state == "rated"
     if answer.state == "rated" and lease["state"] != "rated" and _is_at_cap(desk, lease):
         return False
-    # A card is ahead of the lease after a restore, or after an answer of its own was refused.
+    # A card's revision is ahead of the lease's after a backup is restored or an answer is refused.
+    # It may then give a first answer, but not change a stored one.
     is_in_step = answer.revision == lease["revision"]
     return is_first or (is_in_step and desk.study.state != "closed")
 
@@ -139,21 +141,21 @@ def _is_at_cap(desk: Desk, lease: Row) -> bool:
 
 
 def _store_rating(desk: Desk, annotator: Row, lease: Row, answer: Answer) -> None:
-    had, has = lease["code"] is not None, answer.code is not None
+    had_rating, has_rating = lease["code"] is not None, answer.code is not None
     which = {"annotator_pk": annotator["pk"], "comment_pk": lease["comment_pk"]}
     given: dict[str, Any] = {"code": answer.code, "note": answer.note, "created_at": desk.now}
     given["features"] = _in_order(desk, answer.features)
     if answer.seconds is not None:  # A change of features or note alone keeps the rating's time.
         given["seconds"] = answer.seconds
-    if had and has:
+    if had_rating and has_rating:
         rating_rows.correct(desk.tx, **which, **given)
-    elif had:
+    elif had_rating:
         rating_rows.take_back(desk.tx, **which)
-    elif has:
+    elif has_rating:
         kind = {"study_pk": desk.study.pk, "arm": lease["arm"], "purpose": lease["purpose"]}
         rating_rows.add(desk.tx, **which, **given, **kind)
-    if had != has and not annotator["excluded"]:
-        needs.fill(desk.tx, lease["comment_pk"], lease["arm"], by=has - had)
+    if had_rating != has_rating and not annotator["excluded"]:
+        needs.fill(desk.tx, lease["comment_pk"], lease["arm"], by=1 if has_rating else -1)
 
 
 def _in_order(desk: Desk, marked: frozenset[str] | None) -> list[str] | None:

@@ -2,6 +2,9 @@
 
 Both arms work through the comments in one order, so that they finish the same ones first. Each
 person draws at random from the front of it, so no two see the same sequence.
+
+A comment has one place in an arm for each rating that it lacks. A lease holds a place for one
+person until it expires, and the leases that a person holds are their hand.
 """
 
 import math
@@ -21,10 +24,10 @@ DRAW = 5
 FRONT = 40
 """How many of the first free comments a draw is made from."""
 LAST_STRETCH = 2000
-"""The most missing ratings at which an arm turns to the comments that lack most."""
+"""Only with at most this many ratings missing does an arm leave its order: `_is_last_stretch`."""
 
 Reach = Literal["free", "idle", "any"]
-"""Which places to count: those that nobody holds, those of idle people too, or all that lack."""
+"""Which places a search finds: those that nobody holds, also those of idle people, or all."""
 
 
 def arm_with_work(desk: Desk, among: Iterable[Arm], reach: Reach = "any") -> Arm | None:
@@ -56,7 +59,7 @@ def has_work_left(desk: Desk, annotator: Row) -> bool:
 
 
 def all_is_held(desk: Desk, annotator: Row) -> bool:
-    """No place is free, and none could be taken over."""
+    """Whether every place that they could fill is held by someone who is not idle."""
     return not needs.find(desk.tx, _search(desk, annotator["arm"], annotator["pk"], "idle"), 1)
 
 
@@ -84,7 +87,7 @@ def deal(desk: Desk, annotator: Row, rated: int) -> list[Row]:
     else:
         drawn = _draw_comments(desk, annotator, picker, room - len(gold), "free")
     if not drawn and not hand:
-        picker = Picker(desk, annotator)  # The checks drawn above must bar none of these.
+        picker = Picker(desk, annotator)  # Anew, to forget the checks that were drawn above.
         drawn = _take_over(desk, annotator, picker, min(room, DRAW))
         gold = _draw_gold(desk, annotator, picker, rated + len(drawn), room - len(drawn))
     gold = gold[: len(drawn)]  # When the work runs out, so do the checks.
@@ -93,7 +96,7 @@ def deal(desk: Desk, annotator: Row, rated: int) -> list[Row]:
 
 
 def _renew(desk: Desk, annotator: Row) -> list[Row]:
-    """Their hand, with its leases made to last from now."""
+    """Extend the annotator's leases to their full length, and return their hand."""
     hand = leases.held(desk.tx, annotator["pk"], desk.now)
     _, latest = desk.in_use
     if any(not desk.lease_end <= lease["expires_at"] <= latest for lease in hand):
@@ -102,7 +105,7 @@ def _renew(desk: Desk, annotator: Row) -> list[Row]:
 
 
 def _take_over(desk: Desk, annotator: Row, picker: Picker, count: int) -> list[Row]:
-    """Comments that idle people hold. If one of them answers after all, that is kept too."""
+    """Draw comments that idle people hold, and end those leases. A late answer is still kept."""
     drawn = _draw_comments(desk, annotator, picker, count, "idle")
     for comment in drawn:
         leases.end_idlest(desk.tx, comment["comment_pk"], annotator["arm"], desk.now, desk.in_use)
@@ -115,14 +118,14 @@ def _search(desk: Desk, arm: str, annotator_pk: int, reach: Reach) -> needs.Sear
 
 
 def _draw_gold(desk: Desk, annotator: Row, picker: Picker, comments: int, most: int) -> list[Row]:
-    """The checks that they lack to have had their share of that many comments."""
-    unmet = check_rows.due(desk.tx, annotator, "gold", desk.now) if most else []
-    if not unmet:
+    """Up to `most` gold checks, to bring theirs up to one in `gold_every` of `comments`."""
+    unseen = check_rows.due(desk.tx, annotator, "gold", desk.now) if most else []
+    if not unseen:
         return []
     # A random remainder, so that counting comments does not reveal where the checks fall.
     share = int(comments / desk.setup.gold_every + chance.random())
     return picker.take(
-        unmet, min(share - leases.gold_met(desk.tx, annotator["pk"], desk.now), most)
+        unseen, min(share - leases.gold_met(desk.tx, annotator["pk"], desk.now), most)
     )
 
 
@@ -142,9 +145,10 @@ def _draw_comments(
 
 
 def _is_last_stretch(desk: Desk, annotator: Row, rated: int) -> bool:
-    """Whether so few people could do the rest that some comment needs nearly all of them.
+    """Whether the work left is so little that the comments which lack most should go first.
 
-    Going on in order would then leave the last people a few comments that each needs many.
+    With a cap, about `target` more people can finish the arm. Nobody rates a comment twice, so a
+    comment that is left to the end with no ratings would need `target` further people of its own.
     """
     if not desk.setup.cap:
         return False
@@ -163,7 +167,7 @@ def _draw_most_wanted(desk: Desk, annotator: Row, picker: Picker, count: int) ->
 
 
 def _lease(desk: Desk, annotator: Row, drawn: list[tuple[str, Row]]) -> None:
-    """A comment whose earlier lease ran out comes back under the same number."""
+    """Lease each (purpose, comment). One that they held before keeps its lease's number."""
     if not drawn:
         return
     chance.shuffle(drawn)

@@ -90,7 +90,7 @@ def table(study: Study) -> pd.DataFrame:
 def add(
     study: Study, checks: Sequence[Check], *, may_replace: bool = True, seen: str | None = None
 ) -> str:
-    """Add all of these or none, and say what was done. One that is there gets the new answers."""
+    """Add all of these or none, and say what was done. A known check gets new answers."""
     with study.db.locked(study.pk) as tx:
         stored = _stored(tx, study.pk)
         require_unchanged("The checks", seen, fingerprint(stored))

@@ -1,4 +1,8 @@
-"""A study under its lock: where all joining, leasing and answering happens."""
+"""A desk is a study with an open transaction, its settings and the time.
+
+All joining, leasing and answering happens at one, under the study's lock. A study's needs are the
+stored counts of the ratings that each comment lacks in each arm.
+"""
 
 import random
 import time
@@ -20,7 +24,7 @@ chance = random.Random()
 
 IDLE_SECONDS = 60
 IDLE_COMMENTS = 6
-"""Someone is idle after the longer of those seconds and the expected time of this many comments."""
+"""Someone is idle after the expected time of this many comments, or `IDLE_SECONDS` if longer."""
 MIN_SKIP_LIMIT = 5
 
 
@@ -39,7 +43,8 @@ class Desk:
     def in_use(self) -> tuple[float, float]:
         """The earliest and latest expiry of a lease whose holder is not idle.
 
-        One that expires later than any made now was made while the clock was ahead.
+        A lease is extended whenever its holder is heard from, so an early expiry means that they
+        are idle. One past the latest was made while the server's clock was ahead.
         """
         idle = max(IDLE_SECONDS, IDLE_COMMENTS * self.setup.seconds_per_comment)
         return max(self.lease_end - idle, self.now), self.lease_end + 2 * leases.SPARE_SECONDS
@@ -67,7 +72,7 @@ def open_desk(workspace: Workspace, study_pk: int) -> Iterator[Desk]:
 def read_desk(study: Study) -> Iterator[Desk]:
     """A desk that only reads, and holds no lock meanwhile."""
     with open_desk(study.workspace, study.pk) as desk:
-        pass  # That brought the needs up to date.
+        pass  # Opening a desk brings the needs up to date.
     with study.db.read() as tx:
         yield replace(desk, tx=tx)
 

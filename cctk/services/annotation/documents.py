@@ -64,7 +64,7 @@ def checked(texts: Mapping[Kind, str]) -> dict[Kind, str]:
 
 
 def copy(tx: Transaction, study: Study, to_study_pk: int) -> None:
-    """The versions in use, under the same numbers."""
+    """Give another study the texts that are in use, with their version numbers."""
     for kind, document in in_use(tx, study).items():
         document_rows.add(tx, to_study_pk, kind, document.version, document.text)
 
@@ -80,9 +80,8 @@ def record_consent(tx: Transaction, study: Study, annotator_pk: int, shown: obje
     if shown != versions:
         raise ConflictError("The study's terms have just changed. Reload the page to read them.")
     for kind, document in documents.items():
-        if not document_rows.versions(
-            tx, study.pk, kind
-        ):  # A later release may word its own differently.
+        # Store the built-in text that they agreed to, since a later release may reword it.
+        if not document_rows.versions(tx, study.pk, kind):
             document_rows.add(tx, study.pk, kind, document.version, document.text)
     if not document_rows.has_consented(tx, study.pk, annotator_pk):
         document_rows.add_consent(tx, annotator_pk, **versions)

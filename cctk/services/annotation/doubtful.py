@@ -1,4 +1,4 @@
-"""Endings that release 0.1.0 stored, and that the work done does not bear out.
+"""People whose status, as release 0.1.0 stored it, does not fit the work that they did.
 
 That release called people finished who had been excluded, stopped or cut off, and sent people away
 while others only held the work. Somebody may have been paid on its word, so nothing is rewritten.

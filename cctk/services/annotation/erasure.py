@@ -21,7 +21,7 @@ from cctk.store.database import Database, Transaction
 
 
 def erase(study: Study, name: str) -> str:
-    """Delete a person with their ratings, notes, consent, link and ids. Says what still has them.
+    """Delete a person with their ratings, notes, consent, link and ids. Says what copies remain.
 
     The copies go first: after a failure the person is still listed, and can be erased again.
     """
@@ -61,14 +61,14 @@ def _copies(workspace: Workspace) -> list[Path]:
     beside = [path for path in home.glob("*.zip") if backup_file.is_backup(path)]
     if not workspace.db.is_sqlite:
         beside += home.glob(DATABASE_FILE)
-    # Release 0.1.0 worked in the first two.
+    # Release 0.1.0 named its temporary folders backup-* and restore-*.
     kinds = ("backup-", "restore-", PARTIAL_PREFIX)
     folders = [path for kind in kinds for path in home.glob(f"{kind}*") if path.is_dir()]
     return sorted([*(home / BACKUPS_FOLDER).glob("*"), *beside, *folders])
 
 
 def _erase_from(copy: Path, study: Study, name: str, ids: set[str]) -> bool:
-    """Write a backup or a database again without the person. False if it is not a sound one."""
+    """Write a backup or a database again without the person. False if it cannot be read."""
     if not copy.is_file():
         return False
     with study.workspace.scratch() as scratch:

@@ -47,5 +47,5 @@ def _keep_stars_in_words(tokens: list[Token]) -> None:
 
 
 def _is_in_word(character: str) -> bool:
-    """Scripts with no capitals are left out, since several put no spaces between words."""
+    """A digit, or a letter with case. Scripts such as Chinese put no spaces around emphasis."""
     return character.isdigit() or character.islower() or character.isupper()

@@ -39,7 +39,10 @@ def personal(study: Study, count: int = 1, arm: Arm | None = None) -> list[Invit
 
 
 def open_link(study: Study, *, seen: list[int] | None = None) -> Invite:
-    """The link for anyone. It replaces the one before, whose id `seen` lists if there is one."""
+    """Make the link that anyone may use, and revoke the one before.
+
+    `seen` holds the id of the open link that a page showed, or is empty if it showed none.
+    """
     withheld.require_texts(study, "Rating")
     with study.db.locked(study.pk) as tx:
         rows = invite_rows.of_study(tx, study.pk)
@@ -51,10 +54,8 @@ def open_link(study: Study, *, seen: list[int] | None = None) -> Invite:
 
 def way_back(tx: Transaction, annotator: Row) -> str:
     """The path of a new personal link for someone who has joined already."""
-    token, owners = (
-        new_token(),
-        {"study_pk": annotator["study_pk"], "annotator_pk": annotator["pk"]},
-    )
+    token = new_token()
+    owners = {"study_pk": annotator["study_pk"], "annotator_pk": annotator["pk"]}
     invite_rows.add(tx, [hash_token(token)], **owners, is_open=False)
     return _path(token)
 
@@ -79,7 +80,7 @@ def table(study: Study) -> pd.DataFrame:
 def revoke(study: Study, ids: Collection[int], *, seen: list[str] | None = None) -> None:
     """A personal link's annotator is signed out too. Whoever came by the open link goes on.
 
-    `seen` holds the status of each.
+    `seen` holds the status that a page showed for each link.
     """
     with study.db.locked(study.pk) as tx:
         links = {row["pk"]: row for row in invite_rows.of_study(tx, study.pk)}

@@ -8,8 +8,7 @@ from typing import Any
 
 from cctk.errors import ConflictError, ForbiddenError, InputError, NotFoundError
 from cctk.schemes.scheme import Arm, parse_arm
-from cctk.services.annotation import assignment, documents, endings, shown, standing, work
-from cctk.services.annotation import invites as links
+from cctk.services.annotation import assignment, documents, endings, invites, shown, standing, work
 from cctk.services.annotation.desk import Desk, open_desk
 from cctk.services.annotation.shown import Json
 from cctk.services.annotation.status import Status
@@ -28,7 +27,7 @@ _PROLIFIC_COLUMNS = {
 
 @dataclass(frozen=True)
 class Arrival:
-    """Someone at the card: by a link, or as an annotator that their browser already stands for."""
+    """Someone at the card: by a link, or as an annotator that their browser is signed in as."""
 
     browser: str
     """Their cookie."""
@@ -55,7 +54,7 @@ class _Recognised:
     annotator: Row | None
     """Who they are, unless they are new."""
     signed_in: Row | None
-    """Who their browser stands for in this study."""
+    """Who their browser is signed in as, in this study."""
     earlier_arm: str | None = None
     """Their arm in another study of the workspace, such as this one's pilot."""
 
@@ -98,7 +97,7 @@ def decline(workspace: Workspace, arrival: Arrival) -> Json:
 
 
 def sign_out(workspace: Workspace, browser: str) -> list[str]:
-    """Out of every study that this browser takes part in, as if they had pressed Stop.
+    """Sign this browser out of every study, as if its annotators had pressed Stop.
 
     Returns the path of a new personal link for each of them that has no other way back.
     """
@@ -117,7 +116,7 @@ def sign_out(workspace: Workspace, browser: str) -> list[str]:
             if not (
                 annotator["prolific_pid"] or invite_rows.has_personal(desk.tx, annotator["pk"])
             ):
-                paths.append(links.way_back(desk.tx, annotator))
+                paths.append(invites.way_back(desk.tx, annotator))
     return paths
 
 
@@ -152,7 +151,7 @@ def _is_from_prolific(arrival: Arrival, annotator: Row | None) -> bool:
 
 
 def _study_pk(workspace: Workspace, arrival: Arrival) -> int:
-    """Read before the study's lock can be taken. Who they are is read again under it."""
+    """Which study to lock. The caller recognises the person again once it holds that lock."""
     with workspace.db.read() as tx:
         return _recognise(tx, arrival).study_pk
 
@@ -202,7 +201,7 @@ def _workload(tx: Transaction, desk: Desk, annotator: Row | None) -> int:
 
 
 def _why_they_cannot_join(desk: Desk, found: _Recognised) -> str | None:
-    """Work that others hold is no reason: it may come back."""
+    """A newcomer's way to end, or None if they can join. Work that others hold may come back."""
     if desk.study.state == "paused":
         return "paused"
     arm = _fixed_arm(desk, found)
@@ -218,7 +217,7 @@ def _fixed_arm(desk: Desk, found: _Recognised) -> Arm | None:
 
 
 def _require_free_browser(found: _Recognised) -> None:
-    """A second link must not make one person into two."""
+    """Refuse a second link in one browser, which would let one person rate as two."""
     if found.signed_in:
         raise ConflictError(
             "This browser already takes part in this study. If that is you, go on with the link "

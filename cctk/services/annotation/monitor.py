@@ -23,18 +23,18 @@ class ArmProgress:
     """Those that count towards the target."""
     missing: int
     annotators: int
-    """Who joined by a link, and are not excluded."""
+    """How many people joined by a link, and are not excluded."""
     working: int
-    """Who hold comments now, and are not idle."""
+    """How many hold comments now, and are not idle."""
     ratings_per_minute: float
     seconds_left: float | None
     """At that pace. None where there is no pace, or nobody is working."""
     more_annotators: int
-    """At least this many, even if everyone who is working goes on to the end."""
+    """At least this many more are needed, even if everyone who is working goes on to the end."""
     enough_annotators: int
     """About this many more are enough in any order of work, if nobody leaves or skips."""
     waiting: int
-    """Who have nothing to rate until others leave."""
+    """How many people have nothing to rate until others leave."""
     set_aside: int
     """Comments that too many people skipped. Their ratings are missing, and nobody is asked."""
 
@@ -80,12 +80,11 @@ def measure(study: Study) -> Progress:
         people = progress.people(desk.tx, study.pk, desk.in_use)
         people = people[(people["source"] == "browser") & ~people["excluded"]]
         arms = {arm: _of_arm(desk, arm, people[people["arm"] == arm]) for arm in desk.setup.arms}
+        skipped = progress.set_aside(desk.tx, study.pk, desk.skip_limit)
         return Progress(
             **progress.complete_everywhere(desk.tx, study.pk),
             arms=arms,
-            set_aside=progress.set_aside(desk.tx, study.pk, desk.skip_limit)[
-                "comment_id"
-            ].nunique(),
+            set_aside=skipped["comment_id"].nunique(),
             skip_limit=desk.skip_limit,
         )
 
@@ -109,7 +108,8 @@ def _of_arm(desk: Desk, arm: Arm, people: pd.DataFrame) -> ArmProgress:
     pace = _pace(desk, people.index.tolist())
     within_cap = _needed_within_cap(desk, arm, wanted, working)
     more = max(_needed_for_one_comment(desk, arm, working), within_cap)
-    # Whoever ends below the cap has rated every comment that is left, so fewer than `most` do.
+    # Some people run out of comments before their cap. Each of them has rated every comment that
+    # still lacks ratings, so they are fewer than `most`, the most ratings that one comment lacks.
     is_cap_binding = 0 < desk.setup.cap < comments
     enough = max(more, within_cap + most - 1) if more and is_cap_binding else more
     return ArmProgress(
@@ -127,14 +127,17 @@ def _of_arm(desk: Desk, arm: Arm, people: pd.DataFrame) -> ArmProgress:
 
 
 def _pace(desk: Desk, annotator_pks: list[int]) -> float:
-    """Over the last minutes, or since the first rating within them, but never under one minute."""
+    """Ratings a minute, since the first in the last `PACE_MINUTES` and over a minute at least."""
     since = desk.now - 60 * PACE_MINUTES
     count, first = progress.rated_since(desk.tx, annotator_pks, since, desk.now)
     return count / max((desk.now - first) / 60, 1)
 
 
 def _needed_for_one_comment(desk: Desk, arm: Arm, working: pd.DataFrame) -> int:
-    """Or for a comment and its parent, where nobody may rate both."""
+    """The most new people that one comment needs, as nobody rates it twice.
+
+    Where nobody may rate both a comment and its parent, the two count as one.
+    """
     where = (desk.tx, desk.study.pk, arm, desk.skip_limit)
     needed = progress.most_wanted(*where, working.index.tolist())
     if arm == NO_CONTEXT and not desk.setup.allow_comment_and_parent:
@@ -143,6 +146,7 @@ def _needed_for_one_comment(desk: Desk, arm: Arm, working: pd.DataFrame) -> int:
 
 
 def _needed_within_cap(desk: Desk, arm: Arm, missing: int, working: pd.DataFrame) -> int:
+    """The new people that `missing` ratings take, if they and those at work all reach the cap."""
     cap = desk.setup.cap
     if not cap:
         return 0

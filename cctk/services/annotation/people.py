@@ -105,7 +105,7 @@ def _people(study: Study) -> pd.DataFrame:
 
 
 def _status(rows: pd.DataFrame) -> pd.Series:
-    """The first that applies."""
+    """Excluded, or else finished, working, another stored status, imported, simulated or away."""
     elsewhere = rows["source"].map({"import": "imported", "simulated": "simulated"})
     status = rows["outcome"].astype(object).fillna(elsewhere).fillna("away")
     status = status.mask(rows["working"] & (status != "finished"), "working")

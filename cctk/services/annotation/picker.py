@@ -1,4 +1,4 @@
-"""Choosing among comments at random, within the rule on parents."""
+"""Choosing among comments at random, without giving away a comment's context."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -20,7 +20,7 @@ class Picker:
         self._parents: set[int | None] = set()
 
     def take(self, comment_pks: Sequence[int], count: int) -> list[Row]:
-        """Up to `count` of these comments at random, none of them barred."""
+        """Up to `count` of these comments at random, leaving out those that the rule bars."""
         waiting = chance.sample(comment_pks, len(comment_pks))
         taken: list[Row] = []
         while waiting and (short := count - len(taken)) > 0:

@@ -29,7 +29,7 @@ _MOST_UNFOLDED = 2
 def terms(study: Study, documents: Mapping[Kind, Document], comments: int) -> Json:
     """What someone reads before they start. `comments` is how many they could be asked to rate."""
     chosen = setup.of(study)
-    goal = min(comments, chosen.cap or comments)
+    workload = min(comments, chosen.cap or comments)
     codes, features = study.scheme.codes, study.scheme.features
     are_digits = all(0 <= code.code <= 9 for code in codes)
     return {
@@ -50,9 +50,9 @@ def terms(study: Study, documents: Mapping[Kind, Document], comments: int) -> Js
         **{kind: document.text for kind, document in documents.items()},
         "formatted": {kind: formatting.as_html(each.text) for kind, each in documents.items()},
         "versions": {kind: document.version for kind, document in documents.items()},
-        "goal": goal,
+        "goal": workload,
         "cap": chosen.cap,
-        "minutes": math.ceil(goal * chosen.seconds_per_comment / 60),
+        "minutes": math.ceil(workload * chosen.seconds_per_comment / 60),
         "warning": chosen.warning,
         "blur": chosen.blur,
         "break_minutes": chosen.break_minutes,
@@ -63,9 +63,10 @@ def terms(study: Study, documents: Mapping[Kind, Document], comments: int) -> Js
 
 
 def items(desk: Desk, annotator: Row, leases: Sequence[Row], has: Collection[Any]) -> list[Json]:
-    """Leases as the card knows them. It `has` the texts of some, which are not sent again.
+    """Leases as the card knows them. The texts of the numbers in `has` are not sent again.
 
-    A restored backup hands out numbers a second time, so the `seal` says which text is meant.
+    After a backup is restored, a number may be given to another comment. So each item has a
+    `seal`, the hash of its text, which the card sends back with its answer.
     """
     new = [lease["comment_pk"] for lease in leases if lease["number"] not in has]
     found = blocks(desk.tx, desk.study, annotator["arm"], texts.by_pk(desk.tx, new))
@@ -95,7 +96,7 @@ def blocks(
 
 
 def _in_context(comment: Row, earlier: list[str]) -> list[Json]:
-    """A long thread's start is folded."""
+    """The title, earlier comments, parent and comment. A long thread's start is folded away."""
     folded = earlier[:-1] if len(earlier) > _MOST_UNFOLDED else []
     fold = {"label": f"{len(folded)} earlier comments", "key": _UNFOLD_KEY, "folded": folded}
     label = "Reply to rate" if comment["parent"] else "Comment to rate"

@@ -13,12 +13,12 @@ from cctk.store.database import Row
 @dataclass(frozen=True)
 class Standing:
     annotator: Row
-    """In the arm that they have now."""
+    """With the arm that they have now, which `advance` may have changed."""
     screen: str
     hand: list[Row]
     rated: int
     can_go_on: bool
-    """Asking again could bring comments."""
+    """Whether asking again later could bring them comments."""
 
 
 def advance(desk: Desk, annotator: Row, wish: Wish, *, has_answered: bool = False) -> Standing:
@@ -29,7 +29,7 @@ def advance(desk: Desk, annotator: Row, wish: Wish, *, has_answered: bool = Fals
     if now.may_hold_comments and annotator["qualified"] is None:
         hand = assignment.deal_qualification(desk, annotator)
         now = replace(now, has_failed=not (hand or _judge(desk, annotator)))
-    if now.may_hold_comments and not hand and not _waits_in_vain(desk, annotator, was, now):
+    if now.may_hold_comments and not hand and not _must_wait_on(desk, annotator, was, now):
         hand = assignment.deal(desk, annotator, rated)
     if not hand:
         leases.give_back(desk.tx, annotator["pk"])
@@ -103,12 +103,12 @@ def _part(desk: Desk, annotator: Row) -> Part:
 def _work_left(desk: Desk, annotator: Row, now: Situation) -> Work:
     if now.is_at_cap:
         return "none"
-    is_dropped = annotator["arm"] not in desk.setup.arms  # Its work was given up, not done.
+    is_dropped = annotator["arm"] not in desk.setup.arms  # Dropping it finishes nobody.
     return "left" if is_dropped or assignment.has_work_left(desk, annotator) else "none"
 
 
-def _waits_in_vain(desk: Desk, annotator: Row, was: Status, now: Situation) -> bool:
-    """A waiting card asks every few seconds, and one query can usually tell it to wait on."""
+def _must_wait_on(desk: Desk, annotator: Row, was: Status, now: Situation) -> bool:
+    """A waiting card asks every few seconds. This one query usually saves trying to deal to it."""
     is_asking_again = was == Status.WAITING and not now.has_answered
     return is_asking_again and assignment.all_is_held(desk, annotator)
 

@@ -28,20 +28,20 @@ Part = Literal["open", "paused", "ended"]
 """Their part of the study. It has ended when the study is closed or their arm is dropped."""
 
 Work = Literal["in_hand", "left", "none"]
-"""They hold comments; or they hold none, and some that they could rate lack ratings; or neither."""
+"""`in_hand`: they hold comments. `left`: they hold none, but there are some for them to rate."""
 
 
 @dataclass(frozen=True)
 class Situation:
     wish: Wish
     has_answered: bool
-    """In this exchange. A reload has not, nor a waiting card that asks again."""
+    """This exchange brought answers. A reload brings none, nor does a waiting card."""
     part: Part
     is_excluded: bool
     has_agreed: bool
-    """To the terms that are in use now."""
+    """They have agreed to the terms that are in use now."""
     has_failed: bool
-    """The qualification round."""
+    """They have failed the qualification round."""
     has_rated: bool
     is_at_cap: bool
 
@@ -60,7 +60,7 @@ class Step:
 
 
 def step(was: Status, now: Situation, work: Work) -> Step:
-    """The first rule that applies."""
+    """Their new status and screen, by the first rule that applies."""
     if now.is_excluded:
         return Step(was, "excluded")  # The status is kept, so that including them restores it.
     if now.has_failed:
@@ -94,7 +94,7 @@ def _without_comments(was: Status, now: Situation, work: Work, is_caught_up: boo
 
 
 def _screen_once_finished(now: Situation, work: Work) -> str:
-    """Work that reopens is theirs if they want it, but they never have to wait for it."""
+    """Someone who has finished is shown any new comments, but never the waiting screen."""
     if work == "in_hand":
         return "comments"
     wants_more = now.wish == "go_on" and now.part == "open" and not now.is_at_cap

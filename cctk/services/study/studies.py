@@ -99,7 +99,7 @@ def as_stored(tx: Transaction, study: Study) -> Study:
 
 
 def comment(tx: Transaction, study: Study, comment_id: str) -> Row:
-    """A target comment by its id: `comment_pk`, `text`, `title`, and `parent` or None."""
+    """A comment to rate, by its id: `comment_pk`, `text`, `title`, and `parent` or None."""
     if found := texts.target_with_id(tx, study.pk, comment_id):
         return found
     raise NotFoundError(f'The study "{study.name}" has no comment with id "{comment_id}".')
