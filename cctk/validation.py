@@ -79,6 +79,8 @@ def _cause(fault: _Json, name: str, field: _Json, keys: list[str]) -> str:
     kind, given = fault["type"], fault["input"]
     field = field.get("anyOf", [field])[0]  # Of `int | None`, the `int`.
     expected = _KINDS[field.get("type", "object")]
+    if "$ref" in field.get("items", {}):
+        expected = f"tables, each under [[{fault['loc'][-1]}]]"
     if kind == "value_error":
         return str(fault["ctx"]["error"])
     if kind == _UNKNOWN_KEY:

@@ -116,7 +116,7 @@ class _Context(_Message):
 
 class _Parameters(_Message):
     score_type: _Text = ""
-    score_threshold: float = Field(default=0, ge=0, le=1, strict=False)  # Protobuf allows "0.5".
+    score_threshold: float = Field(default=0.0, ge=0, le=1, strict=False)  # May be "0.5".
 
 
 class _Body(_Message):

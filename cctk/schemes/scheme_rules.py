@@ -44,7 +44,7 @@ def _as_identifier(given: Any) -> Any:
 
 
 class _Table(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
+    model_config = ConfigDict(strict=True, extra="forbid", str_strip_whitespace=True)
 
 
 class _Code(_Table):
