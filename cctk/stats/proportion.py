@@ -8,7 +8,11 @@ _Z = 1.959963984540054
 
 
 def wilson(count: int, n: int) -> Estimate:
-    """`count` of `n`, with Wilson's 95% score interval."""
+    """`count` of `n`, with Wilson's 95% score interval.
+
+    A test holds it equal to SciPy's `binomtest`, which takes a second to import and is about 200
+    times as slow a call. The monitor calls this for each annotator.
+    """
     if n == 0:
         return Estimate.undefined("no cases")
     share, centre = count / n, (count + _Z**2 / 2) / (n + _Z**2)
