@@ -38,6 +38,8 @@ def test_a_file_saved_on_windows_is_the_same_scheme(tmp_path):
         ('"ironie"', '"Text"', "a column in exports"),
         ("features = [", 'defaults.arms = ["both"]\nfeatures = [', '"arms" must list'),
         ("features = [", 'defaults.language = "French"\nfeatures = [', "not a language code"),
+        ("features = [", "defaults.target = 0\nfeatures = [", r"\[defaults\]: .*1 to 100, not 0"),
+        ("codes = [", "codes = [3, ", "number 1: it must be a table"),
         ("codes = [", "codes = ", "not valid TOML.*line 5"),
     ],
 )

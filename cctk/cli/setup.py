@@ -1,12 +1,17 @@
 """`cctk setup` and `cctk checks`: how a study is annotated."""
 
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
 from cctk.cli.arguments import AsJson, StudyName, open_study, pairs
+from cctk.cli.field_options import with_options_of
 from cctk.cli.output import print_json, print_records, print_text, tell
+from cctk.schemes.scheme import parse_arm
+from cctk.services.annotation import check_files, checks, documents
+from cctk.services.study import setup, studies
 
 app = typer.Typer()
 
@@ -16,29 +21,13 @@ def _option(help_text: str, *names: str, **options: Any) -> Any:
 
 
 @app.command("setup")
+@with_options_of(setup.Setup, show_defaults=False)
 def set_up(
     study: StudyName,
-    state: Annotated[Literal["open", "paused", "closed"] | None, _option("For rating.")] = None,
-    target: Annotated[int | None, _option("Ratings of each comment in each arm.")] = None,
-    cap: Annotated[int | None, _option("The most that one person rates. 0 is no cap.")] = None,
+    state: Annotated[studies.State | None, _option("For rating.")] = None,
     arm: Annotated[list[str] | None, _option("An arm to use. Repeats.")] = None,
-    whole_thread: Annotated[
-        bool | None, _option("The context arm sees the whole thread, not only the parent.")
-    ] = None,
-    language: Annotated[str | None, _option("Of the comments, such as es.")] = None,
-    rate_parents: Annotated[bool | None, _option("Rate parents too, without context.")] = None,
-    allow_comment_and_parent: Annotated[
-        bool | None, _option("Let someone without context get both a comment and its parent.")
-    ] = None,
-    lease_minutes: Annotated[int | None, _option("How long an idle person keeps work.")] = None,
-    seconds_per_comment: Annotated[int | None, _option("For the workload shown.")] = None,
     consent: Annotated[Path | None, _option("A text file: the next version.")] = None,
     guidelines: Annotated[Path | None, _option("A text file: the next version.")] = None,
-    gold_every: Annotated[int | None, _option("One comment in this many is a check.")] = None,
-    pass_percent: Annotated[int | None, _option("To pass the qualification round.")] = None,
-    warning: Annotated[str | None, _option("The content warning.")] = None,
-    blur: Annotated[bool | None, _option("Blur comments until they are revealed.")] = None,
-    break_minutes: Annotated[int | None, _option("Between reminders. 0 is none.")] = None,
     completion_code: Annotated[
         list[str] | None,
         _option(
@@ -48,41 +37,21 @@ def set_up(
         ),
     ] = None,
     as_json: AsJson = False,
+    **changes: Any,
 ) -> None:
     """Print how a study is annotated, after changing what the options name."""
-    from dataclasses import asdict
-
-    from cctk.schemes.scheme import parse_arm
-    from cctk.services.annotation import check_files, documents
-    from cctk.services.study import setup, studies
-
     opened = open_study(study)
     paths = dict(zip(documents.KINDS, (consent, guidelines), strict=True))
     texts = documents.checked({k: check_files.read_document(p) for k, p in paths.items() if p})
-    given: dict[str, Any] = {
-        "target": target,
-        "cap": cap,
-        "arms": tuple(map(parse_arm, arm)) if arm else None,
-        "whole_thread": whole_thread,
-        "language": language,
-        "rate_parents": rate_parents,
-        "allow_comment_and_parent": allow_comment_and_parent,
-        "lease_minutes": lease_minutes,
-        "seconds_per_comment": seconds_per_comment,
-        "gold_every": gold_every,
-        "pass_percent": pass_percent,
-        "warning": warning,
-        "blur": blur,
-        "break_minutes": break_minutes,
-    }
+    if arm:
+        changes["arms"] = tuple(map(parse_arm, arm))
     if codes := dict(pairs("--completion-code", "WAY=CODE", completion_code)):
-        given["completion_codes"] = codes
-    if changes := {name: value for name, value in given.items() if value is not None}:
+        changes["completion_codes"] = codes
+    if changes:
         opened = setup.change(opened, **changes)
     documents.save(opened, texts)
     opened = studies.set_state(opened, state) if state else opened
-    settings = {"state": opened.state, "target": opened.target, "language": opened.language}
-    settings |= asdict(setup.of(opened))
+    settings = {"state": opened.state, **asdict(setup.of(opened))}
     histories = {kind: documents.history(opened, kind) for kind in documents.KINDS}
     if as_json:
         print_json(settings | {kind: list(map(asdict, each)) for kind, each in histories.items()})
@@ -102,8 +71,6 @@ def list_checks(
     as_json: AsJson = False,
 ) -> None:
     """List a study's gold and qualification checks, or add or remove some."""
-    from cctk.services.annotation import check_files, checks
-
     opened = open_study(study)
     added = check_files.read_checks(opened, add) if add else []
     checks.remove(opened, remove or ())
@@ -120,4 +87,6 @@ def _in_words(value: object) -> str:
         value = tuple(f"{way}={code}" for way, code in value.items())
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return ", ".join(value) or "none" if isinstance(value, tuple) else str(value)
+    if isinstance(value, tuple):
+        return ", ".join(value) or "none"
+    return str(value)

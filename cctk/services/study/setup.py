@@ -1,17 +1,22 @@
-"""How a study is annotated: the researcher's choices, with their defaults and limits."""
+"""How a study is annotated: the researcher's choices, with their defaults and limits.
+
+A field of `Setup` is all that a setting needs: `cctk setup` and the Set-up page are made from them.
+"""
 
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any, Final
+from functools import partial
+from typing import Any, ClassVar, Final, Literal
 
 from cctk.errors import InputError
 from cctk.schemes.scheme import ARMS, NO_CONTEXT, Arm
-from cctk.schemes.scheme_files import parse_language
+from cctk.schemes.scheme_files import MAX_TARGET, parse_language
 from cctk.services.study import studies
 from cctk.services.study.studies import Study
 from cctk.services.workspace.versions import require_unchanged
 from cctk.store import study_rows
+from cctk.validation import checked
 
 SECTION: Final = "annotation"
 
@@ -25,92 +30,154 @@ COMPLETIONS: Final = {
 }
 """The ways to end that can have a Prolific completion code."""
 
-LIMITS: Final = {
-    "cap": (0, 1_000_000),
-    "lease_minutes": (1, 1440),
-    "seconds_per_comment": (1, 3600),
-    "gold_every": (2, 1000),
-    "pass_percent": (0, 100),
-    "break_minutes": (0, 600),
-}
-MAX_WARNING_LENGTH = 2000
+_WARNING = (
+    "Some of the comments are offensive. They may hold insults, threats, hate or sexual language. "
+    "You can blur them, skip any of them, and stop whenever you like."
+)
+
+Tab = Literal["assignment", "checks", "wellbeing"]
+"""Where on the Set-up page a setting is."""
+
+
+def _setting(tab: Tab, default: Any, label: str, help_text: str, **bounds: int) -> Any:
+    """`bounds` are pydantic's: `ge` and `le`, or `min_length` and `max_length`."""
+    metadata = {"tab": tab, "title": label, "description": help_text, **bounds}
+    return field(default=default, metadata=metadata)
+
+
+_assignment = partial(_setting, "assignment")
+_checks = partial(_setting, "checks")
+_wellbeing = partial(_setting, "wellbeing")
 
 
 @dataclass(frozen=True)
 class Setup:
-    arms: tuple[Arm, ...] = ARMS
-    whole_thread: bool = False
-    """The context arm sees all of a comment's ancestors, and not only its parent."""
-    cap: int = 0
-    """The most comments that one person rates, gold checks included. Zero is no cap."""
-    rate_parents: bool = False
-    allow_comment_and_parent: bool = False
-    """Someone without context may be handed both a comment and its parent."""
-    lease_minutes: int = 10
-    seconds_per_comment: int = 10
-    """For the workload that is shown before consent."""
-    gold_every: int = 10
-    pass_percent: int = 70
-    warning: str = (
-        "Some of the comments are offensive. They may hold insults, threats, hate or sexual "
-        "language. You can blur them, skip any of them, and stop whenever you like."
+    """Checked when it is changed, and not when it is read, which every request of a card does."""
+
+    __pydantic_config__: ClassVar = {"str_strip_whitespace": True}
+
+    # A study's scheme gives it these four to begin with, in place of the defaults here.
+    target: int = _assignment(
+        5, "Ratings a comment, in each arm", "Ratings that complete a comment.", ge=1, le=MAX_TARGET
     )
-    blur: bool = False
-    break_minutes: int = 20
-    """Zero is no reminder."""
+    language: str = _assignment(
+        "en",
+        "Language of the comments",
+        "Such as en, es or pt-br. It chooses the default encoders.",
+    )
+    arms: tuple[Arm, ...] = _assignment(ARMS, "Arms", "The arms that people rate in.")
+    whole_thread: bool = _assignment(
+        False, "The context arm sees", "The context arm can see the whole thread, or the parent."
+    )
+
+    cap: int = _assignment(
+        0,
+        "Cap for one person (0 is none)",
+        "The most that one person rates, gold checks included. 0 is no cap.",
+        ge=0,
+        le=1_000_000,
+    )
+    rate_parents: bool = _assignment(
+        False, "Rate the parents too, without context", "Hand out each parent as a comment to rate."
+    )
+    allow_comment_and_parent: bool = _assignment(
+        False,
+        "Let someone without context get both a comment and its parent",
+        "If one person may get both, it takes fewer people, but they may recall the conversation.",
+    )
+    lease_minutes: int = _assignment(
+        10,
+        "Minutes that an idle person keeps their comments",
+        "After this long, an idle person's comments go to others.",
+        ge=1,
+        le=1440,
+    )
+    seconds_per_comment: int = _assignment(
+        10, "Expected seconds a comment", "For the workload shown before consent.", ge=1, le=3600
+    )
+    gold_every: int = _checks(
+        10,
+        "One comment in this many is a gold check",
+        "How far apart gold checks are.",
+        ge=2,
+        le=1000,
+    )
+    pass_percent: int = _checks(
+        70,
+        "Percent right to pass the qualification round",
+        "To pass the qualification round.",
+        ge=0,
+        le=100,
+    )
+    warning: str = _wellbeing(
+        _WARNING, "Content warning", "People read it before consent.", min_length=1, max_length=2000
+    )
+    blur: bool = _wellbeing(
+        False,
+        "Blur each comment until it is revealed",
+        "Blur comments at first. Each annotator can switch this for themselves.",
+    )
+    break_minutes: int = _wellbeing(
+        20,
+        "Minutes between break reminders (0 is none)",
+        "Between reminders. 0 is none.",
+        ge=0,
+        le=600,
+    )
     completion_codes: Mapping[str, str] = field(default_factory=dict)
+    """Prolific's code for each of `COMPLETIONS` that has one."""
+
+
+_NAMES: Final = frozenset(each.name for each in fields(Setup))
+_STUDY_COLUMNS: Final = ("target", "language")
+"""The settings that are stored as columns of the study. The rest are in its section."""
 
 
 def of(study: Study) -> Setup:
     usual = study.scheme.defaults
     stored: dict[str, Any] = {"arms": usual.arms, "whole_thread": usual.whole_thread}
     stored |= study.settings.get(SECTION, {})
-    setup = Setup(**{f.name: stored[f.name] for f in fields(Setup) if f.name in stored})
-    return replace(setup, arms=tuple(arm for arm in ARMS if arm in setup.arms))
+    stored |= {name: getattr(study, name) for name in _STUDY_COLUMNS}
+    stored["arms"] = tuple(arm for arm in ARMS if arm in stored["arms"])
+    return Setup(**{name: value for name, value in stored.items() if name in _NAMES})
 
 
 def values(study: Study) -> dict[str, Any]:
-    """All that `change` takes, by name. Each completion code stands under its way to end."""
+    """All that `change` takes, by name. A completion code has the name of its way to end."""
     setup = of(study)
     codes = {way: setup.completion_codes.get(way, "") for way in COMPLETIONS}
-    columns = {"target": study.target, "language": study.language}
-    return asdict(setup) | {"arms": list(setup.arms)} | codes | columns
+    return asdict(setup) | {"arms": list(setup.arms)} | codes
 
 
 def change(study: Study, *, seen: Mapping[str, Any] | None = None, **changes: Any) -> Study:
     """Set these of `values`, and leave the rest as it is stored. If one is wrong, none is set."""
-    columns: dict[str, Any] = {}
     if "language" in changes:
-        columns["language"] = parse_language(changes.pop("language"))
-    if "target" in changes:
-        columns["target"] = studies.checked_target(changes.pop("target"))
+        changes["language"] = parse_language(changes["language"])
     codes = changes.pop("completion_codes", {})
     codes = codes | {way: changes.pop(way) for way in COMPLETIONS if way in changes}
     with study.db.locked(study.pk) as tx:
         study = studies.as_stored(tx, study)
         stored = values(study)
         for name, value in (seen or {}).items():
-            require_unchanged(f'The setting "{name.replace("_", " ")}"', value, stored[name])
+            require_unchanged(_spoken(name), value, stored[name])
         codes = {**of(study).completion_codes, **codes}
-        setup = _checked(replace(of(study), completion_codes=codes, **changes))
-        study_rows.change(
-            tx, study.pk, settings={**study.settings, SECTION: asdict(setup)}, **columns
-        )
+        section = asdict(_checked(replace(of(study), completion_codes=codes, **changes)))
+        columns = {name: section.pop(name) for name in _STUDY_COLUMNS}
+        study_rows.change(tx, study.pk, settings={**study.settings, SECTION: section}, **columns)
     return studies.get_by_pk(study.workspace, study.pk)
 
 
+def _spoken(name: str) -> str:
+    return f'The setting "{name.replace("_", " ")}"'
+
+
 def _checked(setup: Setup) -> Setup:
-    for name, (low, high) in LIMITS.items():
-        if not low <= (value := getattr(setup, name)) <= high:
-            words = name.replace("_", " ")
-            raise InputError(f'The setting "{words}" takes {low} to {high:,}, not {value}.')
+    setup = checked(Setup, asdict(setup), name=_spoken)
     if not setup.arms:
         raise InputError("A study needs an arm. Choose one, or both.")
     if setup.rate_parents and NO_CONTEXT not in setup.arms:
         raise InputError("Parents are rated without context. Use that arm, or do not rate them.")
-    if not 0 < len(setup.warning.strip()) <= MAX_WARNING_LENGTH:
-        raise InputError(f"Write a content warning of 1 to {MAX_WARNING_LENGTH:,} characters.")
-    codes = {way: code.strip() for way, code in setup.completion_codes.items() if code.strip()}
+    codes = {way: code for way, code in setup.completion_codes.items() if code}
     for way, code in codes.items():
         if way not in COMPLETIONS:
             raise InputError(f'"{way}" is not a way to end. Use {", ".join(COMPLETIONS)}.')

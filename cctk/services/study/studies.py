@@ -138,12 +138,6 @@ def set_state(study: Study, state: State, *, seen: State | None = None) -> Study
     return get_by_pk(study.workspace, study.pk)
 
 
-def checked_target(target: int) -> int:
-    if not 1 <= target <= MAX_TARGET:
-        raise InputError(f"The target is 1 to {MAX_TARGET} ratings a comment, not {target}.")
-    return target
-
-
 def delete(study: Study) -> None:
     """Delete the study with its ratings, runs and saved models. This cannot be undone."""
     for file in study.workspace.folder(_KEYS_FOLDER).glob(f"{study.pk}-*"):

@@ -11,7 +11,7 @@ from cctk.services.study import setup
 from cctk.services.study.studies import Study
 from cctk.ui import actions
 from cctk.ui.actions import Values
-from cctk.ui.annotation.setup_forms import ask_number, settings_form
+from cctk.ui.annotation.setup_forms import settings
 from cctk.ui.text import plain
 from cctk.ui.uploads import saved
 from cctk.ui.widgets import show_table
@@ -31,9 +31,7 @@ def section(study: Study) -> None:
         _add_one(study)
     with st.expander("Add checks from a file"):
         _add_file(study, version)
-    with settings_form(study, "check rules") as form:
-        ask_number(form, "gold_every", "One comment in this many is a gold check")
-        ask_number(form, "pass_percent", "Percent right to pass the qualification round")
+    settings(study, "checks")
 
 
 def _remove(study: Study, offered: list[str], version: str) -> None:

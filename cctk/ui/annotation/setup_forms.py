@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from cctk.fields import options_of
 from cctk.schemes.scheme import ARM_NAMES, ARMS
 from cctk.services.annotation import documents
 from cctk.services.study import setup, studies
-from cctk.services.study.studies import MAX_TARGET, State, Study
+from cctk.services.study.setup import Setup, Tab
+from cctk.services.study.studies import State, Study
 from cctk.ui import actions
 from cctk.ui.actions import Form, Values
+from cctk.ui.field_widgets import widget_for
 from cctk.ui.session import link_to
 from cctk.ui.text import show_finding, show_text
 from cctk.wording import count
@@ -43,47 +47,25 @@ def summary(study: Study) -> None:
 
 
 def assignment(study: Study) -> None:
-    with settings_form(study, "assignment") as form:
-        left, right = st.columns(2)
-        with left:
-            label = "Ratings a comment, in each arm"
-            form.ask("target", st.number_input, label, min_value=1, max_value=MAX_TARGET)
-            ask_number(
-                form,
-                "lease_minutes",
-                "Minutes that an idle person keeps their comments",
-                "After that, the comments go to others.",
-            )
-        with right:
-            ask_number(form, "cap", "Cap for one person (0 is none)", "Gold checks count.")
-            ask_number(
-                form,
-                "seconds_per_comment",
-                "Expected seconds a comment",
-                "For the workload that people see before they consent.",
-            )
-        form.ask("arms", st.multiselect, "Arms", ARMS, format_func=ARM_NAMES.__getitem__)
-        form.ask(
-            "whole_thread",
-            st.radio,
-            "The context arm sees",
-            (False, True),
-            format_func=lambda whole: "The whole thread" if whole else "The parent",
-            horizontal=True,
-        )
-        form.ask(
-            "language",
-            st.text_input,
-            "Language of the comments",
-            help="A code such as en, es or pt-br. Models choose their default encoders by it.",
-        )
-        form.ask("rate_parents", st.checkbox, "Rate the parents too, without context")
-        form.ask(
-            "allow_comment_and_parent",
-            st.checkbox,
-            "Let someone without context get both a comment and its parent",
-            help="It takes fewer people, but they may recognise the conversation.",
-        )
+    settings(study, "assignment")
+
+
+def wellbeing(study: Study) -> None:
+    settings(study, "wellbeing")
+
+
+def settings(study: Study, tab: Tab) -> None:
+    """A form for the settings of this tab: numbers in pairs, and then the rest."""
+    own = [each for each in fields(Setup) if each.metadata.get("tab") == tab]
+    numbers = [each.name for each in own if each.type is int]
+    with _form(study, tab) as form:
+        for start in range(0, len(numbers), 2):
+            for name, column in zip(numbers[start : start + 2], st.columns(2), strict=False):
+                with column:
+                    _ask(form, name)
+        for each in own:
+            if each.name not in numbers:
+                _ask(form, each.name)
 
 
 def consent_and_guidelines(study: Study) -> None:
@@ -109,20 +91,8 @@ def consent_and_guidelines(study: Study) -> None:
                 show_text(document.text)
 
 
-def wellbeing(study: Study) -> None:
-    with settings_form(study, "wellbeing") as form:
-        form.ask("warning", st.text_area, "Content warning, shown before consent")
-        ask_number(form, "break_minutes", "Minutes between break reminders (0 is none)")
-        form.ask(
-            "blur",
-            st.checkbox,
-            "Blur each comment until it is revealed",
-            help="Each annotator can switch this for themselves.",
-        )
-
-
 def prolific(study: Study) -> None:
-    with settings_form(study, "prolific") as form:
+    with _form(study, "prolific") as form:
         st.caption(
             "Give Prolific the open link from the Invite page, with its URL parameters, and copy "
             "its completion codes here. Each person sees only the code of the way that they "
@@ -133,13 +103,22 @@ def prolific(study: Study) -> None:
 
 
 @contextmanager
-def settings_form(study: Study, name: str) -> Iterator[Form]:
+def _form(study: Study, name: str) -> Iterator[Form]:
     """A form for some of `setup.values`, which ends with its Save button."""
     with actions.form(f"{name} {study.pk}", setup.values(study)) as form:
         yield form
         form.save(lambda edited, seen: setup.change(study, seen=seen, **edited))
 
 
-def ask_number(form: Form, name: str, label: str, help_text: str | None = None) -> None:
-    low, high = setup.LIMITS[name]
-    form.ask(name, st.number_input, label, min_value=low, max_value=high, help=help_text)
+def _ask(form: Form, name: str) -> None:
+    if name == "arms":
+        form.ask(name, st.multiselect, "Arms", ARMS, format_func=ARM_NAMES.__getitem__)
+        return
+    widget, arguments, keywords = widget_for(options_of(Setup)[name])
+    if name == "whole_thread":
+        seen = {False: "The parent", True: "The whole thread"}
+        widget, arguments = st.radio, (*arguments, list(seen))
+        keywords |= {"format_func": seen.__getitem__, "horizontal": True}
+    elif name == "warning":
+        widget = st.text_area
+    form.ask(name, widget, *arguments, **keywords)

@@ -67,10 +67,17 @@ def test_cached_figures_go_when_an_erased_persons_ratings_are_replaced(new_study
     assert dataset.version(study) != before
 
 
-def test_a_wrong_setting_changes_nothing(new_study):
+def test_a_wrong_setting_is_named_and_changes_nothing(new_study):
     study = new_study()
-    for wrong in ({"cap": -1}, {"arms": ()}, {"completion_codes": {"finished": "a b"}}):
-        with pytest.raises(InputError):
+    for wrong, message in (
+        ({"cap": -1}, 'The setting "cap" must be from 0 to 1,000,000, not -1.'),
+        ({"lease_minutes": None}, 'The setting "lease minutes" must be a whole number.'),
+        ({"warning": " "}, 'The setting "warning" must be 1 to 2,000 characters.'),
+        ({"arms": ()}, "needs an arm"),
+        ({"arms": ["both"]}, 'must list no_context or context, not "both"'),
+        ({"completion_codes": {"finished": "a b"}}, "not a completion code"),
+    ):
+        with pytest.raises(InputError, match=message):
             setup.change(study, target=9, **wrong)
     assert studies.get(study.workspace, study.name) == study
 
