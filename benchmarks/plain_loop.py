@@ -27,7 +27,7 @@ def read_cat(path: str, count: int | None) -> pd.DataFrame:
     table = pd.read_csv(path, keep_default_na=False)
     table = table.rename(columns={"parent_text": "parent", "label_ic": "label"})
     table = table.sample(min(count or len(table), len(table)), random_state=0, ignore_index=True)
-    return table[["text", "parent", "label"]].assign(target=table["label"].astype(float))
+    return table[["text", "parent", "label"]].assign(truth=table["label"].astype(float))
 
 
 def clock(device: str) -> float:

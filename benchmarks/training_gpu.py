@@ -40,7 +40,7 @@ def save_random_bert(comments: pd.DataFrame, folder: Path) -> str:
 
 
 def as_examples(comments: pd.DataFrame) -> pd.DataFrame:
-    labels = dict.fromkeys(LABEL_COLUMNS, np.nan) | {f"label_{a}": comments["target"] for a in ARMS}
+    labels = dict.fromkeys(LABEL_COLUMNS, np.nan) | {f"label_{a}": comments["truth"] for a in ARMS}
     return comments[["text", "parent"]].assign(comment_id=comments.index.astype(str), **labels)
 
 
