@@ -3,7 +3,8 @@
 A role is a name, such as `text`. `score:NAME` names its score. `code`, `label` and `annotator` may
 name their arm, as in `code:context`, and `code:parent` holds the parent's ratings. `level` and
 `feature:NAME` are those of a graded scheme. `count:CODE` says how many gave a code, `share` what
-part of the `raters` said toxic, and `person:NAME` describes the annotator.
+part of the `raters` said toxic, and `person:NAME` describes the annotator. With `only:VALUE`, just
+the rows that hold that value in the column are read.
 """
 
 import re
@@ -49,7 +50,7 @@ _DERIVED = ("score", "n", "level", "source", "share_non_toxic", "share_unsure", 
 _EXPORTED = {"rating_source", "switch", "shift"} | {f"{n}_{arm}" for n in _DERIVED for arm in ARMS}
 
 _NAMED = re.compile(r"(score|count|person)\s*:\s*(\S.*)", re.IGNORECASE)
-_FEATURE = re.compile(r"(feature(?:_(?:no_)?context)?)\s*:\s*(\S.*)")
+_NAMED_IN_OPTIONS = re.compile(r"(?s)(only|feature(?:_(?:no_)?context)?)\s*:\s*(\S.*)")
 _PERSON = re.compile(r"(annotator|ann|rater|coder|worker|judge)[\W_]*(\d+|(?<=[\W_])[a-z])", re.I)
 _SLOT = re.compile(r"(code|rating)[\W_]*\d+", re.IGNORECASE)
 
@@ -120,15 +121,15 @@ def header_score(mapped: Iterable[str]) -> HeaderScore:
 def parse_role(text: str) -> str:
     if named := _NAMED.fullmatch(text.strip()):
         return f"{named[1].lower()}:{named[2]}"
-    if feature := _FEATURE.fullmatch(text.strip()):
-        return f"{feature[1]}:{feature[2]}"
+    if named := _NAMED_IN_OPTIONS.fullmatch(text.strip()):
+        return f"{named[1]}:{named[2]}"
     for role in ROLES:
         if plain_name(text) == plain_name(role):
             return role
     listed = ", ".join(ROLES)
     raise InputError(
-        f'"{text}" is not a role. Use one of {listed}, count:CODE, person:NAME, feature:NAME or '
-        "score:NAME."
+        f'"{text}" is not a role. Use one of {listed}, count:CODE, person:NAME, feature:NAME, '
+        "score:NAME or only:VALUE."
     )
 
 

@@ -76,6 +76,11 @@ class Table:
         """Whether comments have several rows as a rule, and not by the odd coincidence."""
         return bool(self.comments.max() + 1 <= _MOST_DISTINCT * len(self.cells))
 
+    def varies_within_comments(self, column: str) -> bool:
+        cells, comments = self.sample
+        filled = cells[column].mask(cells[column] == "")
+        return bool(filled.groupby(comments).nunique().max() > 1)
+
     @cached_property
     def sample(self) -> tuple[pd.DataFrame, np.ndarray]:
         """All rows of some comments from all over the table, and their numbers in `comments`."""

@@ -110,7 +110,7 @@ class Writer:
 
     def rating_rows(self):
         rows = self.long(lambda value: {self.what: value, "seconds": self.rng.randint(2, 90)})
-        return [self.save(rows)], self.what != "rating" or self.who == "annotator"
+        return [self.save(rows)], True
 
     def no_header(self):
         return [self.save(self.long(lambda value: {self.what: value}), header=False)], True
@@ -161,10 +161,10 @@ class Writer:
     def two_files(self):
         comments = [{"id": key, **self.comment(text)} for key, text in self.ids.items()]
         files = [self.save(comments, "comments.csv"), self.save(self.by_id(), "ratings.csv")]
-        return files, self.what != "rating" or self.who == "annotator"
+        return files, True
 
     def ids_only(self):
-        return [self.save(self.by_id())], self.what != "rating" or self.who == "annotator"
+        return [self.save(self.by_id())], True
 
     def listed_objects(self):
         def cells(said):

@@ -35,10 +35,9 @@ def test_an_index_or_a_summary_is_not_an_annotator(tmp_path):
     assert 'taken for ratings: "Max", "bob".' in read.warnings
 
 
-@pytest.mark.parametrize("header", ["ann,bo,label", "rater_1,rater_2,rating"])
-def test_annotators_columns_beside_a_verdict_are_not_passed_over_in_silence(tmp_path, header):
-    read = Read(saved(tmp_path, f"text,{header}\na,0,2,0\nb,2,2,1\n"), arm="context", scale="codes")
-    assert "were not taken for ratings" in read.warnings
+def test_annotators_columns_beside_a_rating_are_not_passed_over_in_silence(tmp_path):
+    path = saved(tmp_path, "text,rater_1,rater_2,rating\na,0,2,0\nb,2,2,1\n")
+    assert "were not taken for ratings" in Read(path, arm="context", scale="codes").warnings
 
 
 def test_numbered_annotators_name_numbered_codes(tmp_path):

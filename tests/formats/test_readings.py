@@ -52,6 +52,39 @@ def codes(read):
         ),
         ("text,toxic,threat\nx,0,0\ny,1,0\n", "name different things", "--map label=toxic"),
         (
+            "text,toxic,obscene,threat\n" + "a,0,0,0\nb,1,1,0\nc,0,0,0\nd,1,0,1\n"
+            "e,0,0,0\nf,1,1,0\ng,0,0,0\nh,0,0,0\n",
+            "name different things",
+            "--map label=toxic",
+        ),
+        ("text,user,rating\nx,1,0\nx,2,2\ny,1,2\ny,2,3\n", "who gave", "--map annotator=user"),
+        ("text,juez,rating\nx,a,0\nx,b,2\ny,a,2\ny,b,3\n", "who gave", "--map annotator=juez"),
+        (
+            "text,rating_1,user_1,rating_2,user_2\nx,0,A,0,B\ny,2,C,2,A\n",
+            "who gave",
+            "--map annotator=user_1 --map annotator=user_2",
+        ),
+        (
+            "text,label,a1,a2\nx,0,0,0\ny,1,2,3\n",
+            "no header names the ratings",
+            "--map code=a1 --map code=a2 --arm",
+        ),
+        (
+            "text,label,a1,a2\nx,NOT,NOT,NOT\ny,OFF,OFF,NOT\n",
+            "no header names the ratings",
+            "--map code=a1 --map code=a2 --map extra=label",
+        ),
+        (
+            "text,ann,bo,gpt4\nx,0,0,0\ny,2,3,2\n",
+            "may be a model's output",
+            "--map code=ann --map code=bo --arm",
+        ),
+        (
+            "text,Hate (1),Hate (2),Hate rating (2)\nx,YES,NO,5\ny,NO,NO,1\n",
+            "no header names the ratings",
+            "--map code=Hate (1) --map code=Hate (2) --arm",
+        ),
+        (
             "text,a,b,c,agg\nx,0,0,2,0\ny,0,2,2,2\nz,2,0,2,2\n",
             '"agg" is always what most of the others say',
             "--map code=a --map code=b --map code=c --arm",
@@ -115,11 +148,49 @@ def test_another_scale_is_not_recoded_into_ours(tmp_path):
     assert "--recode" not in refusal
 
 
+@pytest.mark.parametrize("answers", [("neither", "offensive", "hate"), ("fine", "mild", "toxic")])
+def test_degrees_in_words_are_not_recoded_into_ours(tmp_path, answers):
+    offered = read(tmp_path, "text,rating\n" + "".join(f"x,{word}\n" for word in answers)).offered
+    assert offered
+    assert all("--toxic-from" in options for options in offered)
+
+
 @pytest.mark.parametrize(
-    "content", ["text,rating\nx,0\nx,2\n", "text,rater_1,rater_2\nx,0,2\ny,2,3\nz,3,0\n"]
+    "content",
+    [
+        "text,rating\nx,0\nx,2\n",
+        "text,rater_1,rater_2\nx,0,2\ny,2,3\nz,3,0\n",
+        "text,rater_1,rater_1_note,rater_2,rater_2_note\nx,0,hm,2,odd\n",
+        "text,user,rating\nx,a,0\nx,a,2\ny,b,2\ny,b,3\n",
+        "text,question,rating\nx,Why?,0\nx,Why?,2\ny,How?,2\ny,How?,3\n",
+        "text,label,insult,threat\nx,0,0,0\ny,1,1,1\n",
+        "text,forum\nx,cats\ny,cats\nz,dogs\n",
+    ],
 )
-def test_unused_high_codes_and_role_headers_raise_no_doubt(tmp_path, content):
+def test_a_clear_file_raises_no_doubt(tmp_path, content):
     assert read(tmp_path, content).changes
+
+
+def test_rows_that_answer_another_question_are_left_out(tmp_path):
+    refused = read(tmp_path, "text,rater,question,rating\nx,a,irony,3\nx,b,toxic=?,2\n")
+    assert "names several questions" in refused.refusal
+    assert codes(chosen := refused.follow()) == [("b", 2)]
+    assert list(chosen.skipped.values()) == [1]
+
+
+def test_two_people_are_offered_without_a_column_of_noise(tmp_path):
+    rows = zip("002032011220", "002032010200", "031301203312", strict=True)
+    content = "".join(f"c{at},{','.join(row)}\n" for at, row in enumerate(rows))
+    refused = read(tmp_path, f"text,ann,bo,difficulty\n{content}")
+    position = refused.offered[:3].index("--map code=ann --map code=bo --arm context")
+    assert 'Not taken for one: "difficulty"' in refused.readings[position].says
+
+
+def test_a_lone_column_of_unknown_words_is_not_passed_over(tmp_path):
+    path = saved(tmp_path, "text,Urteil\nx,ruhig\ny,ruhig\nz,gemein\n")
+    assert 'not taken for ratings: "Urteil"' in Read(path).warnings
+    offered = Read(path, arm="context").offered
+    assert "--map label=Urteil --arm context --recode ruhig=0 --recode gemein=1" in offered[:3]
 
 
 def test_a_wrong_cell_does_not_hide_the_best_reading(tmp_path):

@@ -10,6 +10,9 @@ from cctk.formats.import_options import Scale
 from cctk.formats.readings import words
 from cctk.formats.values import Meanings
 
+CATEGORY = 0.12
+"""The `as_answers` of a column of a few recurring words that give no hint of their meaning."""
+
 _SAMPLE = 2_000
 _MOST_POINTS = 11
 _MOST_WORDS = 8
@@ -59,6 +62,12 @@ class Column:
         return self.prose >= 0.5 and self.mean_length > 10 and not self.as_answers >= 0.5
 
     @property
+    def holds_names(self) -> bool:
+        """Whether its cells are words that recur, as `ann` or `w17` would."""
+        recur = 2 * len(self.tally) <= self.tally.total()
+        return recur and all(cell[0].isalpha() for cell in self.tally) and self.as_answers < 0.5
+
+    @property
     def is_named_otherwise(self) -> bool:
         """Whether its header is a few words that name something else than ratings or people."""
         is_short = len(words.tokens(self.name)) <= 3
@@ -104,7 +113,7 @@ class Column:
                 return 0.15
             return 0.5 if self.keys <= {"yes", "no", "true", "false"} else 1
         is_category = 1 < len(self.keys) <= min(_MOST_WORDS, self.tally.total() - 1)
-        return 0.12 if is_category else 0
+        return CATEGORY if is_category else 0
 
     @property
     def as_ratings(self) -> float:
@@ -114,5 +123,5 @@ class Column:
         if words.names_bookkeeping(self.name):
             return self.as_answers / (2 if words.names_rating(self.name) else 10)
         if words.kinds_of_abuse(self.name):
-            return self.as_answers * (4 if "toxic" in self.name.casefold() else 3)
+            return self.as_answers * words.abuse_weight(self.name)
         return self.as_answers * (2 if words.names_rating(self.name) else 1)

@@ -18,6 +18,8 @@ def against_annotators(cells: pd.DataFrame) -> str | None:
     """Why these columns, of one row a comment, may not each be a person. None if nothing does."""
     if name_different_things(cells.columns):
         return "their headers name different things"
+    if models := list(filter(words.names_model, cells.columns)):
+        return f"{listed(models)} may be a model's output"
     if len(cells) >= _FEWEST_ROWS and has_fixed_sum(counts(cells)):
         return "they add up to the same number in every row, as counts of votes do"
     if summary := majority(cells):

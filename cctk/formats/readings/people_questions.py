@@ -1,4 +1,4 @@
-"""Questions about who the annotators are, which only the ratings themselves raise."""
+"""Questions about who the annotators are."""
 
 from pathlib import PurePath
 
@@ -6,9 +6,40 @@ import pandas as pd
 
 from cctk.formats.changes import STORED
 from cctk.formats.faults import listed, quoted
+from cctk.formats.readings import words
+from cctk.formats.readings.layouts import annotator_columns, rating_rows
 from cctk.formats.readings.question import Answer, Question
 from cctk.formats.readings.reading import Doubt
 from cctk.formats.readings.view import View
+from cctk.formats.roles import IGNORE, columns_of
+from cctk.formats.table import Table
+
+
+def who_rated(table: Table, view: View) -> Question | None:
+    """No column has the role of annotator, but one such as `user` seems to name them."""
+    codes = columns_of(table.roles, "code")
+    if not codes or table.of_kind("annotator") or table.person:
+        return None
+    if len(codes) > 1:
+        people = annotator_columns.who_filled(codes, view.free(table))
+    elif table.repeats_comments:
+        named = [
+            column
+            for column in view.free(table)
+            if not (column.is_named_otherwise or column.holds_texts)
+            and (words.names_person(column.name) or column.holds_names)
+        ]
+        people = [who] if (who := rating_rows.annotators(table, named)) else []
+    else:
+        return None
+    if not people:
+        return None
+    answers = [
+        Answer(f"The annotators are in {listed(people)}.", 1, dict.fromkeys(people, "annotator")),
+        Answer(f"The annotators are not in {listed(people)}.", 0.1, dict.fromkeys(people, IGNORE)),
+    ]
+    says = f"{table.name}: {listed(people)} could say who gave each rating."
+    return Question(Doubt("people", says, table.name, tuple(people)), answers)
 
 
 def one_file_a_person(view: View) -> Question | None:

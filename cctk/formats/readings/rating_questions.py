@@ -1,15 +1,17 @@
-"""The question of where a table's ratings are, when no header says."""
+"""Questions about a table's ratings: where they are if no header says, and what they answer."""
 
 from cctk.formats import roles
-from cctk.formats.faults import listed
+from cctk.formats.faults import listed, quoted
 from cctk.formats.readings import layouts, words
-from cctk.formats.readings.layouts import rating_rows
+from cctk.formats.readings.column_profiles import CATEGORY
+from cctk.formats.readings.layouts import annotator_columns, rating_rows
 from cctk.formats.readings.question import Answer, Question
 from cctk.formats.readings.reading import Doubt
 from cctk.formats.readings.view import View
 from cctk.formats.table import Table
 
 _WORTH_ASKING = 0.2
+_MOST_QUESTIONS = 20
 
 
 def which_layout(table: Table, view: View) -> Question | None:
@@ -17,7 +19,7 @@ def which_layout(table: Table, view: View) -> Question | None:
         people = [] if table.of_kind("annotator") else filter(roles.is_person, table.free)
         _pass_over(table, list(people))
         return None
-    if table.has_labels and not _labels_are_ratings(table, view):
+    if table.has_labels and not _labels_hide_ratings(table, view):
         _pass_over(table, coded if len(coded := view.coded(table)) > 1 else [])
         return None
     if not (table.free or table.sheet.questions or table.has_labels):
@@ -29,11 +31,16 @@ def which_layout(table: Table, view: View) -> Question | None:
 
     answers = [answer for offers in layouts.OF_RATINGS for answer in offers(table, view)]
     answers.sort(key=lambda answer: -answer.weight)
+    unexplained = [
+        column.name
+        for column in view.free(table)
+        if column.as_ratings >= CATEGORY and not words.names_origin(column.name)
+    ]
     if not (expects_ratings or any(_is_telling(answer, table, view) for answer in answers)):
-        _pass_over(table, coded if len(coded := view.coded(table)) > 1 else [])
+        _pass_over(table, unexplained)
         return None
     sure = next((answer for answer in answers if answer.is_sure), None)
-    may_settle = expects_ratings and not table.sheet.roles
+    may_settle = expects_ratings and not (table.sheet.roles or table.has_labels)
     if may_settle and sure and not sure.objection and not _rival(sure, answers):
         says = (
             f"{table.name}: these columns hold codes, so they were taken for ratings: "
@@ -47,6 +54,10 @@ def which_layout(table: Table, view: View) -> Question | None:
     )
     least = _WORTH_ASKING / 2 if rating_rows.fits(table) else _WORTH_ASKING
     likely = [answer for answer in answers if answer.weight >= least or answer is sure]
+    is_all_unrated = not any(other.has_ratings or other.has_labels for other in view.tables)
+    if not likely and table.arm and is_all_unrated and len(unexplained) == 1:
+        # An arm was given, and only this column could hold what was said in it.
+        likely = [answer for answer in answers if unexplained[0] in answer.roles]
     if not (likely or is_tool_in_doubt):
         if answers or table.of_kind("annotator"):
             table.sheet.warnings.append(
@@ -60,14 +71,37 @@ def which_layout(table: Table, view: View) -> Question | None:
     return Question(Doubt("layout", _why(table, columns, sure), table.name, columns), answers)
 
 
-def _labels_are_ratings(table: Table, view: View) -> bool:
-    """Whether a column named `label` may hold each person's answer, a row each."""
+def which_question(table: Table, view: View) -> Question | None:
+    """A column such as `question` may show that a comment's rows answer different questions."""
+    for name in filter(words.names_question, table.free if table.has_ratings else ()):
+        asked = view.column(table, name).tally
+        if not 1 < len(asked) <= _MOST_QUESTIONS or not table.varies_within_comments(name):
+            continue
+        answers = [
+            Answer(
+                f"Only the rows where {quoted(name)} is {quoted(value)} are read.",
+                words.abuse_weight(value),
+                {name: f"only:{value.replace('=', ' ')}"},
+            )
+            for value in asked
+        ]
+        answers.append(Answer("All rows answer the same question.", 0.5, {name: roles.IGNORE}))
+        says = f"{table.name}: {quoted(name)} names several questions: {listed(asked)}."
+        return Question(Doubt("layout", says, table.name, (name,)), answers)
+    return None
+
+
+def _labels_hide_ratings(table: Table, view: View) -> bool:
+    """Whether a column named `label` may sum up annotators' columns, or hold ratings itself."""
     label = table.column("label")
-    if label is None or label in table.mapped or not table.repeats_comments:
+    if label is None or label in table.mapped:
         return False
-    cells, comments = table.sample
-    differ = cells[label].groupby(comments).nunique().max() > 1
-    return bool(differ or rating_rows.annotators(table, view.free(table)))
+    if not table.repeats_comments:
+        offers = () if table.of_kind("level") else annotator_columns.offers(table, view)
+        return any(answer.weight >= 1 and not answer.objection for answer in offers)
+    return table.varies_within_comments(label) or bool(
+        rating_rows.annotators(table, view.free(table))
+    )
 
 
 def _is_telling(answer: Answer, table: Table, view: View) -> bool:

@@ -28,6 +28,8 @@ _OF_EACH_TABLE: tuple[Callable[[Table, View], Question | None], ...] = (
     arm_questions.which_column,
     comment_questions.which_id,
     rating_questions.which_layout,
+    rating_questions.which_question,
+    people_questions.who_rated,
     two_classes.which_labels,
     comment_questions.which_parent,
 )

@@ -11,7 +11,7 @@ import pandas as pd
 from cctk.formats import reddit, roles
 from cctk.formats.batch import Batch
 from cctk.formats.changes import Changes, Comparison, Source
-from cctk.formats.faults import Faults, listed
+from cctk.formats.faults import Faults, listed, quoted
 from cctk.formats.import_options import ReadOptions
 from cctk.formats.ratings import assembly, graded, turning
 from cctk.formats.ratings.codes import RatingCells
@@ -40,7 +40,7 @@ class Files:
     stored: Batch
     stored_annotators: pd.DataFrame
     columns: dict[tuple[int, str], Column] = field(default_factory=dict)
-    """By position of the sheet and header, kept from one reading to the next."""
+    """By position of the sheet and header. Readings that have all of a sheet's rows share them."""
 
 
 class View:
@@ -65,7 +65,7 @@ class View:
 
     def column(self, table: Table, name: str) -> Column:
         position = next(at for at, other in enumerate(self.tables) if other is table)
-        if self.options.people_in_rows:
+        if self.options.people_in_rows or table.of_kind("only"):
             return Column(name, table.cells[name])
         if (position, name) not in self.files.columns:
             self.files.columns[position, name] = Column(name, table.cells[name])
@@ -162,6 +162,11 @@ class View:
         mapping = [(roles.parse_role(role), column) for role, column in self.options.map]
         found = roles.assign(sheet, mapping)
         mapped = {column for _, name in mapping if (column := roles.find_column(sheet, name))}
+        for column, value in roles.of_kind(found, "only").items():
+            # An option's value cannot hold "=", so a space stands for it.
+            said = sheet.cells[column].str.replace("=", " ").str.strip()
+            is_other = said.str.casefold() != value.casefold()
+            sheet.skip(is_other, f"rows whose {quoted(column)} is not {quoted(value)}")
         if self.scheme.is_graded:
             found = graded.assign(found, self.scheme, mapped)
         graded.suggest_scheme(sheet, found)

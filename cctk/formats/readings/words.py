@@ -28,6 +28,11 @@ _PERSON = (
     r"annotat(or|er)|rater|worker|coder|judge$|user|participant|respondent|subject|person|pid"
     r"|prolific|name|who|email|labell?er|reviewer|turker|assessor|by$|uid"
 )
+_MODEL = "gpt chatgpt llm llama claude gemini mistral mixtral qwen deepseek openai perspective"
+_MODEL += " detoxify model classifier pred prediction predicted"
+_QUESTION = re.compile(r"(question|aspect|dimension|criterion|attribute)(id|name|type|text)?")
+_ORIGIN = "topic source forum subreddit community platform site channel thread article author"
+_ORIGIN += " speaker user lang language domain dataset corpus genre group category type date"
 _TEXT = r"text|comment|tweet|post|sentence|message|body|content|utterance|reply|case|doc"
 _CONTEXT = (
     "context",
@@ -77,6 +82,13 @@ def kinds_of_abuse(header: str) -> set[str]:
     return _starting(_ABUSE, header) | _starting("sever", header)
 
 
+def abuse_weight(header: str) -> int:
+    """For ordering readings: toxicity comes first, then other kinds of abuse, then the rest."""
+    if not kinds_of_abuse(header):
+        return 1
+    return 4 if "toxic" in header.casefold() else 3
+
+
 def names_rating(header: str) -> bool:
     return bool(_starting(_RATING, header))
 
@@ -95,6 +107,19 @@ def names_summary(header: str) -> bool:
 
 def names_person(header: str) -> bool:
     return bool(_starting(_PERSON, header))
+
+
+def names_model(header: str) -> bool:
+    return _has(_MODEL, header)
+
+
+def names_question(header: str) -> bool:
+    return bool(_QUESTION.fullmatch(plain_name(header)))
+
+
+def names_origin(header: str) -> bool:
+    """Whether it says where a comment is from or what it is about, as `forum` does."""
+    return _has(_ORIGIN, header)
 
 
 def names_text(header: str) -> bool:

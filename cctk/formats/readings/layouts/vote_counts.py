@@ -63,9 +63,10 @@ def _adding_up(names: list[str], votes: np.ndarray) -> Iterator[tuple[str, ...]]
     sets = sets[(sets @ varies > 1) & (sets @ (~varies & (votes[0] > 0)) == 0)]
     sums = sets @ votes.T
     most = sums.max(axis=1, keepdims=True)
-    fits = ((sums == most) | (sums == 0)).all(axis=1) & ((sums > 0).mean(axis=1) > 0.8)
+    fits = ((sums == most) | (sums == 0)).all(axis=1)
     for total in range(size):
         fits |= (sums == votes[:, total]).all(axis=1) & (sets[:, total] == 0)
+    fits &= (sums > 0).mean(axis=1) > 0.8  # Nearly every comment has votes.
     found = [set(np.flatnonzero(chosen)) for chosen in sets[fits][:200]]
     for chosen in found:
         if not any(chosen < other for other in found):

@@ -10,6 +10,7 @@ from cctk.formats.readings import words
 from cctk.formats.readings.question import Answer, Question
 from cctk.formats.readings.scales.shared import MOST_POINTS, doubt_at, question_of, starts
 from cctk.formats.readings.view import View
+from cctk.schemes.scheme import Code
 
 _NUMBERED = re.compile(r"\s*(-?\d+)\s*(?:[-–:=.)(,]|\s)\s*[^\W\d].*|.*[^\W\d]\s*\((-?\d+)\)\s*")
 
@@ -42,11 +43,16 @@ def own_words(tally: Counter[str], view: View) -> Question | None:
 
 
 def _as_our_codes(order: list[str], view: View) -> Iterator[Answer]:
-    """Only where each answer gets a code of its own, so that no two are made one."""
+    """Only for words that stand for non-toxic, unsure or toxic, one each. Degrees are a scale."""
     scale = view.scale or "codes"
     known = {c: view.meanings.code(c, scale) for c in order if view.meanings.knows(c, scale)}
+    if len(order) > 2 and not known and view.may_choose_scale:
+        return
+    taken = {code.meaning for code in view.scheme.codes if code.code in known.values()}
     for ranked, start, weight in thresholds(order) if order[1:] else [(order, 0, 1), (order, 1, 1)]:
-        free = [code for code in view.scheme.codes if code.code not in known.values()]
+        free: dict[str, Code] = {
+            code.meaning: code for code in reversed(view.scheme.codes) if code.meaning not in taken
+        }
         recode, meant = [], []
         for at, cell in enumerate(ranked):
             meaning = "toxic" if at >= start else "non_toxic"
@@ -55,17 +61,13 @@ def _as_our_codes(order: list[str], view: View) -> Iterator[Answer]:
             if cell in known:
                 if view.scheme.code(known[cell] or 0).meaning != meaning:
                     break
-            elif code := next((code for code in free if code.meaning == meaning), None):
-                free.remove(code)
+            elif code := free.pop(meaning, None):
                 recode.append((cell, str(code.code)))
                 meant.append(f"{quoted(cell)} is {code.name}")
             else:
                 break
         else:
-            is_natural = known or len(order) <= 2 or not view.may_choose_scale
-            yield Answer(
-                f"{', '.join(meant)}.", weight * (1.2 if is_natural else 0.25), {}, tuple(recode)
-            )
+            yield Answer(f"{', '.join(meant)}.", 1.2 * weight, {}, tuple(recode))
 
 
 def _as_own_scale(order: list[str]) -> Iterator[Answer]:
