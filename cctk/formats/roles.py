@@ -20,6 +20,8 @@ Roles = dict[str, str]
 EXTRA = "extra"
 IGNORE = "ignore"
 OF_PARENT = "parent"
+COUNTED = ("count", "share", "raters")
+"""The roles of columns that count ratings. `ratings/votes.py` says how they combine."""
 
 # The headers that mean each role, the surest first.
 _HEADERS = {
@@ -85,7 +87,7 @@ def named_for(role: str, columns: Iterable[str]) -> list[str]:
 
 
 def has_ratings(roles: Roles) -> bool:
-    return any(of_kind(roles, kind) for kind in ("code", "count", "share", "raters"))
+    return any(of_kind(roles, kind) for kind in ("code", *COUNTED))
 
 
 def may_be_shared(role: str) -> bool:
@@ -152,7 +154,7 @@ def assign(sheet: Sheet, mapping: Iterable[tuple[str, str]]) -> Roles:
     roles = dict.fromkeys(sheet.cells.columns, EXTRA)
     for chosen in (guess([c for c in roles if c not in mapped]), sheet.roles, mapped):
         taken = set(chosen.values()) - {IGNORE}
-        if of_kind(chosen, "count") or "share" in taken:
+        if any(of_kind(chosen, kind) for kind in COUNTED):
             taken.add("code")
         roles = {column: EXTRA if role in taken else role for column, role in roles.items()}
         roles |= chosen

@@ -11,7 +11,7 @@ from cctk.formats.import_options import Scale
 from cctk.formats.ratings import attributes, comments, given_labels
 from cctk.formats.ratings.codes import RatingCells
 from cctk.formats.ratings.row_arms import Arms
-from cctk.formats.roles import columns_of, may_be_shared
+from cctk.formats.roles import COUNTED, columns_of, may_be_shared
 from cctk.formats.table import Table
 from cctk.formats.values import Meanings
 
@@ -25,12 +25,12 @@ def check(table: Table) -> None:
         if count > 1 and not (may_be_shared(role) or is_paired):
             columns = " and ".join(f'"{column}"' for column in columns_of(table.roles, role))
             raise InputError(f"{table.name}: {columns} both have the role {role}. Choose one.")
-    kinds = [table.of_kind(*kind) for kind in (["code"], ["count"], ["share", "raters"])]
-    if len(firsts := [columns[0] for columns in kinds if columns]) > 1:
-        raise InputError(
-            f'{table.name}: "{firsts[0]}" and "{firsts[1]}" would each give the ratings. Leave one '
-            "out (--map ignore=COLUMN)."
-        )
+    for first, second in ((["code"], COUNTED), (["count"], ["share"])):
+        if (one := table.of_kind(*first)) and (other := table.of_kind(*second)):
+            raise InputError(
+                f'{table.name}: "{one[0]}" and "{other[0]}" would each give the ratings. Leave one '
+                "out (--map ignore=COLUMN)."
+            )
 
 
 def batch_of(

@@ -12,7 +12,7 @@ from cctk.formats.import_options import Scale
 from cctk.formats.ratings import graded, lists, votes
 from cctk.formats.ratings.comments import ids
 from cctk.formats.ratings.row_arms import Arms
-from cctk.formats.roles import OF_PARENT, columns_of, is_slot, of_kind
+from cctk.formats.roles import COUNTED, OF_PARENT, columns_of, is_slot, of_kind
 from cctk.formats.sheet import plain_name
 from cctk.formats.table import Table
 from cctk.formats.values import Meanings
@@ -34,7 +34,7 @@ class RatingCells:
         }
         """By column, one rating's text in each entry, under its row's number."""
         self.is_one_row_a_rating = len(codes) == 1 and not self._lists
-        if counted := table.of_kind("count", "share", "raters"):
+        if counted := table.of_kind(*COUNTED):
             counts = votes.read(table, faults)
             self.items = {counted[0]: votes.items(table, counts)}
             is_one_hot = bool(table.of_kind("count")) and counts.sum(axis=1).max() <= 1
@@ -52,7 +52,7 @@ class RatingCells:
 
     def scale(self, given: Scale | None) -> Scale | None:
         """The scale that the values are on, or None if they could be on two."""
-        if self._table.of_kind("share"):
+        if self._table.of_kind("raters"):
             return "binary"
         if given:
             return given

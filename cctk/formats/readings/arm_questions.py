@@ -6,7 +6,7 @@ from cctk.formats.readings import words
 from cctk.formats.readings.question import Answer, Question
 from cctk.formats.readings.reading import Doubt
 from cctk.formats.readings.view import View
-from cctk.formats.roles import EXTRA, of_kind
+from cctk.formats.roles import COUNTED, EXTRA, of_kind
 from cctk.formats.table import Table
 from cctk.schemes.scheme import ARMS, CONTEXT, NO_CONTEXT
 
@@ -42,7 +42,7 @@ def which_arm(table: Table, view: View) -> Question | None:
     if table.arm or table.column("arm") or len(view.scheme.defaults.arms) == 1:
         return None
     said = of_kind(table.roles, "code") | of_kind(table.roles, "label")
-    said |= of_kind(table.roles, "level") | dict.fromkeys(table.of_kind("count", "share"), "")
+    said |= of_kind(table.roles, "level") | dict.fromkeys(table.of_kind(*COUNTED), "")
     for column, arm in said.items():
         if not arm and not all(map(values.is_missing, table.cells[column].unique())):
             says = f"{table.name}: nothing says which arm the column {quoted(column)} belongs to."
