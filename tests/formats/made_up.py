@@ -143,6 +143,10 @@ class Writer:
         rows = self.wide(lambda said: {"p": round(sum(said) / len(said), 2), "n": len(said)})
         return [self.save(rows)], False
 
+    def toxic_votes(self):
+        rows = self.wide(lambda said: {"n_toxic": sum(said), "n_raters": len(said)})
+        return [self.save(rows)], False
+
     def one_file_a_person(self):
         def rows(person):
             said = self.crowd.said
@@ -185,6 +189,7 @@ LAYOUTS = [
     Writer.vote_counts,
     Writer.one_hot,
     Writer.toxic_share,
+    Writer.toxic_votes,
     Writer.one_file_a_person,
     Writer.people_in_rows,
     Writer.two_files,

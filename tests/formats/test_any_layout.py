@@ -15,8 +15,8 @@ SEEDS = range(int(os.environ.get("CCTK_TEST_SEEDS", "2")))
 @pytest.mark.parametrize("layout", made_up.LAYOUTS, ids=lambda layout: layout.__name__)
 def test_it_is_right_or_offers_what_is(tmp_path, layout, seed):
     rng = random.Random(f"{layout.__name__} {seed}")
-    is_share = layout is made_up.Writer.toxic_share
-    crowd = made_up.Crowd.of(rng, made_up.SCALES[1] if is_share else rng.choice(made_up.SCALES))
+    is_binary = layout in (made_up.Writer.toxic_share, made_up.Writer.toxic_votes)
+    crowd = made_up.Crowd.of(rng, made_up.SCALES[1] if is_binary else rng.choice(made_up.SCALES))
     writer = made_up.Writer(rng, crowd, tmp_path)
     paths, is_named = layout(writer)
 

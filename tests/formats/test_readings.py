@@ -41,6 +41,11 @@ def codes(read):
             "--map share=p --map raters=annotators",
         ),
         (
+            "text,n_toxic,n_raters\nx,0,4\ny,3,5\n",
+            "no header names the ratings",
+            "--map count:toxic=n_toxic --map raters=n_raters",
+        ),
+        (
             "Rude? [Mind the gate.],Rude? [You old fool.],Comment\n0,2,Good fun\n0,3,\n",
             "or be the headers",
             "--people-in-rows --arm",
@@ -221,6 +226,19 @@ def test_counts_and_shares(tmp_path):
 )
 def test_a_wrong_count_share_or_attribute(tmp_path, content, fault):
     assert fault in read(tmp_path, content).refusal
+
+
+@pytest.mark.parametrize(
+    ("role", "votes", "fault"),
+    [
+        ("count:toxic", "4", "must be from 0 to the number of raters"),
+        ("count:toxic", "", "must be from 0 to the number of raters"),
+        ("count:0", "1", "the count who said toxic"),
+    ],
+)
+def test_wrong_votes_beside_a_total(tmp_path, role, votes, fault):
+    refused = read(tmp_path, f"text,k,n\nx,{votes},3\n", map=((role, "k"), ("raters", "n")))
+    assert fault in refused.refusal
 
 
 def test_people_in_rows_with_ids_for_headers(tmp_path):

@@ -1,4 +1,4 @@
-"""Ratings that come counted: the votes for each code, or a toxic share with its raters."""
+"""Ratings that come counted: the votes for each code, or the toxic part of all raters."""
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ _ROUNDING = 0.0051  # A share may be saved with two decimals.
 def read(table: Table, faults: Faults) -> pd.DataFrame:
     """For each row, how many gave each value. The values are the columns, and may repeat."""
     if table.of_kind("share", "raters"):
-        return _from_share(table, faults)
+        return _toxic_or_not(table, faults)
     named = of_kind(table.roles, "count")
     counts = pd.DataFrame({column: _whole(table, column, faults) for column in named})
     counts = counts.fillna(0).astype("int64").set_axis(list(named.values()), axis=1)
@@ -33,24 +33,32 @@ def items(table: Table, counts: pd.DataFrame) -> pd.Series:
     return pd.Series(pd.array(list(counts.columns), "str").take(columns), counts.index[rows])
 
 
-def _from_share(table: Table, faults: Faults) -> pd.DataFrame:
-    column, of = table.column("share"), table.column("raters")
-    if column is None or of is None or table.of_kind("annotator"):
+def _toxic_or_not(table: Table, faults: Faults) -> pd.DataFrame:
+    parts, of = table.of_kind("share", "count"), table.column("raters")
+    column = table.column("share") or table.column("count:toxic")
+    if column is None or of is None or len(parts) > 1 or table.of_kind("annotator"):
         raise InputError(
-            f"{table.name}: a toxic share needs its number of raters, and no annotator. Name "
-            "both columns (--map share=COLUMN --map raters=COLUMN)."
+            f"{table.name}: a number of raters goes with the share or the count who said toxic, "
+            "and with no annotator. Name both columns (--map raters=COLUMN, and --map "
+            "share=COLUMN or --map count:toxic=COLUMN)."
         )
-    share = faults.parse(table.sheet, column, table.cells[column], values.share).astype("float64")
+    kind, read = ("share", values.share) if table.column("share") else ("count", values.count)
+    part = faults.parse(table.sheet, column, table.cells[column], read).astype("float64")
     before = faults.count
     raters = _whole(table, of, faults)
     if faults.count == before:
-        cause = "the row has a share and no raters. Fill it in, or empty the share."
-        faults.at(table.sheet, share.index[(share >= 0) & raters.isna()], of, cause)
-    toxic = (share * raters).round()
-    is_off = ((share * raters - toxic).abs() > _ROUNDING * raters) | ((share > 0) & (raters == 0))
-    cause = f'no whole number of the raters in "{of}" makes this share. Check both columns.'
-    faults.at(table.sheet, share.index[is_off], column, cause)
-    return pd.DataFrame({"no": raters - toxic, "yes": toxic}).fillna(0).astype("int64")
+        cause = f"the row has a {kind} and no raters. Fill it in, or empty the {kind}."
+        faults.at(table.sheet, part.index[(part >= 0) & raters.isna()], of, cause)
+    if kind == "share":
+        toxic = (part * raters).round()
+        is_off = ((part * raters - toxic).abs() > _ROUNDING * raters) | ((part > 0) & (raters == 0))
+        cause = f'no whole number of the raters in "{of}" makes this share. Check both columns.'
+    else:
+        toxic, is_off = part, (part > raters) | (part.isna() & (raters > 0))
+        cause = f'it must be from 0 to the number of raters in "{of}". Check both columns.'
+    faults.at(table.sheet, part.index[is_off], column, cause)
+    counts = pd.DataFrame({"no": raters - toxic, "yes": toxic})
+    return counts.fillna(0).clip(lower=0).astype("int64")
 
 
 def _whole(table: Table, column: str, faults: Faults) -> pd.Series:

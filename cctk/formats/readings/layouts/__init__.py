@@ -17,6 +17,7 @@ from cctk.formats.readings.layouts import (
     rating_rows,
     text_column,
     toxic_share,
+    toxic_votes,
     vote_counts,
 )
 from cctk.formats.readings.question import Answer
@@ -40,6 +41,7 @@ OF_RATINGS: tuple[Layout, ...] = (
     listed_ratings.offers,
     vote_counts.offers,
     toxic_share.offers,
+    toxic_votes.offers,
     one_verdict.offers,
 )
 """Where its ratings may be."""
