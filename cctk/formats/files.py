@@ -13,7 +13,7 @@ from cctk.errors import InputError
 from cctk.formats import limits, shapes, tools
 from cctk.formats.decoding import WINDOWS, EncodingError
 from cctk.formats.filetypes import delimited, excel, packed, parquet, records
-from cctk.formats.sheet import HeaderScore, Sheet, TableFile
+from cctk.formats.sheet import HeaderFit, Sheet, TableFile
 from cctk.formats.tools import convokit, doccano, release_bundle
 
 FILE_TYPES = (delimited, excel, records, parquet)
@@ -33,14 +33,14 @@ WRITERS: dict[str, Writer] = {
 }
 
 
-def read(path: Path, score: HeaderScore, encoding: str | None = None) -> Sheet:
+def read(path: Path, header_fit: HeaderFit, encoding: str | None = None) -> Sheet:
     """The table of one file."""
-    return _read(TableFile(path, path.name, score, encoding))
+    return _read(TableFile(path, path.name, header_fit, encoding))
 
 
 def read_all(
     path: Path,
-    score: HeaderScore,
+    header_fit: HeaderFit,
     encoding: str | None = None,
     no_header: bool = False,
     mapping: Sequence[tuple[str, str]] = (),
@@ -49,7 +49,7 @@ def read_all(
 
     `mapping` holds the `(role, column)` pairs that the user gave.
     """
-    file = TableFile(path, path.name, score, encoding, no_header, tuple(mapping))
+    file = TableFile(path, path.name, header_fit, encoding, no_header, tuple(mapping))
     try:
         if path.is_dir():
             return _read_folder(file)

@@ -1,4 +1,4 @@
-"""The gold labels that submissions are scored against: a table, or a file like a submission."""
+"""The gold labels that submissions are judged against: a table, or a file like a submission."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -43,7 +43,7 @@ def read(path: Path, scheme: Scheme) -> Gold:
     if submissions.is_submission(path):
         return _of_lines(path, scheme)
     exported = [f"{kind}_{arm}" for kind in ("level", "label") for arm in _ARMS]
-    sheet = files.read(path, roles.header_score([*_LEVELS, *_LABELS, *exported]))
+    sheet = files.read(path, roles.header_fit([*_LEVELS, *_LABELS, *exported]))
     faults, warnings = Faults(), list(sheet.warnings)
     level, label, arm = _columns(sheet, warnings)
     features = _features(sheet, scheme, arm, faults)

@@ -21,7 +21,7 @@ _HATEFUL = {"hateful": True, "non-hateful": False}
 
 def read(path: Path) -> pd.DataFrame:
     """`functionality`, `text`, `target` (empty where there is none) and `hateful`."""
-    sheet = files.read(path, roles.header_score(_COLUMNS))
+    sheet = files.read(path, roles.header_fit(_COLUMNS))
     found = {name: roles.find_column(sheet, name) for name in _COLUMNS}
     if missing := [name for name, column in found.items() if column is None]:
         raise InputError(

@@ -114,8 +114,8 @@ class Reader:
         return Files(sheets, self.scheme, self._any_scheme, self._options, stored, annotators)
 
     def _sheets_of(self, path: Path, no_header: bool) -> list[Sheet]:
-        score = roles.header_score(column for _, column in self._map)
-        sheets = files.read_all(path, score, self._options.encoding, no_header, self._map)
+        header_fit = roles.header_fit(column for _, column in self._map)
+        sheets = files.read_all(path, header_fit, self._options.encoding, no_header, self._map)
         for sheet in sheets:
             totals.skip(sheet)
         return sheets

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from cctk.errors import InputError
-from cctk.formats.sheet import HeaderScore, Sheet, plain_name
+from cctk.formats.sheet import HeaderFit, Sheet, plain_name
 from cctk.schemes.scheme import ARMS
 
 Roles = dict[str, str]
@@ -108,16 +108,19 @@ def is_slot(column: str) -> bool:
     return bool(_SLOT.fullmatch(column))
 
 
-def header_score(mapped: Iterable[str]) -> HeaderScore:
+def header_fit(mapped: Iterable[str]) -> HeaderFit:
     wanted = {plain_name(column) for column in mapped} - {""}
     sureness = dict.fromkeys(_NAMES["text"], 0.25) | {"text": 0.5} | dict.fromkeys(wanted, 0.75)
 
-    def score(row: Sequence[str]) -> float:
+    def fit(row: Sequence[str]) -> float:
         cells = [cell.strip() for cell in row if cell.strip() and len(cell) < 200]
         known = len(guess(cells).keys() | {cell for cell in cells if plain_name(cell) in wanted})
         return known + (sureness.get(plain_name(cells[0]), 0) if len(cells) == 1 else 0)
 
-    return score
+    return fit
+
+
+header_score = header_fit
 
 
 def parse_role(text: str) -> str:

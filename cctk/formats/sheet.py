@@ -22,7 +22,7 @@ HEAD_ROWS = 30
 
 _CHUNK_ROWS = 2_000
 
-HeaderScore = Callable[[Sequence[str]], float]
+HeaderFit = Callable[[Sequence[str]], float]
 """How many of a row's cells are headers that we know.
 
 A row of one cell adds a fraction, which is larger the likelier that cell is the header of a column
@@ -45,7 +45,7 @@ class TableFile:
     path: Path
     name: str
     """For messages. A file that was unpacked is not called by its path."""
-    score: HeaderScore
+    header_fit: HeaderFit
     encoding: str | None = None
     no_header: bool = False
     mapping: tuple[tuple[str, str], ...] = ()
@@ -160,18 +160,20 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def find_header(head: Sequence[Sequence[str]], score: HeaderScore) -> tuple[tuple[int, ...], int]:
+def find_header(
+    head: Sequence[Sequence[str]], header_fit: HeaderFit
+) -> tuple[tuple[int, ...], int]:
     """How good the likeliest header among these rows is, and its position."""
     head = [row[: limits.MAX_COLUMNS] for row in head]
-    scores = [score(row) for row in head]
-    ranks = [(int(scores[at]), _reach(row)) for at, row in enumerate(head)] or [(0, 0)]
+    fits = [header_fit(row) for row in head]
+    ranks = [(int(fits[at]), _reach(row)) for at, row in enumerate(head)] or [(0, 0)]
     position = ranks.index(max(ranks))
     for at in range(position + 1, len(head)):  # A title may read like a header of one column.
         if _filled(head[position]) > 1:
             break
-        if ranks[at] == ranks[position] and scores[at] > scores[position]:
+        if ranks[at] == ranks[position] and fits[at] > fits[position]:
             position = at
-        elif _filled(head[at]) and scores[position] % 1:
+        elif _filled(head[at]) and fits[position] % 1:
             break
     return (*ranks[position], len(head[position]) if head else 0), position
 

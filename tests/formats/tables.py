@@ -8,7 +8,7 @@ from cctk.formats import files, roles
 
 def sheets_of(path, **options):
     mapping = options.get("mapping", ())
-    return files.read_all(path, roles.header_score(column for _, column in mapping), **options)
+    return files.read_all(path, roles.header_fit(column for _, column in mapping), **options)
 
 
 def sheet_of(path, **options):

@@ -82,7 +82,7 @@ def _layout(file: TableFile, start: str) -> _Layout:
     even = next((s for s in _RAREST_IN_TEXT_FIRST if _splits_evenly(heads[s])), None)
     if file.no_header:
         return _Layout(None, {"delimiter": even or _NO_SEPARATOR})
-    found = {separator: find_header(head, file.score) for separator, head in heads.items()}
+    found = {separator: find_header(head, file.header_fit) for separator, head in heads.items()}
     separator = max(found, key=lambda separator: found[separator][0])
     known_headers = found[separator][0][0]
     if even and not known_headers:

@@ -41,7 +41,7 @@ def read(file: TableFile) -> Sheet:
         name: [_texts(row) for row in tab.to_python(skip_empty_area=False, nrows=HEAD_ROWS)]
         for name, tab in tabs.items()
     }
-    found = {name: find_header(head, file.score) for name, head in heads.items() if head}
+    found = {name: find_header(head, file.header_fit) for name, head in heads.items() if head}
     sheet = Sheet(file.name, pd.DataFrame(), "Excel")
     if not found:
         return sheet
