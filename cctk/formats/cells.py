@@ -11,17 +11,16 @@ import pandas as pd
 
 _RISKY = r"'* *[=+\-@\t\r\n]"
 _NEGATIVE_NUMBER = r"-[0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]+)?"
-NEEDS_ESCAPE = re.compile(f"^{_RISKY}")
-IS_ESCAPED = re.compile(f"^'{_RISKY}")
+_ESCAPED = f"'{_RISKY}"
 
 
 def escape_cell(text: str) -> str:
-    is_risky = NEEDS_ESCAPE.match(text) and not re.fullmatch(_NEGATIVE_NUMBER, text)
+    is_risky = re.match(_RISKY, text) and not re.fullmatch(_NEGATIVE_NUMBER, text)
     return f"'{text}" if is_risky else text
 
 
 def unescape_cell(text: str) -> str:
-    return text[1:] if IS_ESCAPED.match(text) else text
+    return text[1:] if re.match(_ESCAPED, text) else text
 
 
 def escape_column(cells: pd.Series) -> pd.Series:
@@ -31,11 +30,11 @@ def escape_column(cells: pd.Series) -> pd.Series:
 
 def unescape_column(cells: pd.Series) -> pd.Series:
     """One cell that an export would have escaped shows that the apostrophes are the text's own."""
-    escaped = cells.str.match(IS_ESCAPED.pattern)
+    escaped = cells.str.match(_ESCAPED)
     if escaped.any() and escaped.equals(_needs_escape(cells)):
         return cells.mask(escaped, cells.str[1:])
     return cells
 
 
 def _needs_escape(cells: pd.Series) -> pd.Series:
-    return cells.str.match(NEEDS_ESCAPE.pattern) & ~cells.str.fullmatch(_NEGATIVE_NUMBER)
+    return cells.str.match(_RISKY) & ~cells.str.fullmatch(_NEGATIVE_NUMBER)

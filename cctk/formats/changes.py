@@ -11,27 +11,13 @@ import pandas as pd
 from cctk.formats import threads
 from cctk.formats.batch import PARENT_PREFIX, Batch, loose
 from cctk.formats.faults import Faults, quoted
-from cctk.formats.roles import Roles, of_kind
-from cctk.formats.sheet import Sheet
+from cctk.formats.table import Table
 
 STORED = -1
 """The `file` of a row that is in the study already."""
 
 _DETAILS = ["level", "features"]
 _SAID = {"text": "text", "parent": "parent", "parent_id": "parent", "title": "title"}
-
-
-@dataclass(frozen=True)
-class Source:
-    """A file of the import, for saying where a fault is."""
-
-    sheet: Sheet
-    roles: Roles
-
-    def place(self, row: int, kind: str) -> str:
-        """The cell of this kind of role, or just the row where there are several or none."""
-        columns = list(of_kind(self.roles, kind))
-        return self.sheet.place(row, columns[0] if len(columns) == 1 else None)
 
 
 @dataclass(frozen=True)
@@ -52,13 +38,13 @@ class Changes:
 class Comparison:
     def __init__(
         self,
-        sources: Sequence[Source],
+        tables: Sequence[Table],
         faults: Faults,
         same_people: bool = False,
         texts_withheld: bool = False,
     ) -> None:
         """The last two allow a person in both arms, and a new comment with no text."""
-        self._sources, self._faults = sources, faults
+        self._tables, self._faults = tables, faults
         self._same_people, self._texts_withheld = same_people, texts_withheld
 
     def changes(self, new: Batch, stored: Batch, stored_annotators: pd.DataFrame) -> Changes:
@@ -244,12 +230,12 @@ class Comparison:
         return first.loc[first["file"] != STORED, pair]
 
     def _place(self, row: Any, kind: str) -> str:
-        return self._sources[row.file].place(row.row, kind)
+        return self._tables[row.file].place(row.row, kind)
 
     def _first_place(self, row: Any) -> str:
         if row.file_first == STORED:
             return "in the study"
-        sheet = self._sources[row.file_first].sheet
+        sheet = self._tables[row.file_first].sheet
         same_file = row.file_first == row.file
         return (
             f"in {sheet.spot(row.row_first)}" if same_file else f"in {sheet.place(row.row_first)}"

@@ -18,7 +18,6 @@ _LEVELS = ("toxicity_level", "level")
 _LABELS = ("toxicity", "toxic", "label")
 _ARMS: tuple[Arm, ...] = (CONTEXT, NO_CONTEXT)
 """A labels export names its columns by arm. Models are judged by the context arm, given one."""
-_WORDS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 
 
 @dataclass(frozen=True)
@@ -132,7 +131,7 @@ def _goes_past_binary(cells: pd.Series) -> bool:
 def _numbers(
     sheet: Sheet, column: str, allowed: Collection[int], faults: Faults, blank: int | None = None
 ) -> NDArray[np.object_]:
-    words = _WORDS if set(allowed) == {0, 1} else {}
+    words = values.YES_NO if set(allowed) == {0, 1} else {}
 
     def number(cell: str) -> int:
         if blank is not None and not cell.strip():

@@ -15,7 +15,7 @@ import pandas as pd
 from cctk.errors import InputError, for_page
 from cctk.formats import files, roles, totals
 from cctk.formats.batch import Batch
-from cctk.formats.changes import Changes, Source
+from cctk.formats.changes import Changes
 from cctk.formats.faults import Faults, listed
 from cctk.formats.file_report import FileReport
 from cctk.formats.import_options import ReadOptions
@@ -23,6 +23,7 @@ from cctk.formats.readings import header, search
 from cctk.formats.readings.reading import Doubt, Reading
 from cctk.formats.readings.view import Files, View
 from cctk.formats.sheet import NoHeaderError, Sheet
+from cctk.formats.table import Table
 from cctk.schemes.scheme import Scheme
 
 __all__ = ["FileReport", "Reader"]
@@ -41,7 +42,7 @@ class Reader:
         self.scheme = scheme
         self.faults = Faults()
         self.files: list[FileReport] = []
-        self.sources: list[Source] = []
+        self.sources: list[Table] = []
         self.doubts: list[Doubt] = []
         self.readings: list[Reading] = []
         self._options, self._any_scheme = options.for_reading(), any_scheme
@@ -135,7 +136,7 @@ class Reader:
         self.doubts = [replace(doubt, says=for_page(doubt.says)) for doubt in self.doubts]
 
     def _report(self, view: View, is_scale_open: bool = False) -> None:
-        self.sources = view.sources
+        self.sources = view.tables
         self.files = [FileReport.of(table) for table in view.tables]
         with suppress(InputError):  # It is among the faults already.
             for report, table, cells in zip(self.files, view.tables, view.cells, strict=True):

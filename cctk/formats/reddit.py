@@ -37,6 +37,5 @@ def prepare(sheet: Sheet, rows: pd.DataFrame) -> None:
 
 
 def _context_only(sheet: Sheet, rows: pd.DataFrame, chosen: pd.Series, reason: str) -> None:
-    if chosen.any():
-        rows["is_target"] &= ~chosen
-        sheet.skipped[reason] = int(chosen.sum())
+    rows["is_target"] &= ~chosen
+    sheet.count_skipped(reason, int(chosen.sum()))

@@ -39,6 +39,11 @@ class Table:
     def of_kind(self, *kinds: str) -> list[str]:
         return [column for kind in kinds for column in of_kind(self.roles, kind)]
 
+    def place(self, row: int, kind: str) -> str:
+        """For a message: the row, and the column of this kind of role if there is just one."""
+        columns = self.of_kind(kind)
+        return self.sheet.place(row, columns[0] if len(columns) == 1 else None)
+
     @property
     def free(self) -> list[str]:
         """The columns that neither a header nor an option explains."""
@@ -75,6 +80,10 @@ class Table:
     def repeats_comments(self) -> bool:
         """Whether comments have several rows as a rule, and not by the odd coincidence."""
         return bool(self.comments.max() + 1 <= _MOST_DISTINCT * len(self.cells))
+
+    @property
+    def has_one_row_a_comment(self) -> bool:
+        return bool(self.comments.max() + 1 == len(self.cells))
 
     def varies_within_comments(self, column: str) -> bool:
         cells, comments = self.sample

@@ -20,13 +20,13 @@ from cctk.schemes.scheme import ARMS, Scheme
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null"}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
 _SEPARATOR = re.compile(r"\s*[,;|]\s*")
-_YES_NO = {"true": 1, "yes": 1, "false": 0, "no": 0}
+YES_NO = {"true": 1, "yes": 1, "false": 0, "no": 0}
 _NORMALISED_ROUNDING = 0.005  # A third may be saved as 0.33.
 
 Key = str | float
 
 _MARKS: dict[Key, int] = {0.0: 0, 1.0: 1, "x": 1, "y": 1, "n": 0, "sí": 1, "si": 1}
-_MARKS.update(_YES_NO.items())
+_MARKS.update(YES_NO.items())
 
 
 def key(cell: str) -> Key:
@@ -162,7 +162,7 @@ class Meanings:
         numbers = {v for v in values - self._codes.keys() if isinstance(v, float)}
         if not numbers <= set(self.scheme.raw_codes) and all(0 <= n <= 1 for n in numbers):
             return "normalized"
-        if values and values <= _YES_NO.keys():
+        if values and values <= YES_NO.keys():
             return "binary"
         is_binary = 1.0 in numbers and values <= {0.0, 1.0}
         if is_binary and self._on_scale(1.0, "binary") != self._on_scale(1.0, "codes"):
@@ -180,8 +180,8 @@ class Meanings:
         if value in (0.0, 1.0):
             return int(value)
         word = plain_name(str(value))
-        if word in _YES_NO:
-            return _YES_NO[word]
+        if word in YES_NO:
+            return YES_NO[word]
         sure = {code.code for code in self.scheme.codes if code.meaning != "unsure"}
         if self._names.get(word) in sure:
             return self._toxic[self._names[word]]
@@ -202,7 +202,7 @@ class Meanings:
     def _on_scale(self, value: Key, scale: Scale) -> int | None:
         """Where several codes fit, as toxic and very toxic both fit 1, the lowest."""
         if scale == "binary":
-            meaning = {0: "non_toxic", 1: "toxic"}.get(_YES_NO.get(str(value), value))  # type: ignore[arg-type]
+            meaning = {0: "non_toxic", 1: "toxic"}.get(YES_NO.get(str(value), value))  # type: ignore[arg-type]
             fits = [code for code in self.scheme.codes if code.meaning == meaning]
         elif isinstance(value, str):
             return None

@@ -76,10 +76,6 @@ def which_parent(table: Table, view: View) -> Question | None:
     return Question(Doubt("parent", says, table.name, names), answers)
 
 
-def no_text_error(table: Table) -> InputError:
-    return InputError(_has_no_text(table))
-
-
 def _no_text(table: Table, view: View) -> Question | None:
     ids = table.column("comment_id")
     if table.lists_people or (ids and "selftext" in table.cells):
@@ -91,8 +87,8 @@ def _no_text(table: Table, view: View) -> Question | None:
         return None
     answers = [answer for offers in layouts.OF_COMMENTS for answer in offers(table, view)]
     if not answers:
-        raise no_text_error(table)
-    return Question(Doubt("text", _has_no_text(table), table.name), answers)
+        raise InputError(has_no_text(table))
+    return Question(Doubt("text", has_no_text(table), table.name), answers)
 
 
 def _other_ids(table: Table, view: View, ids: str) -> Question | None:
@@ -134,7 +130,7 @@ def _ids_as_texts(table: Table, view: View, text: str) -> Question | None:
     return Question(Doubt("text", says, table.name, (text,)), answers)
 
 
-def _has_no_text(table: Table) -> str:
+def has_no_text(table: Table) -> str:
     columns = listed(table.cells, 30, ", ")
     return (
         f'{table.name} has no column named "text". Its columns are {columns}. Say where the '

@@ -49,7 +49,7 @@ def one_file_a_person(view: View) -> Question | None:
     if view.options.annotator_from_file or (len(set(stems)) == 1 and stored.empty):
         return None
     lone = [file for file in range(len(stems)) if _is_one_nameless_person(view, file)]
-    ratings = view.batch().ratings
+    ratings = view.batch.ratings
     ratings = ratings[ratings["file"].isin(lone)]
     if len(ratings):
         earlier = stored[stored["annotator"].isin(ratings["annotator"].unique())]
@@ -57,7 +57,7 @@ def one_file_a_person(view: View) -> Question | None:
     shared = _shared(ratings, ["comment_id", "arm", "annotator"], "code")
     files = set(shared["file"]) - {STORED}
     if not shared["differs"].any() and len({stems[file] for file in files}) < 2:
-        shared = _shared(view.batch().labels, ["comment_id", "arm"], "label")
+        shared = _shared(view.batch.labels, ["comment_id", "arm"], "label")
         files = set(shared["file"]) if shared["differs"].any() else set()
     if not files:
         return None
@@ -77,7 +77,7 @@ def in_both_arms(view: View) -> Question | None:
         return None
     new, stored = (
         ratings[["annotator", "arm", "file", "row"]].drop_duplicates(["annotator", "arm"])
-        for ratings in (view.batch().ratings, view.files.stored.ratings)
+        for ratings in (view.batch.ratings, view.files.stored.ratings)
     )
     pairs = pd.concat([stored, new]).drop_duplicates(["annotator", "arm"])
     pairs = pairs[pairs["annotator"] != ""]
@@ -85,15 +85,15 @@ def in_both_arms(view: View) -> Question | None:
     if again.empty:
         return None
     first = next(again.itertuples())
-    source = view.sources[first.file]
+    table = view.tables[first.file]
     earlier = next(pairs[pairs["annotator"] == first.annotator].itertuples())
     where = "the study"
     if earlier.file != STORED:
-        sheet = view.sources[earlier.file].sheet
+        sheet = view.tables[earlier.file].sheet
         where = sheet.spot(earlier.row) if earlier.file == first.file else sheet.place(earlier.row)
     more = f" {len(again):,} names are in both arms." if len(again) > 1 else ""
     says = (
-        f"{source.place(first.row, 'annotator')}: the annotator {quoted(first.annotator)} is in "
+        f"{table.place(first.row, 'annotator')}: the annotator {quoted(first.annotator)} is in "
         f"the {first.arm} arm here, and in the {earlier.arm} arm in {where}.{more} If one name "
         "stands for two people, give them different names."
     )
@@ -102,8 +102,7 @@ def in_both_arms(view: View) -> Question | None:
     is_one_arm_a_file = (new.groupby("file")["arm"].nunique() == 1).all()
     if is_one_arm_a_file and not view.options.annotator_from_file:
         answers.append(_named_after_files(view, 0.5))
-    columns = tuple(view.tables[first.file].of_kind("annotator"))
-    return Question(Doubt("people", says, source.sheet.name, columns), answers)
+    return Question(Doubt("people", says, table.name, tuple(table.of_kind("annotator"))), answers)
 
 
 def _named_after_files(view: View, weight: float) -> Answer:
@@ -123,7 +122,7 @@ def _is_one_nameless_person(view: View, file: int) -> bool:
         names = {name.strip() for name in table.cells[people].unique()} - {""}
         if len(names) > 1 or not all(map(str.isdecimal, names)):
             return False
-    return bool(table.comments.max() + 1 == len(table.cells))
+    return table.has_one_row_a_comment
 
 
 def _shared(rows: pd.DataFrame, key: list[str], value: str) -> pd.DataFrame:

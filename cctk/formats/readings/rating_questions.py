@@ -16,11 +16,12 @@ _MOST_QUESTIONS = 20
 
 def which_layout(table: Table, view: View) -> Question | None:
     if table.has_ratings or table.lists_people:
-        people = [] if table.of_kind("annotator") else filter(roles.is_person, table.free)
-        _pass_over(table, list(people))
+        if not table.of_kind("annotator"):
+            _pass_over(table, list(filter(roles.is_person, table.free)))
         return None
     if table.has_labels and not _labels_hide_ratings(table, view):
-        _pass_over(table, coded if len(coded := view.coded(table)) > 1 else [])
+        if len(coded := view.coded(table)) > 1:
+            _pass_over(table, coded)
         return None
     if not (table.free or table.sheet.questions or table.has_labels):
         return None

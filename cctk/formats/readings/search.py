@@ -43,9 +43,10 @@ _UNLIKELY = 0.015
 
 @dataclass(order=True)
 class _Path:
-    """The answers so far. The likeliest path sorts first, and of equals the one found first."""
+    """The answers so far. Of equally likely paths, the one found first comes first."""
 
-    unlikelihood: float
+    rank: float
+    """Minus the product of the answers' weights, so that a heap gives the likeliest first."""
     number: int
     options: ReadOptions = field(compare=False)
     answers: tuple[Answer, ...] = field(compare=False, default=())
@@ -73,10 +74,9 @@ def settle(files: Files, options: ReadOptions) -> tuple[View, Question | None]:
 
 def readings(files: Files, options: ReadOptions) -> list[Reading]:
     """The likeliest sets of options that leave no question open, each tried on the files."""
-    is_large = sum(len(sheet.cells) for sheet in files.sheets) > _MANY_ROWS
-    most, tries = (
-        (_MOST_READINGS // 2, _MOST_TRIES // 3) if is_large else (_MOST_READINGS, _MOST_TRIES)
-    )
+    most, tries = _MOST_READINGS, _MOST_TRIES
+    if sum(len(sheet.cells) for sheet in files.sheets) > _MANY_ROWS:
+        most, tries = most // 2, tries // 3
     numbers = count()
     paths, found = [_Path(-1, next(numbers), options)], list[Reading]()
     while paths and len(found) < most and (tries := tries - 1):
@@ -94,12 +94,10 @@ def readings(files: Files, options: ReadOptions) -> list[Reading]:
             continue
         best = max((answer.weight for answer in question.answers), default=1)
         for answer in question.answers:
-            weight, changed = (
-                path.unlikelihood * answer.weight / best,
-                _applied(question, answer, view),
-            )
-            if -weight >= _UNLIKELY and changed != view.options:
-                heapq.heappush(paths, _Path(weight, next(numbers), changed, (*answers, answer)))
+            rank = path.rank * answer.weight / best
+            changed = _applied(question, answer, view)
+            if -rank >= _UNLIKELY and changed != view.options:
+                heapq.heappush(paths, _Path(rank, next(numbers), changed, (*answers, answer)))
     return found
 
 
@@ -111,11 +109,11 @@ def _questions(view: View) -> Iterator[Question | None]:
     if not view.has_texts and view.files.stored.comments.empty:
         for table in view.tables:
             if not (table.has_ratings or table.has_labels or table.of_kind("person", "score")):
-                raise comment_questions.no_text_error(table)
+                raise InputError(comment_questions.has_no_text(table))
     yield scales.which_scale(view)
     yield from (arm_questions.which_arm(table, view) for table in view.tables)
-    view.batch()
-    if not view.faults.count:
+    batch = view.batch
+    if not view.faults.count and (len(batch.ratings) or len(batch.labels)):
         yield from (ask_all(view) for ask_all in _OF_ALL_RATINGS)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from cctk.formats import reddit, roles
 from cctk.formats.batch import Batch
-from cctk.formats.changes import Changes, Comparison, Source
+from cctk.formats.changes import Changes, Comparison
 from cctk.formats.faults import Faults, listed, quoted
 from cctk.formats.import_options import ReadOptions
 from cctk.formats.ratings import assembly, graded, turning
@@ -52,7 +52,6 @@ class View:
         self.meanings = Meanings(self.scheme, options.recode)
         self.taken_unasked: list[str] = []
         """The sentences of the answers that were sure enough not to be asked."""
-        self._batch: Batch | None = None
         self.scale = options.cell_scale
         self._arms = {name: parse_arm(arm) for name, arm in options.arm_of_file}
         self._arm = None if options.arm is None else parse_arm(options.arm)
@@ -115,12 +114,9 @@ class View:
         """Each table's ratings as they are written."""
         return [RatingCells(table, self.meanings, self.faults) for table in self.tables]
 
+    @cached_property
     def batch(self) -> Batch:
-        if self._batch is None:
-            self._batch = self._taken_apart()
-        return self._batch
-
-    def _taken_apart(self) -> Batch:
+        """Every table taken apart. The first use adds its wrong cells to `faults`."""
         batches = []
         for file, (table, cells) in enumerate(zip(self.tables, self.cells, strict=True)):
             _leave_out_personal_ids(table)
@@ -128,24 +124,19 @@ class View:
             batches.append(assembly.batch_of(table, file, cells, scale, self.meanings, self.faults))
         return Batch.joined(batches)
 
-    @property
-    def sources(self) -> list[Source]:
-        return [Source(table.sheet, table.roles) for table in self.tables]
-
     def let_go_of_cells(self) -> None:
-        """The batch holds all that is still needed, and a million rows take much memory."""
-        self.batch()
+        """Free the sheets' memory, once `batch` has been made from them."""
         for sheet in [*self.files.sheets, *(table.sheet for table in self.tables)]:
             sheet.cells = sheet.cells.iloc[:0].copy()
         del self.cells
 
     def changes(self) -> Changes | None:
         """What the files add to the study, or None if anything in them is refused."""
-        batch = self.batch()
+        batch = self.batch
         if self.faults.count:
             return None
         comparison = Comparison(
-            self.sources,
+            self.tables,
             self.faults,
             same_people=self.options.same_people,
             texts_withheld=not self.has_texts,
@@ -207,7 +198,7 @@ class View:
         clashes = (theirs["annotator"] == "") == (theirs["arm"] == arm)
         if any(other.arm != table.arm for other in elsewhere) or clashes.any():
             return None
-        return name if table.comments.max() + 1 == len(table.cells) else None
+        return name if table.has_one_row_a_comment else None
 
 
 def _leave_out_personal_ids(table: Table) -> None:

@@ -44,6 +44,6 @@ def _names(table: Table, columns: list[str]) -> str | None:
     if table.of_kind("annotator"):
         return None
     for name in [*filter(words.names_person, columns), *table.of_kind("comment_id")]:
-        if table.cells[name].all() and not table.groups([name]).max() + 1 < len(table.cells):
+        if table.cells[name].all() and table.groups([name]).max() + 1 == len(table.cells):
             return name
     return None
