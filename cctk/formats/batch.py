@@ -80,7 +80,7 @@ def hashed_id(*texts: str) -> str:
 
 
 def parent_id_of(text: str) -> str:
-    """The id of a parent known only by its text. No target with that text has it."""
+    """The id of a parent known only by its text. The prefix keeps it from a comment to rate."""
     return PARENT_PREFIX + hashlib.sha256(text.encode()).hexdigest()[:20]
 
 

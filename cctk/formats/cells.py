@@ -29,7 +29,7 @@ def escape_column(cells: pd.Series) -> pd.Series:
 
 
 def unescape_column(cells: pd.Series) -> pd.Series:
-    """One cell that an export would have escaped shows that the apostrophes are the text's own."""
+    """Only if every risky cell is escaped, as in our exports. Else the apostrophes are text."""
     escaped = cells.str.match(_ESCAPED)
     if escaped.any() and escaped.equals(_needs_escape(cells)):
         return cells.mask(escaped, cells.str[1:])

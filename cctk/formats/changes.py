@@ -43,7 +43,7 @@ class Comparison:
         same_people: bool = False,
         texts_withheld: bool = False,
     ) -> None:
-        """The last two allow a person in both arms, and a new comment with no text."""
+        """`same_people` allows a person in both arms, `texts_withheld` a comment with no text."""
         self._tables, self._faults = tables, faults
         self._same_people, self._texts_withheld = same_people, texts_withheld
 
@@ -51,7 +51,7 @@ class Comparison:
         """`stored_annotators` has `annotator`, `arm` and `source`."""
         warnings: list[str] = []
         comments = self._merged(new.comments, ("text", "parent", "parent_id", "title"))
-        # A deleted comment that has been rated all the same is wanted.
+        # A deleted comment is normally kept only as context, but not if the files rate it.
         if not comments["is_target"].all():
             rated = pd.concat([new.ratings["comment_id"], new.labels["comment_id"]]).unique()
             comments["is_target"] |= comments["comment_id"].isin(rated)
@@ -59,7 +59,8 @@ class Comparison:
         is_stored = _positions(comments["comment_id"], stored.comments["comment_id"]) >= 0
         self._check_texts(comments[~is_stored & (comments["text"] == "")], warnings)
         completed = self._completed(comments[is_stored], stored.comments)
-        # A stored comment keeps its parent, though a file saved again may spell that otherwise.
+        # A file saved again may spell a stored comment's parent otherwise. The comment keeps its
+        # stored parent, so the new spelling is spare, and is not added.
         named = pd.concat([comments.loc[~is_stored, "parent_id"], completed["parent_id"]])
         is_spare = ~is_stored & comments["comment_id"].str.startswith(PARENT_PREFIX)
         is_spare &= ~comments["is_target"] & (_positions(comments["comment_id"], named) < 0)
@@ -157,7 +158,7 @@ class Comparison:
     def _fresh(
         self, new: pd.DataFrame, stored: pd.DataFrame, value: str, subject: Callable[[Any], str]
     ) -> pd.DataFrame:
-        """The rows whose key, which is every column but what is said and where, is new."""
+        """The rows that are no repeats. A repeat with another `value` is a fault."""
         if new.empty:
             return new
         both = pd.concat([stored, new], ignore_index=True)
@@ -201,7 +202,7 @@ class Comparison:
     def _annotators(
         self, ratings: pd.DataFrame, stored_ratings: pd.DataFrame, stored: pd.DataFrame
     ) -> pd.DataFrame:
-        """The new people. Someone's coming into a second arm is a fault, unless it is allowed."""
+        """The new people. A person in a second arm is a fault, unless `same_people` is set."""
         pair = ["annotator", "arm"]
         known = pd.concat([stored[pair], stored_ratings[pair].drop_duplicates()])
         named = ratings[[*pair, "file", "row"]].drop_duplicates(pair)

@@ -86,7 +86,7 @@ class ReadOptions:
         return words
 
     def for_reading(self) -> "ReadOptions":
-        """Without the fields that a subclass adds."""
+        """A plain `ReadOptions`, also from a subclass that has more fields."""
         return ReadOptions.from_json(vars(self))
 
     @staticmethod

@@ -23,7 +23,7 @@ OF_PARENT = "parent"
 COUNTED = ("count", "share", "raters")
 """The roles of columns that count ratings. `ratings/votes.py` says how they combine."""
 
-# The headers that mean each role, the surest first.
+# The headers that mean each role. If a file has several of them, the first one wins.
 _HEADERS = {
     "comment_id": "comment_id id item_id utterance_id rev_id",
     "text": "text comment comment_text body utterance message content",
@@ -47,7 +47,7 @@ _LEVELS = ("level", *(f"level:{arm}" for arm in ARMS))
 ROLES = (*_HEADERS, *_LEVELS, "share", "raters", EXTRA, IGNORE)
 _NAMES = {role: [plain_name(name) for name in names.split()] for role, names in _HEADERS.items()}
 
-# What our own exports derive, and would go stale if it were stored.
+# Columns that our exports compute from the ratings. They are not stored, or they would go stale.
 _DERIVED = ("score", "n", "level", "source", "share_non_toxic", "share_unsure", "share_toxic")
 _EXPORTED = {"rating_source", "switch", "shift"} | {f"{n}_{arm}" for n in _DERIVED for arm in ARMS}
 
@@ -80,7 +80,7 @@ def guess(columns: Sequence[str]) -> Roles:
 
 
 def named_for(role: str, columns: Iterable[str]) -> list[str]:
-    """The columns whose header is one of the role's, the surest first."""
+    """The columns whose header is one of the role's, in the order of `_HEADERS`."""
     names = _NAMES[role]
     found = [column for column in columns if plain_name(column) in names]
     return sorted(found, key=lambda column: names.index(plain_name(column)))
@@ -104,18 +104,19 @@ def _numbers(columns: Sequence[str]) -> list[str]:
 
 
 def is_slot(column: str) -> bool:
-    """Whether a column of codes, such as `rating_2`, is a place rather than one person's."""
+    """Whether a column of codes, such as `rating_2`, may be another person's in each row."""
     return bool(_SLOT.fullmatch(column))
 
 
 def header_fit(mapped: Iterable[str]) -> HeaderFit:
+    """Known headers are those of the roles, and the `mapped` columns."""
     wanted = {plain_name(column) for column in mapped} - {""}
-    sureness = dict.fromkeys(_NAMES["text"], 0.25) | {"text": 0.5} | dict.fromkeys(wanted, 0.75)
+    bonus = dict.fromkeys(_NAMES["text"], 0.25) | {"text": 0.5} | dict.fromkeys(wanted, 0.75)
 
     def fit(row: Sequence[str]) -> float:
         cells = [cell.strip() for cell in row if cell.strip() and len(cell) < 200]
         known = len(guess(cells).keys() | {cell for cell in cells if plain_name(cell) in wanted})
-        return known + (sureness.get(plain_name(cells[0]), 0) if len(cells) == 1 else 0)
+        return known + (bonus.get(plain_name(cells[0]), 0) if len(cells) == 1 else 0)
 
     return fit
 

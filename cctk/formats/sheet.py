@@ -23,10 +23,10 @@ HEAD_ROWS = 30
 _CHUNK_ROWS = 2_000
 
 HeaderFit = Callable[[Sequence[str]], float]
-"""How many of a row's cells are headers that we know.
+"""How well a row would do as the header: the number of its cells that are known headers.
 
-A row of one cell adds a fraction, which is larger the likelier that cell is the header of a column
-of comments rather than a title above it.
+A row of one cell may be a title above the table. It gets a fraction on top if that cell is a name
+for the column of comments, so that "text" wins over a title such as "Comment".
 """
 
 
@@ -77,7 +77,7 @@ class Sheet:
     blank_rows: list[int] = field(default_factory=list)
     """The rows that were left out for being blank."""
     numbers: Sequence[int] | None = None
-    """By row, the number of its `unit`, where several rows come from one."""
+    """Where one record of the file became several rows: each row's record, for messages."""
 
     def spot(self, row: int) -> str:
         return f"{self.unit} {self.numbers[row] if self.numbers else row}"
@@ -116,7 +116,7 @@ class Sheet:
         self.take(self._table(iter(rows), width, first_row=1), header)
 
     def _table(self, rows: Iterator[Sequence[str]], width: int, first_row: int) -> pd.DataFrame:
-        """A part at a time, since Python's strings are large."""
+        """Built in chunks of Arrow arrays, which take far less memory than Python's strings."""
         limits.check_shape(self.name, 0, width)
         count, length = 0, 0
         parts: list[list[pa.Array]] = [[] for _ in range(width)]
@@ -163,17 +163,21 @@ def plain_name(name: str) -> str:
 def find_header(
     head: Sequence[Sequence[str]], header_fit: HeaderFit
 ) -> tuple[tuple[int, ...], int]:
-    """How good the likeliest header among these rows is, and its position."""
+    """The rank of the likeliest header among these rows, and its position.
+
+    Ranks compare across separators and worksheets: known headers first, then width.
+    """
     head = [row[: limits.MAX_COLUMNS] for row in head]
     fits = [header_fit(row) for row in head]
     ranks = [(int(fits[at]), _reach(row)) for at, row in enumerate(head)] or [(0, 0)]
     position = ranks.index(max(ranks))
-    for at in range(position + 1, len(head)):  # A title may read like a header of one column.
+    # In a table of one column, that row may be a title, with a better header just below it.
+    for at in range(position + 1, len(head)):
         if _filled(head[position]) > 1:
             break
         if ranks[at] == ranks[position] and fits[at] > fits[position]:
             position = at
-        elif _filled(head[at]) and fits[position] % 1:
+        elif _filled(head[at]) and fits[position] % 1:  # A header of comments, and its first one.
             break
     return (*ranks[position], len(head[position]) if head else 0), position
 

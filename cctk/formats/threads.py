@@ -13,7 +13,7 @@ _EXAMPLES = 3
 def link(comments: pd.DataFrame, stored: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
     """The comments, with `parent_id` naming a comment that exists or else empty.
 
-    Parents that are known only by their text come first, as comments that are not targets.
+    Parents that are known only by their text come first, as comments that are not to be rated.
     """
     if (comments["parent_id"] != "").any():
         comments = _follow_ids(comments, stored, warnings)

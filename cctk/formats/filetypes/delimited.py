@@ -28,7 +28,7 @@ from cctk.formats.sheet import (
 
 ENDINGS = (".csv", ".tsv", ".tab", ".txt")
 
-# In no file, so it reads one column: under a header of one cell, a comma is part of the text.
+# No file has this character, so it reads a table of one column, whose texts may hold commas.
 _NO_SEPARATOR = "\x1f"
 _SEPARATORS = (_NO_SEPARATOR, ",", ";", "\t", "|")
 _RAREST_IN_TEXT_FIRST = ("\t", "|", ";", ",")

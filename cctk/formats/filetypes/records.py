@@ -181,7 +181,7 @@ def _as_json(name: str, value: Any, depth: int) -> str:
 
 
 def _has_data_for_keys(key: str, value: Record) -> bool:
-    """Such an object would make a column for each annotator or image: thousands, mostly empty."""
+    """Whether its keys are annotators or images, which would make thousands of columns."""
     if key.lower() in BY_NAME:
         return bool(value) and not any(isinstance(v, dict | list) for v in value.values())
     return key == _BY_IMAGE

@@ -112,7 +112,7 @@ class RatingCells:
 
 
 def names_of(cells: pd.Series, file_owner: str | None) -> pd.api.extensions.ExtensionArray:
-    """Annotators' names. In a file named after its owner, they only tell several people apart."""
+    """Annotators' names. A `file_owner` replaces a lone name, and goes before each of several."""
     positions, distinct = pd.factorize(cells)
     names = [unicodedata.normalize("NFC", name).strip() for name in distinct]
     if file_owner and len(set(names) - {""}) > 1:

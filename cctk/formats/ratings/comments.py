@@ -36,7 +36,11 @@ def rows_of(sheet: Sheet, roles: Roles, faults: Faults) -> pd.DataFrame:
 
 
 def give_ids(rows: pd.DataFrame, apart: pd.Series | None) -> None:
-    """Hash an id for each row that has none. Equal rows with equal `apart` are counted off."""
+    """Hash an id for each row that has none.
+
+    Equal rows share their id, unless `apart` gives each row's arm: then a repeat within an arm is
+    a comment of its own, whose id ends in -2, -3 and so on.
+    """
     missing = (rows["comment_id"] == "").to_numpy()
     if not missing.any():
         return
@@ -106,7 +110,7 @@ def checked(sheet: Sheet, column: str, limit: int, faults: Faults) -> pd.Series:
 
 
 def _differs(cells: pd.api.extensions.ExtensionArray, first: np.ndarray) -> np.ndarray:
-    """Compared as numbers, since a copy of a million texts is large."""
+    """Whether each cell differs from the one at `first`, found without copying the texts."""
     numbers = pd.factorize(cells)[0]
     return numbers != numbers[first]
 

@@ -76,10 +76,10 @@ def marked(table: Table, kind: str, scheme: Scheme, faults: Faults) -> pd.Series
         )
     read = [faults.parse(sheet, columns[n], sheet.cells[columns[n]], values.mark) for n in names]
     cells = np.column_stack(read).astype(np.float64)
-    # A file that never writes "no" leaves the cell empty instead.
-    says = ~np.isnan(cells).all(axis=1) if (cells == 0).any() else (cells == 1).any()
+    # An empty cell means "no" in a file that never writes that, and otherwise "not answered".
+    is_answered = ~np.isnan(cells).all(axis=1) if (cells == 0).any() else (cells == 1).any()
     lists = [json.dumps(np.array(names)[row].tolist()) for row in cells == 1]
-    return pd.Series(np.where(says, lists, ""), index=sheet.cells.index, dtype="str")
+    return pd.Series(np.where(is_answered, lists, ""), index=sheet.cells.index, dtype="str")
 
 
 def reconciled(sheet: Sheet, given: pd.DataFrame, scheme: Scheme, column: str) -> pd.DataFrame:

@@ -10,8 +10,8 @@ from cctk.formats.faults import CellError, listed
 from cctk.formats.readings import words
 
 _FEWEST_ROWS = 3
-_ONE_IN_A_HUNDRED = 2.33
-_SURELY_ABOVE_CHANCE = 0.25
+_Z_ONE_PERCENT = 2.33
+_KAPPA_ABOVE_CHANCE = 0.25
 
 
 def against_annotators(cells: pd.DataFrame) -> str | None:
@@ -31,7 +31,7 @@ def against_annotators(cells: pd.DataFrame) -> str | None:
 
 
 def name_different_things(headers: Iterable[str]) -> bool:
-    """As `toxic` and `insult` do, and `toxic_ann` and `toxic_bo` do not."""
+    """True of `toxic` and `insult`, and false of `toxic_ann` and `toxic_bo`."""
     return len({frozenset(words.kinds_of_abuse(header)) for header in headers}) > 1
 
 
@@ -85,8 +85,8 @@ def at_chance(cells: pd.DataFrame) -> list[str]:
         if expected < 1:
             kappas[column] = (observed - expected) / (1 - expected)
             error = np.sqrt(expected / (1 - expected) / rows)
-            needed[column] = min(_ONE_IN_A_HUNDRED * error, _SURELY_ABOVE_CHANCE)
-    # A column that narrowly passes by luck still falls far short of real annotators.
+            needed[column] = min(_Z_ONE_PERCENT * error, _KAPPA_ABOVE_CHANCE)
+    # Noise may pass that test by luck, so the bar rises towards a third of the best column's κ.
     floor = max(kappas.values(), default=0) / 3
     weak = [c for c in kappas if kappas[c] <= np.clip(floor, needed[c], 2 * needed[c])]
     return sorted(weak, key=kappas.__getitem__)

@@ -114,7 +114,7 @@ def _named_after_files(view: View, weight: float) -> Answer:
 
 
 def _is_one_nameless_person(view: View, file: int) -> bool:
-    """A tool that is installed for one person calls them 1, and a sheet's header is no name."""
+    """Whether a file has one rating a comment, by nobody named or by one number such as "1"."""
     table = view.tables[file]
     if not view.cells[file].is_one_row_a_rating:
         return False

@@ -106,7 +106,7 @@ def _labels_hide_ratings(table: Table, view: View) -> bool:
 
 
 def _is_telling(answer: Answer, table: Table, view: View) -> bool:
-    """Whether it points to ratings in a file that, with no arm given, may be comments only."""
+    """Whether the answer is likely enough to be asked about, though no arm was given."""
     if answer.is_sure and any(map(words.names_rating, answer.roles)):
         return True
     has_several = len(answer.roles) > 1 or any(view.column(table, c).items for c in answer.roles)

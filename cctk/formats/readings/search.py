@@ -88,7 +88,7 @@ def readings(files: Files, options: ReadOptions) -> list[Reading]:
         answers = (*path.answers, *(Answer(says, 1) for says in view.taken_unasked))
         if question is None:
             fault = _fault(view)
-            # The likeliest reading is not hidden by a wrong cell: a worse one would take its place.
+            # The first reading is offered even with a wrong cell, or a worse one would come first.
             if fault is None or not found:
                 found.append(_reading(answers, view.options, fault))
             continue
@@ -127,7 +127,7 @@ def _fault(view: View) -> str | None:
 
 
 def _applied(question: Question, answer: Answer, view: View) -> ReadOptions:
-    """A column is named with its file if another file uses that header for something else."""
+    """The options with the answer added. A header of two meanings becomes FILE:COLUMN."""
     names = {}
     table = next((table for table in view.tables if table.name == question.doubt.file), None)
     for column, role in answer.roles.items():

@@ -172,7 +172,7 @@ class View:
         return table
 
     def _turn(self) -> None:
-        """Among several files, one may list the comments, and one describe the people."""
+        """Turn each form into a row a rating. Files of comments or of people stay as they are."""
         for position, table in enumerate(self.tables):
             is_form = table.has_ratings or turning.grids(table.free)
             is_other = len(self.tables) > 1 and table.of_kind("text", "person") and not is_form
@@ -194,7 +194,7 @@ class View:
         elsewhere = [other for other in self.others(table) if other.of_kind("code") == codes]
         arm = roles.of_kind(table.roles, "code")[name] or table.arm
         theirs = stored[stored["annotator"].isin([name, ""])]
-        # An earlier import may hold this column's ratings without the name.
+        # No name if the study has nameless ratings in this arm, or this name in the other arm.
         clashes = (theirs["annotator"] == "") == (theirs["arm"] == arm)
         if any(other.arm != table.arm for other in elsewhere) or clashes.any():
             return None
@@ -202,7 +202,7 @@ class View:
 
 
 def _leave_out_personal_ids(table: Table) -> None:
-    """Kept with a comment, they would reach exports and outlast the person's erasure."""
+    """Ignore columns of people's ids, which would reach exports and outlast an erasure."""
     found = [c for c in table.free if _PERSONAL.fullmatch(plain_name(c.rpartition(".")[2]))]
     if found:
         table.roles |= dict.fromkeys(found, roles.IGNORE)

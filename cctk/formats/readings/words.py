@@ -61,7 +61,7 @@ _DEGREES |= {"somewhat": -1, "moderately": 0, "moderate": 0, "medium": 0, "quite
 _DEGREES |= {"very": 2, "highly": 2, "strongly": 2, "severe": 3, "severely": 3, "extremely": 3}
 
 UNSURE, TOXIC = 3, 10
-"""Places on the line of `severity`. An answer above `UNSURE` is some degree of toxic."""
+"""Values of `severity`. Below `UNSURE` an answer is harmless, and above it toxic."""
 
 
 def tokens(text: str) -> list[str]:
@@ -143,7 +143,7 @@ def arm(header: str, value: str) -> str | None:
 
 
 def arm_of_header(header: str) -> str | None:
-    """As in `ann_no_context` and `toxic_with_context`."""
+    """The arm that a header names, as `ann_no_context` and `toxic_with_context` do."""
     spaced = " ".join(tokens(header))
     if re.search(r"\b((no|without|out of) ?(context|parent)|oc)\b", spaced):
         return NO_CONTEXT
@@ -151,7 +151,7 @@ def arm_of_header(header: str) -> str | None:
 
 
 def names_harmlessness(header: str) -> bool:
-    """As `is_safe` and `not_toxic` do."""
+    """Whether yes under this header means harmless, as under `is_safe` and `not_toxic`."""
     if kinds_of_abuse(header) and not _has("harmless", header):
         return _has("not non", header) and not _has("or", header)
     return _has(_HARMLESS, header) and not _has("not non", header)

@@ -23,7 +23,7 @@ def wrote(sheet: Sheet) -> bool:
 
 
 def prepare(sheet: Sheet, file: TableFile) -> None:
-    """Only inputs can be the comment: `Title` here is the HIT's, not a thread's."""
+    """The comment is looked for among `Input.*` only, since `Title` is the HIT's own."""
     names = {plain_name(column): column for column in sheet.cells.columns}
     skip_rejected(sheet)
     sheet.short_row = None  # Its rows always stop before Approve and Reject.

@@ -1,4 +1,4 @@
-"""Our own release bundle, as `formats/release.py` writes it: labels, ratings and their scheme."""
+"""Our own release bundle, as `exports/release.py` writes it: labels, ratings and their scheme."""
 
 import json
 from collections.abc import Sequence

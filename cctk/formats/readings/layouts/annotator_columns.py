@@ -14,7 +14,7 @@ from cctk.formats.table import Table
 
 _MOST_STEMS = 12
 _ENOUGH_ROWS = 15
-"""In fewer, a person may seem to answer by chance, or always be with the majority, by luck."""
+"""In fewer rows, a real annotator may by luck look like noise or like the majority."""
 
 
 def offers(table: Table, view: View) -> Iterator[Answer]:

@@ -87,7 +87,7 @@ def _comment_ids(table: Table, columns: list[Column]) -> str | None:
 
 
 def _behaves_as_rating(table: Table, column: Column, roles: dict[str, str]) -> float:
-    """Ratings of one comment agree, though not always, and a person does not always give one."""
+    """High if a comment's rows agree, but not always; low if each person never varies."""
     cells, comments = table.sample
     kappa = doubts.kappa_within(cells[column.name], comments)
     people = table.of_kind("annotator") or [c for c in roles if roles[c] == "annotator"]

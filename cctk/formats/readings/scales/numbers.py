@@ -65,7 +65,7 @@ def own_numbers(tally: Counter[str], view: View) -> Question | None:
 
 
 def _misses_lowest(found: list[int], tally: Counter[str], view: View) -> bool:
-    """Whether the lowest code's absence is a sign. It is none in a few ratings, or our export."""
+    """Whether the lowest code's absence suggests another scale, and is not just chance."""
     if any(isinstance(values.key(cell), str) for cell in tally) or view.scheme.raw_codes[0] != 0:
         return False
     headers = [plain_name(name) for table in view.tables for name in table.of_kind("code")]

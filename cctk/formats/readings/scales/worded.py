@@ -94,7 +94,7 @@ def _worded(numbers: dict[str, int], start: int, weight: float) -> Answer:
 
 
 def in_order(tally: Counter[str]) -> list[str]:
-    """One spelling of each answer, the mildest first. Failing a hint, a common one is milder."""
+    """One spelling of each answer, the mildest first. With no hint, the commoner first."""
 
     def place(cell: str) -> tuple[float, int]:
         if isinstance(number := values.key(cell), float):
