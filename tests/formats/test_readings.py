@@ -176,6 +176,15 @@ def test_a_clear_file_raises_no_doubt(tmp_path, content):
     assert read(tmp_path, content).changes
 
 
+def test_slots_may_be_read_as_people_where_their_names_clash(tmp_path):
+    refused = read(
+        tmp_path, "text,hate_G1,annotator_G1,hate_G2,annotator_G2\nx,0,A,2,A\ny,2,C,3,A\n"
+    )
+    assert "must be corrected first" in refused.readings[0].says
+    assert "Each column counts as one person" in refused.readings[1].says
+    assert len(refused.follow(1).ratings) == 4
+
+
 def test_rows_that_answer_another_question_are_left_out(tmp_path):
     refused = read(tmp_path, "text,rater,question,rating\nx,a,irony,3\nx,b,toxic=?,2\n")
     assert "names several questions" in refused.refusal
@@ -187,8 +196,8 @@ def test_two_people_are_offered_without_a_column_of_noise(tmp_path):
     rows = zip("002032011220", "002032010200", "031301203312", strict=True)
     content = "".join(f"c{at},{','.join(row)}\n" for at, row in enumerate(rows))
     refused = read(tmp_path, f"text,ann,bo,difficulty\n{content}")
-    position = refused.offered[:3].index("--map code=ann --map code=bo --arm context")
-    assert 'Not taken for one: "difficulty"' in refused.readings[position].says
+    assert refused.offered[0] == "--map code=ann --map code=bo --arm context"
+    assert 'Not taken for one: "difficulty"' in refused.readings[0].says
 
 
 def test_a_lone_column_of_unknown_words_is_not_passed_over(tmp_path):

@@ -42,6 +42,8 @@ def offers(table: Table, view: View) -> Iterator[Answer]:
         if people := who_filled(names, list(free.values())):
             slots = f"{listed(names)} hold ratings, and {listed(people)} say who gave each."
             yield Answer(slots, 3 * weight, roles | dict.fromkeys(people, "annotator"))
+            roles |= dict.fromkeys(people, "ignore")
+            says += f" Each column counts as one person, whoever is named in {listed(people)}."
         is_sure = list(names) == coded and not table.of_kind("annotator")
         yield Answer(says, weight, roles, is_sure=is_sure, objection=objection)
 
@@ -63,9 +65,9 @@ def _groups(cells: pd.DataFrame, starts: list[list[str]]) -> dict[tuple[str, ...
             found.setdefault(rest, 1 if words.names_summary(summary) else 0.5)
     for group in list(found):
         if len(rest := tuple(doubts.agreeing(cells[list(group)]))) > 1:
-            if any(set(rest) < set(stem) for stem in stems):
-                found.setdefault(rest, 0.1)
-            found.setdefault(rest, 0.5 if len(cells) < _ENOUGH_ROWS else 1)
+            splits_a_stem = any(set(rest) < set(stem) for stem in stems)
+            evidence = min(len(cells) / _ENOUGH_ROWS, 1) ** 2
+            found.setdefault(rest, min(evidence, 0.1) if splits_a_stem else evidence)
             if len(rest) > 2 and (summary := doubts.majority(cells[list(rest)])):
                 found.setdefault(tuple(name for name in rest if name != summary), 0.5)
     return found
