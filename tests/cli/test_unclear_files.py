@@ -6,6 +6,7 @@ import krippendorff
 import pandas as pd
 import pytest
 
+from cctk.formats.readings import search
 from cctk.services.study import studies
 from tests.factories import shared_file
 from tests.formats.reading import saved
@@ -45,7 +46,8 @@ CASES = [
 
 
 @pytest.mark.parametrize(("names", "options", "right"), CASES, ids=[case[0] for case in CASES])
-def test_it_is_right_in_two_tries(cli, workspace, tmp_path, names, options, right):
+def test_it_is_right_in_two_tries(cli, workspace, tmp_path, monkeypatch, names, options, right):
+    monkeypatch.setattr(search, "_MOST_READINGS", 1)  # Only the first is followed.
     start = ["import", *(shared_file(f"../files/{name}") for name in names.split())]
     start += ["--study", "s", "--json"]
     outcome = cli(*start, *options)

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import cctk
+from cctk.formats.readings import search
 from tests.formats.reading import Read, saved
 
 
@@ -133,7 +134,8 @@ def codes(read):
         ),
     ],
 )
-def test_a_doubt_and_its_best_reading(tmp_path, content, doubt, first):
+def test_a_doubt_and_its_best_reading(tmp_path, monkeypatch, content, doubt, first):
+    monkeypatch.setattr(search, "_MOST_READINGS", 1)  # Only the first is followed.
     refused = read(tmp_path, content)
     assert doubt in refused.refusal
     assert refused.offered[0].startswith(first)
