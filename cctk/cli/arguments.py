@@ -17,7 +17,6 @@ StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="The study's nam
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 RunNumber = Annotated[int, typer.Argument(metavar="RUN", help="The run's number.")]
 Fold = Annotated[int | None, typer.Option(metavar="K", help="Which fold's model (the first).")]
-Seed = Annotated[int, typer.Option(metavar="N", help="The seed of the splits.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")]
 Roles = Annotated[list[str] | None, typer.Option("--map", metavar="ROLE=COLUMN", help="Repeats.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]

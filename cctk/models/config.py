@@ -68,7 +68,7 @@ class RunConfig:
         True, "Cache the frozen layers", "Many times faster: frozen layers run once, no dropout."
     )
     toxic_class: str | None = _option(
-        None, "Its toxic class", "The classifier's toxic class, as its id2label names it.", "NAME"
+        None, "Toxic class", "The classifier's toxic class, as its id2label names it.", "NAME"
     )
     server: str | None = _option(
         None, "Server", "Speaks the Perspective API. A key can be in CCTK_PERSPECTIVE_KEY.", "URL"

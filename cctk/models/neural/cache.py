@@ -2,6 +2,9 @@
 
 Any number of processes may share the folder. A file appears whole or not at all, and one that is
 missing or of the wrong size is a miss, which costs only the time to compute it again.
+
+`models.memo` is for small rows. A text's states take about 200 kB and are read in every epoch, and
+SQLite reads those several times more slowly than files.
 """
 
 import os

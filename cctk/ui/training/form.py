@@ -17,6 +17,7 @@ from cctk.ui import choices
 from cctk.ui.field_widgets import widget_for
 
 _WIDTH = 190
+_PLACEHOLDERS: dict[str | None, str] = {"URL": "https://", "FILE": "A path"}
 
 
 def ask(examples: pd.DataFrame) -> tuple[list[RunConfig], str]:
@@ -62,6 +63,9 @@ def ask_option(option: Option, form: str = "train") -> Any:
     """A field for an option of a run, within its bounds and at its default."""
     widget, arguments, keywords = widget_for(option)
     keywords["key"] = f"{form}_{option.name}"
+    if option.kind is bool:
+        return choices.kept(widget, *arguments, default=option.default, **keywords)
+    keywords["placeholder"] = _PLACEHOLDERS.get(option.metavar, "The model's own")
     if _is_text(option):
         # A server's address may hold a password, which must stay out of the page's address.
         private = option.metavar == "URL"
@@ -69,9 +73,7 @@ def ask_option(option: Option, form: str = "train") -> Any:
             widget, *arguments, default=option.default or "", private=private, **keywords
         )
         return text.strip() or option.default
-    if option.kind is not bool:
-        keywords |= {"placeholder": "The model's own", "width": _WIDTH}
-    return choices.kept(widget, *arguments, default=option.default, **keywords)
+    return choices.kept(widget, *arguments, default=option.default, width=_WIDTH, **keywords)
 
 
 def _ask_models(examples: pd.DataFrame) -> list[str]:
