@@ -31,7 +31,7 @@ def fold_table(plan: Plan) -> pd.DataFrame:
     return table.loc[table["part"] != UNUSED, ["fold", "part", *comments]].assign(prediction="")
 
 
-def header_score(row: Sequence[str]) -> int:
+def header_fit(row: Sequence[str]) -> int:
     return sum(plain_name(cell) in _COLUMNS for cell in row)
 
 

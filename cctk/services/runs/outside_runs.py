@@ -35,7 +35,7 @@ def import_predictions(
     name = name.strip()
     if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
         raise InputError(f"Give the model a name: one line of 1 to {MAX_NAME_LENGTH} characters.")
-    sheet = files.read(path, outside.header_score)
+    sheet = files.read(path, outside.header_fit)
     table = outside.tidy(sheet)
     if folds is None:
         folds = int(table["fold"].max()) if "fold" in table else RunConfig.folds
