@@ -1,5 +1,6 @@
 """The card's page and routes. Those for annotators are public, and check the cookie themselves."""
 
+import gzip
 import html
 from functools import cache
 from string import Template
@@ -43,7 +44,9 @@ async def asset(call: Call) -> Response:
     media_type = _MEDIA_TYPES.get(name.rpartition(".")[2])
     if not media_type or name not in _files():
         raise NotFoundError("The card has no such file.")
-    return Response(_files()[name], media_type=media_type)
+    if "gzip" not in call.request.headers.get("accept-encoding", ""):
+        return Response(_files()[name], media_type=media_type)
+    return Response(_packed(name), headers={"Content-Encoding": "gzip"}, media_type=media_type)
 
 
 def welcome(call: Call) -> Response:
@@ -126,6 +129,12 @@ def _page(call: Call, api: str, link: str = "") -> Response:
     values = {"files": f"{call.prefix}/annotate/files", "api": call.prefix + api, "link": link}
     escaped = {name: html.escape(value) for name, value in values.items()}
     return HTMLResponse(Template(_files()["card.html"]).substitute(escaped))
+
+
+@cache
+def _packed(name: str) -> bytes:
+    """Compressed once, and not for each person of a crowd."""
+    return gzip.compress(_files()[name].encode())
 
 
 @cache

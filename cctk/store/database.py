@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from sqlalchemy import URL, Connection, Executable, create_engine, event, make_url, select
+from sqlalchemy import URL, Connection, Engine, Executable, create_engine, event, make_url, select
 from sqlalchemy.exc import ArgumentError, DatabaseError, OperationalError
 
 from cctk.errors import InputError, StorageError, UnavailableError
@@ -53,8 +53,13 @@ class Database:
         self._writer: AbstractContextManager[Any] = (
             threading.Lock() if self.is_sqlite else nullcontext()
         )
+        self._writing = self.engine
         if self.is_sqlite:
+            # A connection drops its page cache when another has written, so one does all writing.
+            self._writing = create_engine(parsed, pool_size=1, hide_parameters=True)
             event.listen(self.engine, "connect", _configure_sqlite)
+            event.listen(self._writing, "connect", _configure_sqlite)
+            event.listen(self._writing, "connect", _enlarge_cache)
 
     @classmethod
     def in_file(cls, path: Path) -> "Database":
@@ -63,7 +68,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Transaction]:
         """One consistent view of the database, which holds up no writer."""
-        with self._connect() as tx:
+        with self._connect(self.engine) as tx:
             if self.is_sqlite:
                 tx.exec_driver_sql("BEGIN")
             else:
@@ -73,7 +78,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         """All of the block's changes are on disk when it ends, or none are."""
-        with self._writer, self._connect() as tx:
+        with self._writer, self._connect(self._writing) as tx:
             if self.is_sqlite:
                 tx.exec_driver_sql("BEGIN IMMEDIATE")
             yield tx
@@ -87,7 +92,7 @@ class Database:
     def write_once(self) -> Iterator[Transaction]:
         """For a single statement. SQLite takes and frees its lock within that one call, so other
         processes never wait while this one's threads take turns at Python."""
-        with self._writer, self._connect() as tx:
+        with self._writer, self._connect(self._writing) as tx:
             yield tx
             tx.commit()
 
@@ -122,7 +127,7 @@ class Database:
         """Write SQLite's file afresh and empty its log, where deleted rows linger."""
         if not self.is_sqlite:
             return
-        with self._writer, self._connect() as connection:
+        with self._writer, self._connect(self._writing) as connection:
             connection.exec_driver_sql("VACUUM")
             if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
                 raise StorageError(
@@ -132,11 +137,12 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+        self._writing.dispose()
 
     @contextmanager
-    def _connect(self) -> Iterator[Connection]:
+    def _connect(self, engine: Engine) -> Iterator[Connection]:
         try:
-            with self.engine.connect() as connection:
+            with engine.connect() as connection:
                 yield connection
         except DatabaseError as error:
             if _is_damage(error):
@@ -165,6 +171,10 @@ def _is_damage(error: DatabaseError) -> bool:
     return getattr(error.orig, "sqlite_errorname", "").startswith(
         ("SQLITE_CORRUPT", "SQLITE_NOTADB")
     )
+
+
+def _enlarge_cache(connection: sqlite3.Connection, _record: object) -> None:
+    connection.execute("PRAGMA cache_size = -16384")  # In KiB.
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

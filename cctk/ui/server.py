@@ -1,5 +1,6 @@
 """What `app.py` hands to Streamlit."""
 
+import gc
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -26,6 +27,7 @@ def prefix() -> str:
 async def lifespan(_app: object) -> AsyncIterator[None]:
     sys.setswitchinterval(0.001)  # A rating waits for Python's lock while a page is drawn.
     with serving(open_workspace()), workers():
+        gc.freeze()  # Or each full collection would stop the server to go through its libraries.
         yield
 
 

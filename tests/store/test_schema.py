@@ -78,7 +78,7 @@ def test_a_database_from_a_newer_release_is_refused_untouched(home, migrated_sql
 def test_a_full_database_is_an_error_and_stores_nothing(home):
     workspace = Workspace.at(home)
     workspace.migrate()
-    with workspace.db.read() as tx:
+    with workspace.db.write() as tx:
         tx.exec_driver_sql("PRAGMA max_page_count = 1")  # SQLite raises this to the present size.
     with pytest.raises(UnavailableError, match="disk is full"):
         make_study(workspace, [[0]] * 50, texts=["x" * 5000] * 50)

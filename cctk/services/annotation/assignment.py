@@ -32,7 +32,7 @@ Reach = Literal["free", "idle", "any"]
 
 def arm_with_work(desk: Desk, among: Iterable[Arm], reach: Reach = "any") -> Arm | None:
     """The first of these arms in which a newcomer has something to rate."""
-    found = (arm for arm in among if needs.find(desk.tx, _search(desk, arm, 0, reach), 1))
+    found = (arm for arm in among if needs.has_any(desk.tx, _search(desk, arm, 0, reach)))
     return next(found, None)
 
 
@@ -60,7 +60,7 @@ def has_work_left(desk: Desk, annotator: Row) -> bool:
 
 def all_is_held(desk: Desk, annotator: Row) -> bool:
     """Whether every place that they could fill is held by someone who is not idle."""
-    return not needs.find(desk.tx, _search(desk, annotator["arm"], annotator["pk"], "idle"), 1)
+    return not needs.has_any(desk.tx, _search(desk, annotator["arm"], annotator["pk"], "idle"))
 
 
 def deal_qualification(desk: Desk, annotator: Row) -> list[Row]:
@@ -100,8 +100,12 @@ def _renew(desk: Desk, annotator: Row) -> list[Row]:
     hand = leases.held(desk.tx, annotator["pk"], desk.now)
     _, latest = desk.in_use
     if any(not desk.lease_end <= lease["expires_at"] <= latest for lease in hand):
-        leases.extend(desk.tx, annotator["pk"], desk.now, desk.lease_end + leases.SPARE_SECONDS)
+        leases.extend(desk.tx, annotator["pk"], desk.now, _expiry(desk))
     return hand
+
+
+def _expiry(desk: Desk) -> float:
+    return desk.lease_end + leases.SPARE_SECONDS
 
 
 def _take_over(desk: Desk, annotator: Row, picker: Picker, count: int) -> list[Row]:
@@ -173,7 +177,7 @@ def _lease(desk: Desk, annotator: Row, drawn: list[tuple[str, Row]]) -> None:
     chance.shuffle(drawn)
     earlier = leases.numbers(desk.tx, annotator["pk"], [c["comment_pk"] for _, c in drawn])
     for number in earlier.values():
-        leases.change(desk.tx, annotator["pk"], number, expires_at=desk.lease_end)
+        leases.change(desk.tx, annotator["pk"], number, expires_at=_expiry(desk))
     new = [(purpose, c) for purpose, c in drawn if c["comment_pk"] not in earlier]
     rows = [
         {
@@ -182,7 +186,7 @@ def _lease(desk: Desk, annotator: Row, drawn: list[tuple[str, Row]]) -> None:
             "comment_pk": comment["comment_pk"],
             "arm": annotator["arm"],
             "purpose": purpose,
-            "expires_at": desk.lease_end,
+            "expires_at": _expiry(desk),
             "text_hash": text_hash(comment["text"]),
             "parent_hash": text_hash(comment["parent"]),
         }

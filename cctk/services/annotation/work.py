@@ -1,11 +1,12 @@
 """One exchange with a card: store its answers, then say what it is to show."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, PlainValidator
 
-from cctk.errors import ForbiddenError
+from cctk.errors import ForbiddenError, NotFoundError
 from cctk.services.annotation import answers, endings, shown, standing
 from cctk.services.annotation.answers import Answer
 from cctk.services.annotation.desk import Desk
@@ -59,15 +60,22 @@ def signed_in(tx: Transaction, browser: str, name: str) -> Row:
 
 def exchange(workspace: Workspace, browser: str, batch: Batch) -> Json:
     """Every answer is on disk when this returns, and sending it again changes nothing."""
+    study_pk = _study_pk(workspace, browser, batch.annotator)
+    try:
+        return take_turn(workspace, study_pk, lambda desk: _reply(desk, browser, batch))
+    except NotFoundError:  # The study has been deleted, and its annotators with it.
+        raise ForbiddenError(_SHUT_OUT) from None
+
+
+@lru_cache(maxsize=4096)
+def _study_pk(workspace: Workspace, browser: str, name: str) -> int:
+    """Whose lock to take. That never changes, and who they are is checked again under the lock."""
     with workspace.db.read() as tx:
-        known = signed_in(tx, browser, batch.annotator)
-    return take_turn(workspace, known["study_pk"], lambda desk: _reply(desk, known["pk"], batch))
+        return int(signed_in(tx, browser, name)["study_pk"])
 
 
-def _reply(desk: Desk, annotator_pk: int, batch: Batch) -> Json:
-    annotator = annotator_rows.enrolled(desk.tx, annotator_pk)
-    if annotator is None:
-        raise ForbiddenError(_SHUT_OUT)
+def _reply(desk: Desk, browser: str, batch: Batch) -> Json:
+    annotator = signed_in(desk.tx, browser, batch.annotator)
     reply: Json = {"results": answers.store(desk, annotator, batch.answers)}
     if annotator["qualified"] is not True:
         reply["feedback"] = _feedback(desk, annotator, batch)

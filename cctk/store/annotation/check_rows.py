@@ -21,6 +21,12 @@ _DUE = select(checks.c.comment_pk).where(
         or_(leases.c.state != "unanswered", leases.c.expires_at > bindparam("now")),
     ),
 )
+_ANSWERS = (
+    select(checks, ratings.c.annotator_pk, ratings.c.code)
+    .join(ratings, (ratings.c.comment_pk == checks.c.comment_pk) & (ratings.c.arm == checks.c.arm))
+    .where(checks.c.study_pk == bindparam("study"), checks.c.purpose == bindparam("purpose"))
+)
+_THEIR_ANSWERS = _ANSWERS.where(ratings.c.annotator_pk == bindparam("annotator"))
 
 
 def add_comment(
@@ -64,10 +70,6 @@ def answers(
     tx: Transaction, study_pk: int, purpose: str, annotator_pk: int | None = None
 ) -> list[Row]:
     """The ratings given to checks, each beside the check's `right_codes` and `explanation`."""
-    query = select(checks, ratings.c.annotator_pk, ratings.c.code).join(
-        ratings, (ratings.c.comment_pk == checks.c.comment_pk) & (ratings.c.arm == checks.c.arm)
-    )
-    query = query.where(checks.c.study_pk == study_pk, checks.c.purpose == purpose)
-    if annotator_pk is not None:
-        query = query.where(ratings.c.annotator_pk == annotator_pk)
-    return list(tx.execute(query).mappings())
+    query = _ANSWERS if annotator_pk is None else _THEIR_ANSWERS
+    asked = {"study": study_pk, "purpose": purpose, "annotator": annotator_pk}
+    return list(tx.execute(query, asked).mappings())

@@ -63,6 +63,8 @@ _FREE = (
     .order_by(needs.c.turn)
     .limit(bindparam("limit"))
 )
+# From the end of the order, since a crowd holds the start of it.
+_LAST_FREE = _FREE.order_by(None).order_by(needs.c.turn.desc())
 _PLACES = _FREE.with_only_columns(needs.c.comment_pk, needs.c.missing - _HOLDERS.scalar_subquery())
 _FIRST_OPEN = select(needs.c.missing).where(_IN_ARM, _IS_OPEN).limit(bindparam("limit")).subquery()
 _LACKING = select(func.count(), func.coalesce(func.sum(_FIRST_OPEN.c.missing), 0))
@@ -132,6 +134,10 @@ def fill_from(tx: Transaction, study_pk: int, annotator_pk: int, by: int) -> Non
 def find(tx: Transaction, search: Search, limit: int, after: int = -1) -> dict[int, int]:
     """The `pk` and turn of the first comments that fit the search and come `after` a turn."""
     return dict(tx.execute(_FREE, vars(search) | {"limit": limit, "after": after}).all())
+
+
+def has_any(tx: Transaction, search: Search) -> bool:
+    return tx.execute(_LAST_FREE, vars(search) | {"limit": 1, "after": -1}).first() is not None
 
 
 def places(tx: Transaction, search: Search, limit: int) -> dict[int, int]:
