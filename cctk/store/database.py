@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -59,7 +60,7 @@ class Database:
             self._writing = create_engine(parsed, pool_size=1, hide_parameters=True)
             event.listen(self.engine, "connect", _configure_sqlite)
             event.listen(self._writing, "connect", _configure_sqlite)
-            event.listen(self._writing, "connect", _enlarge_cache)
+            event.listen(self._writing, "connect", _configure_writer)
 
     @classmethod
     def in_file(cls, path: Path) -> "Database":
@@ -123,17 +124,27 @@ class Database:
                 return True
             raise self._failure(error) from error
 
+    def checkpoint(self) -> None:
+        """Copy SQLite's log into its file, so that a commit seldom has to. It holds up nobody."""
+        if self.is_sqlite:
+            with self._connect(self.engine) as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
+
     def purge(self) -> None:
         """Write SQLite's file afresh and empty its log, where deleted rows linger."""
         if not self.is_sqlite:
             return
         with self._writer, self._connect(self._writing) as connection:
             connection.exec_driver_sql("VACUUM")
-            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                raise StorageError(
-                    f"The rows are deleted, but a long read of {self.name} keeps traces of them "
-                    "in its log. The next command, or the app's next start, clears those."
-                )
+            deadline = time.monotonic() + _BUSY_SECONDS
+            # SQLite waits for readers, but answers "busy" at once during another checkpoint.
+            while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                if time.monotonic() > deadline:
+                    raise StorageError(
+                        f"The rows are deleted, but a long read of {self.name} keeps traces of "
+                        "them in its log. The next command, or the app's next start, clears those."
+                    )
+                time.sleep(0.05)
 
     def close(self) -> None:
         self.engine.dispose()
@@ -173,8 +184,9 @@ def _is_damage(error: DatabaseError) -> bool:
     )
 
 
-def _enlarge_cache(connection: sqlite3.Connection, _record: object) -> None:
+def _configure_writer(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA cache_size = -16384")  # In KiB.
+    connection.execute("PRAGMA wal_autocheckpoint = 8000")  # In pages.
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

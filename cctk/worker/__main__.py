@@ -35,6 +35,8 @@ class Worker:
                 for lane in self.claims:
                     self._fill(lane)
                 self.give_way()
+                if "short" in self.claims:
+                    self.workspace.db.checkpoint()
                 if "short" in self.claims and time.monotonic() > sweep_at:
                     sweep_at = time.monotonic() + SWEEP_SECONDS
                     job_files.sweep(self.workspace)
