@@ -7,6 +7,7 @@ import shutil
 import uuid
 from contextlib import contextmanager
 from dataclasses import dataclass
+from unittest.mock import Mock
 
 import pytest
 from sqlalchemy import create_engine, make_url
@@ -135,10 +136,14 @@ def new_client(workspace):
 @pytest.fixture
 def open_page(workspace, monkeypatch):
     """Runs a page by its name, as a researcher on this machine, and returns its `AppTest`."""
+    from streamlit.components.v2.component_manager import BidiComponentManager
     from streamlit.testing.v1 import AppTest
 
     from cctk.services.study.access import LOCAL_HEADER
     from cctk.ui import session
+
+    # Each `AppTest` would search every installed package for custom components. We use none.
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", Mock())
 
     def run(name, *, local=True, cookies=None, **state):
         handshake = (cookies or {}, {LOCAL_HEADER: "1"} if local else {})
