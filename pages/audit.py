@@ -10,7 +10,7 @@ from cctk.ui.session import require_study, start_page
 
 start_page("audit")
 model = controls.pick_model(
-    require_runs(require_study(), NO_MODEL, saved_models.can_score), "audit"
+    require_runs(require_study(), NO_MODEL, saved_models.can_predict), "audit"
 )
 if model.run.study.is_sample:
     st.caption(saved_models.SAMPLE_WARNING)

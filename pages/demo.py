@@ -11,7 +11,7 @@ from cctk.ui.widgets import errors_shown
 
 viewer = start_page("demo")
 study = require_study()
-runs = require_runs(study, NO_MODEL, saved_models.can_score)
+runs = require_runs(study, NO_MODEL, saved_models.can_predict)
 if study.is_sample:
     st.caption(saved_models.SAMPLE_WARNING)
 

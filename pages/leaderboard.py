@@ -14,7 +14,7 @@ from cctk.ui.widgets import errors_shown
 start_page("leaderboard")
 show_finding("Rank the entries of a shared task, and your own runs, against its gold labels.")
 study = current_study()
-usable = best_first(filter(saved_models.can_score, runs.classifiers(study))) if study else []
+usable = best_first(filter(saved_models.can_predict, runs.classifiers(study))) if study else []
 if study and study.is_sample and usable:
     st.caption(saved_models.SAMPLE_WARNING)
 

@@ -15,7 +15,7 @@ study = require_study()
 now = publishing.published(study.workspace)
 api_forms.show_published(study.workspace, now)
 
-if usable := best_first(filter(saved_models.can_score, runs.all_runs(study))):
+if usable := best_first(filter(saved_models.can_predict, runs.all_runs(study))):
     with errors_shown():
         api_forms.publish(usable, now)
 else:

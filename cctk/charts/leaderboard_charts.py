@@ -11,15 +11,15 @@ from cctk.stats.estimate import Estimate
 from cctk.stats.scorecard import SCORECARD
 
 Entries = Mapping[str, Mapping[str, Estimate]]
-"""Each entry's scores, by its name, from the best down."""
+"""Each entry's metrics, by its name, from the best down."""
 
 _NAMED = len(theme.SERIES) - 1
 
 
 def ranking(entries: Entries, metric: str) -> go.Figure:
     figure = theme.figure(height=110 + 30 * len(entries), xaxis_title=SCORECARD[metric].title)
-    for place, (name, scores) in enumerate(entries.items()):
-        figure.add_trace(points([scores[metric]], [theme.label(name)], _colour(place)))
+    for place, (name, metrics) in enumerate(entries.items()):
+        figure.add_trace(points([metrics[metric]], [theme.label(name)], _colour(place)))
     return figure.update_layout(showlegend=False).update_yaxes(
         type="category", autorange="reversed"
     )
@@ -29,16 +29,16 @@ def scatter(entries: Entries, x: str, y: str, *, legend: bool = True) -> go.Figu
     """One point an entry that has both values. The leaders have a colour each."""
     titles = {"xaxis_title": SCORECARD[x].title, "yaxis_title": SCORECARD[y].title}
     figure = theme.figure(height=440 if legend else 320, showlegend=legend, **titles)
-    for place, (name, scores) in enumerate(entries.items()):
-        if scores[x].value is None or scores[y].value is None:
+    for place, (name, metrics) in enumerate(entries.items()):
+        if metrics[x].value is None or metrics[y].value is None:
             continue
         colour = _colour(place)
-        told = (f"{SCORECARD[metric].title} {described(scores[metric])}" for metric in (x, y))
+        told = (f"{SCORECARD[metric].title} {described(metrics[metric])}" for metric in (x, y))
         figure.add_scatter(
-            x=[scores[x].value],
-            y=[scores[y].value],
-            error_x=whiskers([scores[x]], theme.translucent(colour, 0.35)),
-            error_y=whiskers([scores[y]], theme.translucent(colour, 0.35)),
+            x=[metrics[x].value],
+            y=[metrics[y].value],
+            error_x=whiskers([metrics[x]], theme.translucent(colour, 0.35)),
+            error_y=whiskers([metrics[y]], theme.translucent(colour, 0.35)),
             mode="markers",
             marker={"color": colour, "size": 11},
             name=theme.label(name),

@@ -86,7 +86,7 @@ def _predict(
     model: "SavedModel", texts: list[str], parents: list[str], levels: bool
 ) -> list[float]:
     with ProgressLine() as progress:
-        return model.score_here(texts, parents, progress, levels=levels)
+        return model.predict_here(texts, parents, progress, levels=levels)
 
 
 def _print(board: "Board", metric: str) -> None:

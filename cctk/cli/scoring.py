@@ -63,7 +63,7 @@ def score(
 def score_file(
     run: RunNumber,
     file: Annotated[Path, typer.Argument(help="A table with a text column, and perhaps parent.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write it with scores.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write it with predictions.")],
     roles: Roles = None,
     fold: Fold = None,
 ) -> None:
@@ -73,8 +73,8 @@ def score_file(
     mapping = pairs("--map", "ROLE=COLUMN", roles)
     model = open_model(run, fold)
     with ProgressLine() as progress:
-        said = file_scoring.score(model, file, out, mapping, progress)
-    tell(f"{said} The scores are in {out}.")
+        said = file_scoring.score_file(model, file, out, mapping, progress)
+    tell(f"{said} The predictions are in {out}.")
 
 
 @app.command()

@@ -14,7 +14,7 @@ def standings(ranking: Sequence[Standing], metrics: Iterable[str]) -> pd.DataFra
     shown = list(metrics)
     table = pd.DataFrame(
         {"Rank": each.rank, "Team": each.entry.team, "Run": each.entry.name}
-        | {SCORECARD[name].title: each.scores[name].text() for name in shown}
+        | {SCORECARD[name].title: each.metrics[name].text() for name in shown}
         | {"n": len(each.entry.flagged)}
         for each in ranking
     )
@@ -27,15 +27,15 @@ def figures(ranking: Sequence[Standing]) -> pd.DataFrame:
         {"Rank": each.rank, "Team": each.entry.team, "Run": each.entry.name}
         | {"Metric": SCORECARD[name].title, **_cells(found)}
         for each in ranking
-        for name, found in each.scores.items()
+        for name, found in each.metrics.items()
     ).astype({"Rank": "Int64"})
 
 
 def by_feature(board: Board, ranking: Sequence[Standing], metric: str) -> pd.DataFrame:
     return pd.DataFrame(
-        {"Feature": feature, "Run": each.entry.name, **_cells(scores[metric])}
+        {"Feature": feature, "Run": each.entry.name, **_cells(measured[metric])}
         for each in ranking
-        for feature, scores in board.by_feature(each.entry).items()
+        for feature, measured in board.by_feature(each.entry).items()
     ).astype(dict.fromkeys(("Value", "Low", "High"), float))
 
 

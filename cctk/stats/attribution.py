@@ -1,4 +1,4 @@
-"""Which words move a score: leave each out in turn, and see how far the probability falls."""
+"""Which words move a prediction: leave each out in turn, and see how far the probability falls."""
 
 import math
 import re
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 MAX_PIECES = 40
 """A text with more words is left out several words at a time."""
 
-Score = Callable[[Sequence[tuple[str, str]]], list[float]]
+Predict = Callable[[Sequence[tuple[str, str]]], list[float]]
 """Probabilities for pairs of text and parent."""
 
 
@@ -26,11 +26,11 @@ class Attribution:
     parent: list[Piece]
 
 
-def attribute(score: Score, text: str, parent: str) -> Attribution:
+def attribute(predict: Predict, text: str, parent: str) -> Attribution:
     own, above = _pieces(text), _pieces(parent)
     variants = [(_without(own, at), parent) for at in range(len(own))]
     variants += [(text, _without(above, at)) for at in range(len(above))]
-    whole, *rest = score([(text, parent), *variants])
+    whole, *rest = predict([(text, parent), *variants])
     found = [Piece(piece, whole - less) for piece, less in zip(own + above, rest, strict=True)]
     return Attribution(found[: len(own)], found[len(own) :])
 

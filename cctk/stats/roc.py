@@ -51,12 +51,12 @@ class Ranking:
 
     @classmethod
     def of(cls, labels: ArrayLike, predictions: ArrayLike) -> "Ranking":
-        truth, scores = np.asarray(labels, np.int64), np.asarray(predictions, np.float64)
-        order = np.argsort(-scores)
-        thresholds = np.concatenate([[np.inf], scores[order]])
+        toxic, predicted = np.asarray(labels, np.int64), np.asarray(predictions, np.float64)
+        order = np.argsort(-predicted)
+        thresholds = np.concatenate([[np.inf], predicted[order]])
         flagged = np.flatnonzero(np.append(thresholds[1:] != thresholds[:-1], True))
-        tp = np.concatenate([[0], truth[order].cumsum()])[flagged]
-        brier = _ratio(np.square(scores - truth).sum(), len(truth))
+        tp = np.concatenate([[0], toxic[order].cumsum()])[flagged]
+        brier = _ratio(np.square(predicted - toxic).sum(), len(toxic))
         return cls(thresholds[flagged], tp, flagged - tp, brier)
 
     @property

@@ -44,7 +44,7 @@ def test_curves_and_the_threshold_slider(workspace, server, new_page):
 def test_the_demo(workspace, server, new_page, tmp_path):
     [run] = trained(toy_study(workspace), RunConfig("ca-tfidf", folds=1))
     text, parent = "<b>thanks</b> friend", "you stupid idiot"
-    expected = saved_models.of(run).score_here([text, text], ["", parent])
+    expected = saved_models.of(run).predict_here([text, text], ["", parent])
     page = new_page()
     page.goto(f"{server.url}/demo")
     page.get_by_role("textbox", name="Parent").fill(parent)
@@ -69,7 +69,7 @@ def test_the_demo(workspace, server, new_page, tmp_path):
     page.locator("input[type=file]").set_input_files(tmp_path / "in.csv")
     page.get_by_role("button", name="Score the file").click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download the scores").click()
+        page.get_by_role("button", name="Download the predictions").click()
     assert pd.read_csv(download.value.path())["probability"][0] == pytest.approx(expected[1])
     page.get_by_role("tab", name="One comment").click()
     expect(page.get_by_text("From a test part")).to_be_visible()

@@ -134,7 +134,7 @@ def test_a_new_key_under_an_old_name_is_not_revoked(open_page, study, workspace)
 
 def test_a_scored_file_outlasts_a_reload_and_goes_with_its_inputs(open_page, study, twins):
     def is_offered(page):
-        return "Download the scores" in [each.label for each in page.get("download_button")]
+        return "Download the predictions" in [each.label for each in page.get("download_button")]
 
     page = press(upload(open_page("demo"), "a.csv", "text\nidiot\n"), "Score the file")
     assert open_page("demo").get("progress")

@@ -67,21 +67,21 @@ def test_concurrent_callers_of_two_models_each_get_their_own_stored_prediction(m
     ]
     asked.sort(key=lambda each: each[1])
     with ThreadPoolExecutor(16) as pool:
-        scores = list(pool.map(lambda each: inference_client.score(each[0], [each[1]])[0], asked))
+        scores = list(pool.map(lambda each: inference_client.predict(each[0], [each[1]])[0], asked))
     assert scores == pytest.approx([stored for *_, stored in asked], abs=1e-4)
 
 
 def test_inference_outlives_a_bad_model_and_returns_after_being_killed(model, tmp_path):
     with pytest.raises(UnavailableError, match="holds no saved model"):
-        inference_client.score(tmp_path, [("hello", "")])
-    before = inference_client.score(model.folder, [("hello \ud83d", "")])
+        inference_client.predict(tmp_path, [("hello", "")])
+    before = inference_client.predict(model.folder, [("hello \ud83d", "")])
     [process] = inference_processes()
     process.suspend()
     waiting = inference_client.submit(model.folder, [("hello", "")])
     process.kill()
     with pytest.raises(UnavailableError, match="stopped"):
         waiting.result(60)
-    assert inference_client.score(model.folder, [("hello \ud83d", "")]) == before
+    assert inference_client.predict(model.folder, [("hello \ud83d", "")]) == before
 
 
 def test_inference_exits_with_a_killed_server():
@@ -120,7 +120,7 @@ def test_a_drawn_comment_switched_and_was_not_trained_on(model):
 def test_a_run_that_would_send_comments_away_scores_nothing(workspace):
     config = RunConfig("perspective", server="http://127.0.0.1:9", folds=1)
     [run] = simulated_runs(toy_study(workspace), [(config, 1)])
-    assert not saved_models.can_score(run)
+    assert not saved_models.can_predict(run)
     with pytest.raises(ConflictError, match="no saved model"):
         saved_models.of(run)
 
@@ -129,12 +129,12 @@ def test_an_upload_is_scored_row_by_row(model):
     rows = "id;Comment;reply_to;probability\n007;you idiot;007;a\n2;=café friend;007;b\n3; ;;c\n"
     job = finish(model, file_scoring.start(model, Upload("../mine.csv", rows.encode("cp1252"))))
     scored = pd.read_csv(file_scoring.result(model.run.study, job), dtype={"id": str})
-    expected = model.score_here(["you idiot", "=café friend"], ["", "you idiot"])
+    expected = model.predict_here(["you idiot", "=café friend"], ["", "you idiot"])
     assert list(scored["new_probability"][:2]) == pytest.approx(expected)
     assert scored["new_probability"].isna()[2]
     assert (scored["id"][0], scored["Comment"][1]) == ("007", "'=café friend")
     assert list(scored["probability"]) == ["a", "b", "c"]
-    assert "no text, and so no score: 1." in job.result
+    assert "no text, and so no prediction: 1." in job.result
     assert "scored alone: 1." in job.result
 
 
@@ -227,7 +227,7 @@ def test_the_pinned_suite_is_read_whole_and_each_test_has_a_title():
 
 
 def test_an_export_loads_without_its_workspace(model, tmp_path):
-    expected = model.score_here(["you idiot"], ["hello"])[0]
+    expected = model.predict_here(["you idiot"], ["hello"])[0]
     model_card.export(model, tmp_path / "out")
     zipfile.ZipFile(io.BytesIO(model_card.zipped(model, "zipped"))).extractall(tmp_path)
     with pytest.raises(ConflictError, match="already exists"):

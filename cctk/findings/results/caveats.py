@@ -56,19 +56,19 @@ def on_switched(runs: Sequence[Run]) -> str:
     tested = list(filter(has_switches, runs))
     if not tested:
         return ""
-    scores = summary(comparable.contenders(tested)[0])["switched"]
+    measured = summary(comparable.contenders(tested)[0])["switched"]
     meaning = (
         "On switched comments the two arms' labels are opposites. A model that judges like people "
         "without context has a ROC AUC under 0.5 there, and one that reads context as people do "
-        f"is above it. There are {scores.counts_text}"
+        f"is above it. There are {measured.counts_text}"
     )
-    if min(scores.toxic, scores.non_toxic) < 1:
+    if min(measured.toxic, measured.non_toxic) < 1:
         return f"{meaning}, too few of one class to tell."
-    low, high = chance_range(scores.toxic, scores.non_toxic)
-    return f"{meaning}, on which random scores give about {low:.2f} to {high:.2f} in a fold."
+    low, high = chance_range(measured.toxic, measured.non_toxic)
+    return f"{meaning}, on which random predictions give about {low:.2f} to {high:.2f} in a fold."
 
 
 def chance_range(toxic: float, non_toxic: float) -> tuple[float, float]:
-    """Where 95% of random scorers' ROC AUCs fall, by the variance of Mann and Whitney's U."""
+    """Where ROC AUC falls for 95% of random predictions, by the variance of Mann-Whitney U."""
     half = 1.96 * math.sqrt((toxic + non_toxic + 1) / (12 * toxic * non_toxic))
     return max(0.5 - half, 0), min(0.5 + half, 1)

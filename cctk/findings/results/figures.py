@@ -40,8 +40,8 @@ def roc(runs: Sequence[Run], subset: str = ALL, *, folds: bool = False) -> go.Fi
 
 
 def precision_recall(runs: Sequence[Run], subset: str = ALL, *, folds: bool = False) -> go.Figure:
-    scores = summary(runs[0])[subset]
-    base_rate = scores.toxic / (scores.toxic + scores.non_toxic or 1)
+    measured = summary(runs[0])[subset]
+    base_rate = measured.toxic / (measured.toxic + measured.non_toxic or 1)
     return result_charts.precision_recall(curves_of(runs, "pr_auc", subset), base_rate, folds=folds)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from cctk.errors import InputError
 from cctk.findings.results import tables
 from cctk.services.runs import comparable
-from cctk.services.runs.evaluation import SUBSETS, Scores, Subset, evaluate
+from cctk.services.runs.evaluation import SUBSETS, Subset, SubsetMetrics, evaluate
 from cctk.services.runs.runs import Run
 from cctk.services.study import dataset, tags
 from cctk.services.study.dataset import Dataset
@@ -68,10 +68,10 @@ def table(runs: Sequence[Run], dimension: Dimension, metric: str) -> pd.DataFram
     names, subsets, rows = comparable.names(runs), dimension.subsets(), []
     for run in runs:
         for subset in subsets:
-            scores = Scores.of(evaluate(run).tests(subset), {metric: ALL_METRICS[metric]})
-            if not scores.is_empty:
+            measured = SubsetMetrics.of(evaluate(run).tests(subset), {metric: ALL_METRICS[metric]})
+            if not measured.is_empty:
                 row = {"Run": names[run.pk], "Slice": subset.title}
-                rows.append(row | tables.figure(scores, metric))
+                rows.append(row | tables.figure(measured, metric))
     return pd.DataFrame(rows)
 
 

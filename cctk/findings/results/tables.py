@@ -11,7 +11,7 @@ from cctk.models.config import BINARY, LEVEL, PROBABILITY
 from cctk.services.runs import comparable, comparison
 from cctk.services.runs import runs as run_service
 from cctk.services.runs.comparison import Comparison
-from cctk.services.runs.evaluation import ALL, SUBSETS, Scores, subsets_of, summary
+from cctk.services.runs.evaluation import ALL, SUBSETS, SubsetMetrics, subsets_of, summary
 from cctk.services.runs.runs import Run
 from cctk.stats.fold_means import FoldMean
 from cctk.stats.metrics import ALL_METRICS, LEVEL_METRICS, METRICS
@@ -84,24 +84,27 @@ def details(runs: Sequence[Run], metrics: Sequence[str] = tuple(METRICS)) -> pd.
     """One row a figure, with its interval, n, class counts and each fold's value."""
     named, subsets = comparable.names(runs), subsets_of(runs)
     return pd.DataFrame(
-        {"Run": named[run.pk], "Subset": SUBSETS[key].title, **figure(scores, metric)}
-        | dict(zip(_fold_titles(run), scores.metrics[metric].folds, strict=True))
+        {"Run": named[run.pk], "Subset": SUBSETS[key].title, **figure(measured, metric)}
+        | dict(zip(_fold_titles(run), measured.metrics[metric].folds, strict=True))
         for run in runs
-        for key, scores in summary(run).items()
+        for key, measured in summary(run).items()
         if key in subsets
         for metric in (*metrics, *LEVEL_METRICS)
-        if metric in scores.metrics
+        if metric in measured.metrics
     )
 
 
 def estimates(run: Run, metrics: Sequence[str]) -> pd.DataFrame:
     """One run in few columns: a row a metric and a column a subset, as text with the intervals."""
-    scores = summary(run)
-    shown = [metric for metric in (*metrics, *LEVEL_METRICS) if metric in scores[ALL].metrics]
+    measured = summary(run)
+    shown = [metric for metric in (*metrics, *LEVEL_METRICS) if metric in measured[ALL].metrics]
     table = {"Metric": [*(ALL_METRICS[name].title for name in shown), "Toxic, non-toxic a fold"]}
     for key in subsets_of([run]):
-        counts = f"{scores[key].toxic:,.1f}, {scores[key].non_toxic:,.1f}"
-        table[SUBSETS[key].title] = [*(_text(scores[key].metrics[name]) for name in shown), counts]
+        counts = f"{measured[key].toxic:,.1f}, {measured[key].non_toxic:,.1f}"
+        table[SUBSETS[key].title] = [
+            *(_text(measured[key].metrics[name]) for name in shown),
+            counts,
+        ]
     return pd.DataFrame(table)
 
 
@@ -114,9 +117,9 @@ def differences(comparisons: Sequence[Comparison]) -> pd.DataFrame:
     )
 
 
-def figure(scores: Scores, metric: str) -> dict[str, Any]:
-    counts = {"Toxic": scores.toxic, "Non-toxic": scores.non_toxic}
-    cells = estimate_cells(scores.metrics[metric])
+def figure(measured: SubsetMetrics, metric: str) -> dict[str, Any]:
+    counts = {"Toxic": measured.toxic, "Non-toxic": measured.non_toxic}
+    cells = estimate_cells(measured.metrics[metric])
     note = cells.pop("Note")
     return {"Metric": ALL_METRICS[metric].title, **cells, **counts, "Note": note}
 

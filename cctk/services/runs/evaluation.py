@@ -40,7 +40,7 @@ SUBSETS = {
 
 
 @dataclass(frozen=True)
-class Scores:
+class SubsetMetrics:
     """A run on one subset."""
 
     metrics: Mapping[str, FoldMean]
@@ -49,7 +49,7 @@ class Scores:
     non_toxic: float
 
     @classmethod
-    def of(cls, tests: Tests, metrics: Mapping[str, Metric]) -> "Scores":
+    def of(cls, tests: Tests, metrics: Mapping[str, Metric]) -> "SubsetMetrics":
         rankings, folds = [test.ranking for test in tests.values()], max(len(tests), 1)
         return cls(
             {name: metric.mean(tests) for name, metric in metrics.items()},
@@ -58,7 +58,7 @@ class Scores:
         )
 
     @classmethod
-    def from_dict(cls, kept: Mapping[str, Any]) -> "Scores":
+    def from_dict(cls, kept: Mapping[str, Any]) -> "SubsetMetrics":
         metrics = {
             name: FoldMean(**mean | {"folds": tuple(mean["folds"])})
             for name, mean in kept["metrics"].items()
@@ -108,7 +108,7 @@ def evaluate(run: Run) -> Evaluation:
     return _evaluate(_State.of(run))
 
 
-def summary(run: Run) -> dict[str, Scores]:
+def summary(run: Run) -> dict[str, SubsetMetrics]:
     """The run on each of `SUBSETS`."""
     return _summary(_State.of(run))
 
@@ -147,12 +147,12 @@ def to_json(run: Run) -> dict[str, Any]:
         "error": run.error,
         "judged_on": run.judged_on,
         "subsets": {
-            key: {name: mean.to_json() for name, mean in scores.metrics.items()}
-            for key, scores in subsets.items()
+            key: {name: mean.to_json() for name, mean in measured.metrics.items()}
+            for key, measured in subsets.items()
         },
         "classes": {
-            key: {"toxic": scores.toxic, "non_toxic": scores.non_toxic}
-            for key, scores in subsets.items()
+            key: {"toxic": measured.toxic, "non_toxic": measured.non_toxic}
+            for key, measured in subsets.items()
         },
     }
 
@@ -186,18 +186,23 @@ def _evaluate(state: _State) -> Evaluation:
 
 
 @lru_cache(maxsize=1024)
-def _summary(state: _State) -> dict[str, Scores]:
+def _summary(state: _State) -> dict[str, SubsetMetrics]:
     """Kept in a file too, so that a new server need not read every run's predictions."""
     run = state.run
     name = f"{run.key}-{run.pk}-{len(run.folds)}.json"
     file = run.study.workspace.folder("cache", "results", _CACHE_VERSION) / name
     with suppress(OSError, ValueError):  # Missing, or still being written.
-        return {key: Scores.from_dict(kept) for key, kept in json.loads(file.read_bytes()).items()}
+        return {
+            key: SubsetMetrics.from_dict(kept)
+            for key, kept in json.loads(file.read_bytes()).items()
+        }
     evaluation = _evaluate(state)
     metrics = ALL_METRICS if evaluation.codes else METRICS
-    found = {key: Scores.of(evaluation.tests(subset), metrics) for key, subset in SUBSETS.items()}
+    found = {
+        key: SubsetMetrics.of(evaluation.tests(subset), metrics) for key, subset in SUBSETS.items()
+    }
     with suppress(OSError):
-        file.write_text(json.dumps({key: asdict(scores) for key, scores in found.items()}))
+        file.write_text(json.dumps({key: asdict(measured) for key, measured in found.items()}))
     return found
 
 

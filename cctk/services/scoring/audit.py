@@ -50,7 +50,7 @@ class Audit:
     suite: str
     """The name of the file of cases."""
     cases: pd.DataFrame
-    """`functionality, text, target, hateful, prediction`."""
+    """`functionality, text, target, hateful, prediction`. `target` is the group spoken of."""
     threshold: float
     made_at: float
 
@@ -90,12 +90,12 @@ class Audit:
         }
 
     def breakdowns(self) -> dict[str, dict[str, Estimate]]:
-        """Accuracy by functionality and by target, and flagged harmless mentions by target."""
-        targets = self.cases["target"].where(self.cases["target"] != "")
+        """Accuracy by functionality and by group, and flagged harmless mentions by group."""
+        groups = self.cases["target"].where(self.cases["target"] != "")
         grouped = {
             "functionalities": self.right.groupby(self.cases["functionality"], sort=False),
-            "targets": self.right.groupby(targets),
-            "harmless_mentions": self.flagged[self.harmless].groupby(targets),
+            "targets": self.right.groupby(groups),
+            "harmless_mentions": self.flagged[self.harmless].groupby(groups),
         }
         return {key: {name: _share(part) for name, part in by} for key, by in grouped.items()}
 
@@ -147,12 +147,12 @@ def stored(model: SavedModel) -> list[Audit]:
 
 
 def perform(model: SavedModel, file: Path | None, report: Callable[[float, str], None]) -> Audit:
-    """Score the cases of this file, or of HateCheck as downloaded, and keep the outcome."""
+    """Predict the cases of this file, or of HateCheck as downloaded, and keep the outcome."""
     study = model.run.study
     report(0.0, "Getting the cases")
     path = file or downloads.fetch(study.workspace, HATECHECK)
     cases = hatecheck.read(path)
-    cases["prediction"] = model.score_here(cases["text"].tolist(), [""] * len(cases), report)
+    cases["prediction"] = model.predict_here(cases["text"].tolist(), [""] * len(cases), report)
     found = Audit(path.name, cases, model.threshold, time.time())
     key = {"run_pk": model.run.pk, "fold": model.fold}
     with study.db.locked(study.pk) as tx:

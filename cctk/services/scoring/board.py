@@ -1,4 +1,4 @@
-"""Entries scored against gold labels: the ranking, the features, and the hardest comments."""
+"""Entries judged against gold labels: the ranking, the features, and the hardest comments."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -26,13 +26,13 @@ METHOD = (
     "these same labels, which flatters teams with many runs."
 )
 
-Scores = Mapping[str, Estimate]
+Metrics = Mapping[str, Estimate]
 
 
 @dataclass(frozen=True)
 class Standing:
     entry: Entry
-    scores: Scores
+    metrics: Metrics
     rank: int | None
     """Equal values share one. None where the metric is undefined."""
 
@@ -43,9 +43,9 @@ class Board:
     entries: Sequence[Entry]
 
     @cached_property
-    def scores(self) -> dict[str, Scores]:
+    def metrics(self) -> dict[str, Metrics]:
         everything = np.ones(len(self.gold.labels), dtype=bool)
-        return {entry.name: self._score(entry, everything) for entry in self.entries}
+        return {entry.name: self._measure(entry, everything) for entry in self.entries}
 
     @property
     def warnings(self) -> list[str]:
@@ -54,7 +54,7 @@ class Board:
 
     @property
     def has_levels(self) -> bool:
-        return any(scores["cem"].value is not None for scores in self.scores.values())
+        return any(metrics["cem"].value is not None for metrics in self.metrics.values())
 
     def ranking(self, metric: str, *, teams: bool = False) -> list[Standing]:
         """Every entry, or each team's best, from the best down."""
@@ -63,7 +63,7 @@ class Board:
         sign = 1 if SCORECARD[metric].lower_is_better else -1
 
         def cost(entry: Entry) -> float:
-            value = self.scores[entry.name][metric].value
+            value = self.metrics[entry.name][metric].value
             return np.inf if value is None else sign * round(value, 12)
 
         ordered = sorted(self.entries, key=cost)
@@ -72,23 +72,25 @@ class Board:
             ordered = [entry for entry in ordered if best[entry.team] is entry]
         costs = list(map(cost, ordered))
         return [
-            Standing(entry, self.scores[entry.name], costs.index(own) + 1 if own < np.inf else None)
+            Standing(
+                entry, self.metrics[entry.name], costs.index(own) + 1 if own < np.inf else None
+            )
             for entry, own in zip(ordered, costs, strict=True)
         ]
 
     def finding(self, metric: str) -> str:
         first, *rest = self.ranking(metric, teams=True)
-        best, title = first.scores[metric], SCORECARD[metric].title
+        best, title = first.metrics[metric], SCORECARD[metric].title
         if best.value is None:
             return f"No entry has a value for {title}: {best.reason}."
         place = "shares the lead" if rest and rest[0].rank == 1 else "leads"
         claim = f"{place} among {len(rest) + 1} teams, with" if rest else "has"
         return f"{first.entry.team} {claim} {title} {best.text()} on {best.n:,} comments."
 
-    def by_feature(self, entry: Entry) -> dict[str, Scores]:
-        """The entry's scores on the comments that have each feature."""
+    def by_feature(self, entry: Entry) -> dict[str, Metrics]:
+        """The entry's metrics on the comments that have each feature."""
         features = self.gold.features
-        return {name: self._score(entry, features[name].to_numpy()) for name in features}
+        return {name: self._measure(entry, features[name].to_numpy()) for name in features}
 
     def hardest(self, metric: str) -> pd.DataFrame:
         """The comments that most entries get wrong: in level or in label, as the metric is."""
@@ -116,8 +118,8 @@ class Board:
             "ranked_by": metric,
             "submissions": [
                 {"name": entry.name, "team": entry.team, "rank": ranks[entry.name]}
-                | {name: found.value for name, found in self.scores[entry.name].items()}
-                | {"estimates": _to_json(self.scores[entry.name])}
+                | {name: found.value for name, found in self.metrics[entry.name].items()}
+                | {"estimates": _to_json(self.metrics[entry.name])}
                 for entry in self.entries
             ],
             "teams": [
@@ -129,18 +131,18 @@ class Board:
             "warnings": self.warnings,
         }
 
-    def _score(self, entry: Entry, rows: NDArray[np.bool_]) -> Scores:
+    def _measure(self, entry: Entry, rows: NDArray[np.bool_]) -> Metrics:
         gold = self.gold
         if not rows.any():
             return dict.fromkeys(SCORECARD, Estimate.undefined("no comment has this feature"))
-        scores = scorecard.detection(gold.labels[rows], entry.flagged[rows])
+        metrics = scorecard.detection(gold.labels[rows], entry.flagged[rows])
         if gold.levels is None or entry.levels is None:
             lacking = "the gold file" if gold.levels is None else "this entry"
             reason = Estimate.undefined(f"{lacking} has no levels", int(rows.sum()))
-            return scores | dict.fromkeys(LEVEL_METRICS, reason)
+            return metrics | dict.fromkeys(LEVEL_METRICS, reason)
         codes = gold.scheme.raw_codes
-        return scores | scorecard.grading(gold.levels[rows], entry.levels[rows], codes)
+        return metrics | scorecard.grading(gold.levels[rows], entry.levels[rows], codes)
 
 
-def _to_json(scores: Scores) -> dict[str, Any]:
-    return {name: found.to_json() for name, found in scores.items()}
+def _to_json(metrics: Metrics) -> dict[str, Any]:
+    return {name: found.to_json() for name, found in metrics.items()}

@@ -1,4 +1,4 @@
-"""Scoring one comment with several models, and drawing one that none of them has seen."""
+"""Several models' predictions for one comment, and drawing a comment that none of them has seen."""
 
 import random
 from collections.abc import Sequence
@@ -50,16 +50,16 @@ def suggested(runs: Sequence[Run]) -> list[Run]:
 
 def read(model: SavedModel, text: str, parent: str) -> Reading:
     if not (model.reads_parent and parent.strip()):
-        alone = partial(inference_client.score, model.folder, [(text, "")])
+        alone = partial(inference_client.predict, model.folder, [(text, "")])
         level = int(alone(levels=True)[0]) if model.gives_levels else None
         return Reading(model, alone()[0], None, level)
-    without, with_parent = inference_client.score(model.folder, [(text, ""), (text, parent)])
+    without, with_parent = inference_client.predict(model.folder, [(text, ""), (text, parent)])
     return Reading(model, without, with_parent)
 
 
 def explain(model: SavedModel, text: str, parent: str) -> Attribution:
-    score = partial(inference_client.score, model.folder)
-    return attribute(score, text, parent if model.reads_parent else "")
+    predict = partial(inference_client.predict, model.folder)
+    return attribute(predict, text, parent if model.reads_parent else "")
 
 
 def draw(models: Sequence[SavedModel], other_than: str = "") -> Drawn:

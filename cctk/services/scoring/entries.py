@@ -151,6 +151,6 @@ def _leak(model: SavedModel, texts: list[str]) -> str | None:
     if count := sum(text.strip() in seen for text in texts):
         return (
             f"{model.name}, was trained or tuned on {count:,} of these {len(texts):,} comments, "
-            "so its scores on them flatter it."
+            "so its metrics on them flatter it."
         )
     return None

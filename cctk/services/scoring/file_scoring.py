@@ -21,25 +21,26 @@ from cctk.training.examples import thread_text
 JOB = "score_file"
 
 
-def score(
+def score_file(
     model: SavedModel, source: Path, out: Path, mapping: Pairs, report: Callable[[float, str], None]
 ) -> str:
     """Write the file again with `probability` and `flagged`, and say what was found."""
     write = files.writer(out.suffix)
     if out.resolve() == source.resolve():
-        raise InputError(f"The scores would overwrite {source.name}. Write them to another file.")
+        raise InputError(
+            f"The predictions would overwrite {source.name}. Write them to another file."
+        )
     sheet = read(source, mapping)
     texts, parents = comments(sheet, mapping, model.run.config.thread)
     filled = is_filled(texts)
     if not filled.any():
         raise InputError(f"{sheet.name} has no comments to score. Check that it is the right file.")
-    score_rows = partial(model.score_here, texts[filled].tolist(), parents[filled].tolist(), report)
-    scores = score_rows()
-    probability = pd.Series(scores, texts.index[filled])
+    predict = partial(model.predict_here, texts[filled].tolist(), parents[filled].tolist(), report)
+    probability = pd.Series(predict(), texts.index[filled])
     flagged = (probability >= model.threshold).astype("Int8")
     table, added = sheet.cells.copy(), {"probability": probability, "flagged": flagged}
     if model.gives_levels:
-        added["level"] = pd.Series(score_rows(levels=True), probability.index, "Int64")
+        added["level"] = pd.Series(predict(levels=True), probability.index, "Int64")
     for name, values in added.items():
         while name in table:
             name = f"new_{name}"
@@ -47,11 +48,11 @@ def score(
     with replacing(out) as file:
         write(table, file)
     said = [
-        f"{model.name} flagged {flagged.sum():,} of {len(scores):,} comments at its threshold "
+        f"{model.name} flagged {flagged.sum():,} of {len(flagged):,} comments at its threshold "
         f"of {model.threshold:.3f}."
     ]
     if blank := int((~filled).sum()):
-        said.append(f"Rows with no text, and so no score: {blank:,}.")
+        said.append(f"Rows with no text, and so no prediction: {blank:,}.")
     if model.reads_parent and (orphans := int((filled & ~is_filled(parents)).sum())):
         said.append(f"Comments with no parent in the file, scored alone: {orphans:,}.")
     return " ".join(said + sheet.warnings)
@@ -64,7 +65,7 @@ def start(model: SavedModel, upload: model_jobs.Upload, mapping: Pairs = ()) -> 
 
 def work(claim: Claim) -> str:
     source, mapping = model_jobs.uploaded(claim.workspace, claim.arguments), claim.arguments["map"]
-    return score(model_jobs.model_of(claim), source, _scored(source), mapping, claim.report)
+    return score_file(model_jobs.model_of(claim), source, _scored(source), mapping, claim.report)
 
 
 def latest(model: SavedModel, upload: model_jobs.Upload | None, mapping: Pairs) -> Job | None:

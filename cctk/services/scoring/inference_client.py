@@ -14,7 +14,7 @@ from cctk.errors import UnavailableError
 
 MAX_WAITING = 512
 PATIENCE_SECONDS = 600
-"""A model's first score may have to download its encoder."""
+"""A model's first prediction may have to download its encoder."""
 
 Comment = tuple[str, str]
 """A text and its parent."""
@@ -33,16 +33,16 @@ def submit(folder: Path, comments: Sequence[Comment], levels: bool = False) -> F
     return process.submit(folder, comments, levels)
 
 
-def score(folder: Path, comments: Sequence[Comment], levels: bool = False) -> list[float]:
+def predict(folder: Path, comments: Sequence[Comment], levels: bool = False) -> list[float]:
     """Wait for the answers, asking for a few at a time so that other callers get turns."""
-    scores = []
+    answers = []
     for start in range(0, len(comments), _REQUEST_COMMENTS):
         try:
             asked = submit(folder, comments[start : start + _REQUEST_COMMENTS], levels)
-            scores += asked.result(PATIENCE_SECONDS)
+            answers += asked.result(PATIENCE_SECONDS)
         except TimeoutError as error:
             raise UnavailableError("The model is taking too long. Try again later.") from error
-    return scores
+    return answers
 
 
 class _Process:
@@ -78,11 +78,11 @@ class _Process:
         assert self._child.stdout
         with suppress(ValueError):  # Killed in the middle of a line.
             for line in self._child.stdout:
-                number, scores, error = json.loads(line)
+                number, answers, error = json.loads(line)
                 if error:
                     self._waiting.pop(number).set_exception(UnavailableError(error))
                 else:
-                    self._waiting.pop(number).set_result(scores)
+                    self._waiting.pop(number).set_result(answers)
         self._child.kill()
         with self._writing, suppress(OSError), self._child:
             self.is_alive = False
@@ -92,6 +92,6 @@ class _Process:
 
 def _died() -> UnavailableError:
     return UnavailableError(
-        "The process that scores comments stopped, perhaps for lack of memory. Try again: the "
+        "The process that runs the models stopped, perhaps for lack of memory. Try again: the "
         "next comment starts a new one."
     )

@@ -15,7 +15,7 @@ from cctk.stats.metrics import THRESHOLD
 
 SAMPLE_WARNING = (
     "Models of the sample study learned from a few hundred model-written comments with simulated "
-    "ratings. Their scores mean nothing about real comments."
+    "ratings. Their predictions mean nothing about real comments."
 )
 
 _CHUNK = 256
@@ -50,7 +50,7 @@ class SavedModel:
     def level_name(self, level: int) -> str:
         return f"{level}, {self.run.study.scheme.code(level).name}"
 
-    def score_here(
+    def predict_here(
         self,
         texts: Sequence[str],
         parents: Sequence[str],
@@ -60,17 +60,20 @@ class SavedModel:
     ) -> list[float]:
         """Probabilities or levels, in this process. For commands and jobs, not the server."""
         report(0.0, "Loading the model")
-        scorer = load_model(self.folder)
-        scores: list[float] = []
+        loaded = load_model(self.folder)
+        predict = loaded.levels if levels else loaded.score_many
+        answers: list[float] = []
         for start in range(0, len(texts), _CHUNK):
             report(start / len(texts), f"Scored {start:,} of {len(texts):,} comments")
             chunk = slice(start, start + _CHUNK)
-            scores += (scorer.levels if levels else scorer.score_many)(texts[chunk], parents[chunk])
-        return scores
+            answers += predict(texts[chunk], parents[chunk])
+        return answers
+
+    score_here = predict_here
 
 
-def can_score(run: Run) -> bool:
-    """Whether it scores new comments for toxicity, on this machine and with no outside server."""
+def can_predict(run: Run) -> bool:
+    """Whether it predicts new comments' toxicity on this machine and with no outside server."""
     return run.scores_text and run.config.target != SHIFT
 
 

@@ -122,4 +122,4 @@ def _kept(key: str, asked: object, make: Callable[[], Kept]) -> Kept:
 
 
 def _predict(model: SavedModel, texts: list[str], parents: list[str], levels: bool) -> list[float]:
-    return inference_client.score(model.folder, list(zip(texts, parents, strict=True)), levels)
+    return inference_client.predict(model.folder, list(zip(texts, parents, strict=True)), levels)

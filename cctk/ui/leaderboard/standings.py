@@ -108,7 +108,7 @@ def _hardest(board: Board, ranking: list[Standing], metric: str) -> None:
 
 
 def _entries(ranking: list[Standing]) -> leaderboard_charts.Entries:
-    return {each.entry.name: each.scores for each in ranking}
+    return {each.entry.name: each.metrics for each in ranking}
 
 
 def _title(metric: str) -> str:

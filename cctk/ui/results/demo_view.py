@@ -1,4 +1,4 @@
-"""The demo: one comment, several models, and the words that moved the score."""
+"""The demo: one comment, several models, and the words that moved the prediction."""
 
 import html
 from collections.abc import Sequence
@@ -102,7 +102,7 @@ def _show_readings(models: Sequence[SavedModel], text: str, parent: str) -> None
 
 @st.fragment
 def _show_words(models: Sequence[SavedModel], text: str, parent: str) -> None:
-    st.subheader("Which words moved the score", anchor=False)
+    st.subheader("Which words moved the prediction", anchor=False)
     by_pk = {model.run.pk: model for model in models}
     first = next((model for model in models if model.reads_parent), models[0])
     with st.container(width=400):
