@@ -3,16 +3,16 @@
 import streamlit as st
 
 from cctk.findings.results import caveats
+from cctk.findings.results import level_results as levels
 from cctk.services.runs import comparable
-from cctk.services.runs import level_runs as levels
 from cctk.ui import choices
-from cctk.ui.results import closer_looks, headline, level_view
+from cctk.ui.results import closer_looks, level_view, overview_controls
 from cctk.ui.results.no_results import require_runs
 from cctk.ui.session import require_study, start_page
 from cctk.ui.text import show_finding
 
 TABS = {
-    "Curves and tables": headline.draw,
+    "Curves and tables": overview_controls.draw,
     "Threshold": closer_looks.threshold,
     "Slices": closer_looks.sliced,
     "Compare": closer_looks.compared,

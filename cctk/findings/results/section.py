@@ -5,8 +5,8 @@ import pandas as pd
 from cctk.charts import result_charts
 from cctk.charts.level_charts import confusion as level_confusion
 from cctk.findings.document import Block, Caution, Figure, Section, Table
-from cctk.findings.results import caveats, figures, published, slices, tables
-from cctk.services.runs import comparable, comparison, evaluation, hard_comments, level_runs
+from cctk.findings.results import caveats, figures, level_results, published, slices, tables
+from cctk.services.runs import comparable, comparison, evaluation, hard_comments
 from cctk.services.runs import runs as run_service
 from cctk.services.runs.runs import Run
 from cctk.services.study.studies import Study
@@ -23,7 +23,7 @@ def section(study: Study) -> Section | None:
     blocks: list[Block] = [
         f"{comparable.finding(runs)} {caveats.legend(runs)}".strip(),
         *map(Caution, caveats.notes(runs)),
-        *_levels(level_runs.among(runs)),
+        *_levels(level_results.among(runs)),
         Figure("ROC curves of the best runs", figures.roc(peers[:CURVES]), figures.CURVES_NOTE),
         Figure("Their precision-recall curves", figures.precision_recall(peers[:CURVES])),
         *_tables(runs),
@@ -37,11 +37,11 @@ def section(study: Study) -> Section | None:
 def _levels(runs: list[Run]) -> list[Block]:
     if not runs:
         return []
-    note = f"{level_runs.lead(runs)} {caveats.LEVELS_METHOD}".strip()
+    note = f"{level_results.lead(runs)} {caveats.LEVELS_METHOD}".strip()
     title = f"Levels of {runs[0].name}, summed over folds"
     return [
-        Table("Runs that predict levels, by CEM", level_runs.table(runs), note),
-        Figure(title, level_confusion(level_runs.confusion(runs[0]))),
+        Table("Runs that predict levels, by CEM", level_results.table(runs), note),
+        Figure(title, level_confusion(level_results.confusion(runs[0]))),
     ]
 
 
