@@ -1,5 +1,6 @@
 """Figures of how well models do."""
 
+import textwrap
 from collections.abc import Mapping
 from itertools import cycle
 
@@ -14,20 +15,22 @@ from cctk.stats.curves import GRID, Curve
 from cctk.stats.roc import Confusion
 
 _BELOW = {"orientation": "h", "x": 0, "y": -0.2, "yanchor": "top"}
+_LEGEND_CHARACTERS = 46
+"""In a line of a legend that fits a phone."""
 
 
 def roc(curves: Mapping[str, Curve], *, folds: bool = False) -> go.Figure:
-    return _curves(curves, "ROC", "False positive rate", "Recall", (0, 1), folds)
+    return _curves(curves, "False positive rate", "Recall", (0, 1), folds)
 
 
 def precision_recall(
     curves: Mapping[str, Curve], base_rate: float, *, folds: bool = False
 ) -> go.Figure:
-    return _curves(curves, "Precision-recall", "Recall", "Precision", (base_rate,) * 2, folds)
+    return _curves(curves, "Recall", "Precision", (base_rate,) * 2, folds)
 
 
 def calibration(bins: pd.DataFrame) -> go.Figure:
-    figure = _unit_square("Calibration", "Mean prediction", "Share that is toxic", (0, 1), 340)
+    figure = _unit_square("Mean prediction", "Share that is toxic", (0, 1), 340)
     return figure.add_scatter(
         x=bins["prediction"],
         y=bins["toxic"],
@@ -50,18 +53,31 @@ def confusion(counts: Confusion) -> go.Figure:
             [f"<b>{counts.fp:,}</b><br>false alarms", f"<b>{counts.tn:,}</b><br>rightly passed"],
         ],
     )
-    figure = theme.figure(height=340, title="Confusion matrix", yaxis_autorange="reversed")
+    figure = theme.figure(height=340, margin_t=10, yaxis_autorange="reversed")
     return figure.add_trace(cells).update_xaxes(showgrid=False).update_yaxes(showgrid=False)
 
 
+def level_confusion(counts: pd.DataFrame) -> go.Figure:
+    """Gold levels are the rows."""
+    cells, names = counts.to_numpy(), [theme.label(name) for name in counts.index]
+    axis = {"type": "category", "showgrid": False}
+    figure = theme.figure(
+        height=140 + 55 * len(names),
+        xaxis=axis | {"title": "Predicted level"},
+        yaxis=axis | {"title": "Gold level", "autorange": "reversed"},
+    )
+    return figure.add_trace(by_row(cells, x=names, y=names, text=cells, texttemplate="%{text:,}"))
+
+
 def _curves(
-    curves: Mapping[str, Curve], title: str, x: str, y: str, chance: tuple[float, ...], folds: bool
+    curves: Mapping[str, Curve], x: str, y: str, chance: tuple[float, ...], folds: bool
 ) -> go.Figure:
-    figure = _unit_square(title, x, y, chance, 420 + 20 * len(curves))
+    wrapped = [textwrap.wrap(name, _LEGEND_CHARACTERS) for name in curves]
+    figure = _unit_square(x, y, chance, 380 + 20 * sum(map(len, wrapped)))
     hover = f"{x} %{{x:.2f}}, {y.lower()} %{{y:.2f}}<br>Threshold %{{customdata:.3f}}"
     traces = []
-    for (name, curve), colour in zip(curves.items(), cycle(theme.SERIES)):
-        label = theme.label(name)
+    for name, curve, colour in zip(wrapped, curves.values(), cycle(theme.SERIES)):
+        label = "<br>".join(map(theme.label, name))
         shared = {"legendgroup": label, "mode": "lines", "showlegend": False}
         if band := curve.band:
             outline = {"x": [*GRID, *GRID[::-1]], "y": np.concatenate([band[0], band[1][::-1]])}
@@ -79,11 +95,11 @@ def _curves(
     return figure.add_traces(traces)
 
 
-def _unit_square(title: str, x: str, y: str, dashed: tuple[float, ...], height: int) -> go.Figure:
+def _unit_square(x: str, y: str, dashed: tuple[float, ...], height: int) -> go.Figure:
     axis = {"range": [-0.01, 1.02], "dtick": 0.2, "showgrid": True, "zeroline": False}
     return theme.figure(
         height=height,
-        title=title,
+        margin_t=10,
         xaxis=axis | {"title": x},
         yaxis=axis | {"title": y},
         legend=_BELOW,

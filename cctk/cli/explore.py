@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cctk.cli.arguments import AsJson, RunNumber, StudyName, open_run, open_study
-from cctk.cli.output import print_json, print_table, print_text, records, save_text, tell
+from cctk.cli.output import print_blocks, print_json, records, save_text, tell
 from cctk.errors import ConflictError, InputError
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Print the paired difference between two runs, with its interval."""
+    from cctk.findings.results import caveats, differences
     from cctk.services.runs import comparison, evaluation
     from cctk.services.runs.hard_comments import twins_differ
 
@@ -42,9 +43,8 @@ def compare(
     if comments:
         _write(twins_differ(first, second), comments)
     if as_json:
-        return print_json({"difference": found.difference.to_json(), "verdict": found.verdict})
-    print_text(found.sentence)
-    return _explain(subset, first)
+        return print_json(differences.to_json(found))
+    return print_blocks([differences.sentence(found), *caveats.about_subset([first], subset)])
 
 
 @app.command()
@@ -62,33 +62,25 @@ def inspect(
     as_json: AsJson = False,
 ) -> None:
     """Print a run's confusion matrix, metrics at a threshold, calibration and slices."""
-    from dataclasses import asdict
-
-    import pandas as pd
-
-    from cctk.findings.results import figures, slices
+    from cctk.findings.results import overview, slices, thresholds
     from cctk.services.runs import evaluation
 
     if not 0 <= threshold <= 1:
         raise InputError(f"A threshold is from 0 to 1, not {threshold}.")
     found = evaluation.require_results(open_run(run))
     _check(metric, subset, found)
-    tables = {
-        "confusion": pd.DataFrame([asdict(figures.confusion(found, subset, threshold))]),
-        "metrics": figures.threshold_table(found, subset, threshold),
-        "calibration": figures.calibration(found, subset),
-    }
-    if by:
-        tables["slices"] = slices.table([found], slices.named(found.study, by), metric)
+    dimension = slices.named(found.study, by) if by else None
     if curves:
-        _write(figures.curve_points([found], subset), curves)
+        _write(overview.curve_points([found], subset), curves)
     if as_json:
-        return print_json({name: _records(table) for name, table in tables.items()})
-    for name, table in tables.items():
-        print_text(name.capitalize())
-        print_table(table.round(3))
-        print_text()
-    return _explain("switched" if by == "direction" else subset, found)
+        frames = thresholds.frames(found, subset, threshold)
+        if dimension:
+            frames["slices"] = slices.table([found], dimension, metric)
+        return print_json({key: records(frame) for key, frame in frames.items()})
+    print_blocks(thresholds.blocks(found, subset, threshold))
+    if dimension:
+        print_blocks(slices.blocks([found], dimension, metric) or [slices.NONE])
+    return None
 
 
 @app.command()
@@ -105,12 +97,11 @@ def hardest(
 
 
 def _check(metric: str, subset: str, *runs: "Run") -> None:
-    from cctk.models.config import LEVEL
     from cctk.services.runs.evaluation import SUBSETS
     from cctk.stats.metrics import ALL_METRICS, LEVEL_METRICS
 
     for run in runs:
-        if metric in LEVEL_METRICS and run.config.target != LEVEL:
+        if metric in LEVEL_METRICS and not run.config.goal.has_levels:
             raise InputError(f"Run {run.name} predicts no levels, so it has no {metric}.")
     given: list[tuple[str, str, Collection[str]]] = [
         ("metric", metric, ALL_METRICS),
@@ -119,17 +110,6 @@ def _check(metric: str, subset: str, *runs: "Run") -> None:
     for kind, name, choices in given:
         if name not in choices:
             raise InputError(f'"{name}" is not a {kind}. Choose from {", ".join(choices)}.')
-
-
-def _explain(subset: str, run: "Run") -> None:
-    from cctk.findings.results import caveats
-
-    if subset == "switched" and (note := caveats.on_switched([run])):
-        print_text(note)
-
-
-def _records(table: "pd.DataFrame") -> object:
-    return records(table.rename(columns=lambda title: title.lower().replace("-", "_")))
 
 
 def _write(table: "pd.DataFrame", path: Path) -> None:

@@ -6,16 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cctk.cli.arguments import AsJson, Fold, Roles, RunNumber, open_model, pairs
-from cctk.cli.output import ProgressLine, print_json, print_table, print_text, tell
+from cctk.cli.output import ProgressLine, print_blocks, print_json, tell
 from cctk.errors import InputError
 
 if TYPE_CHECKING:
-    from cctk.services.scoring.board import Board
     from cctk.services.scoring.saved_models import SavedModel
 
 app = typer.Typer()
-
-_FEATURE_RUNS = 3
 
 
 @app.command()
@@ -37,14 +34,15 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score submissions and runs against gold labels, and rank the teams."""
-    from cctk.formats import gold as gold_files
+    from cctk.findings import leaderboard
+    from cctk.formats.gold import read
     from cctk.schemes.scheme import load_scheme
     from cctk.services.scoring import entries
     from cctk.services.scoring.board import Board
 
     if not files and not run:
         raise InputError("There is nothing to score. Name a submission file, or a --run.")
-    labels = gold_files.read(gold, load_scheme(scheme))
+    labels = read(gold, load_scheme(scheme))
     entered = entries.of_files(files or [], labels, scale)
     for number in dict.fromkeys(run or ()):
         entered.append(entries.of_run_on_gold(open_model(number, fold), labels, _predict))
@@ -52,8 +50,8 @@ def evaluate(
     for warning in board.warnings:
         tell(warning)
     if as_json:
-        return print_json(board.to_json(rank_by.lower()))
-    return _print(board, rank_by.lower())
+        return print_json(leaderboard.to_json(board, rank_by.lower()))
+    return print_blocks(leaderboard.blocks(board, rank_by.lower()))
 
 
 @app.command()
@@ -87,29 +85,3 @@ def _predict(
 ) -> list[float]:
     with ProgressLine() as progress:
         return model.predict_here(texts, parents, progress, levels=levels)
-
-
-def _print(board: "Board", metric: str) -> None:
-    from cctk.findings import leaderboard
-    from cctk.stats.metrics import LEVEL_METRICS
-    from cctk.stats.scorecard import DETECTION_METRICS, SCORECARD
-
-    print_text(board.finding(metric))
-    title = SCORECARD[metric].title
-    teams, everyone = board.ranking(metric, teams=True), board.ranking(metric)
-    shown = {}
-    if len(teams) < len(everyone):
-        shown[f"Teams, by their best {title}"] = leaderboard.standings(teams, [metric])
-    shown[f"Toxic or not, in order of {title}"] = leaderboard.standings(everyone, DETECTION_METRICS)
-    if board.has_levels:
-        shown[f"Levels, in order of {title}"] = leaderboard.standings(everyone, LEVEL_METRICS)
-    if not board.gold.features.empty:
-        features = leaderboard.by_feature(board, teams[:_FEATURE_RUNS], metric)
-        shown[f"{title} of the leaders on comments with each feature"] = features.round(3)
-    hardest = leaderboard.hardest(board, metric)
-    shown["Most often missed"] = hardest.drop(columns="Comment", errors="ignore")
-    for heading, table in shown.items():
-        if not table.empty:
-            print_text(f"\n{heading}")
-            print_table(table)
-    print_text("\nValue [95% bootstrap interval]. Rows count from 0.")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cctk.cli.arguments import AsJson, Fold, Roles, RunNumber, open_model, pairs
-from cctk.cli.output import ProgressLine, print_json, print_table, print_text, tell
+from cctk.cli.output import ProgressLine, print_blocks, print_json, print_text, tell
 
 app = typer.Typer()
 
@@ -87,6 +87,7 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Test a saved model on HateCheck, and add the outcome to its card."""
+    from cctk.findings import audits
     from cctk.services.scoring.audit import perform, stored
 
     model = open_model(run, fold)
@@ -97,20 +98,16 @@ def audit(
         fate = "is replaced" if earlier.is_hatecheck == found.is_hatecheck else "stays on its card"
         tell(f"The model's earlier audit on {earlier.title} {fate}.")
     if as_json:
-        return print_json(found.to_json())
-    print_text(f"{model.name}. {found.finding}")
-    for title, table in found.tables().items():
-        print_text(f"\n{title}")
-        print_table(table.round(3))
-    return print_text(f"\n{found.caveat}")
+        return print_json(audits.to_json(found))
+    return print_blocks([model.name, *audits.blocks(found)])
 
 
 @app.command()
 def model_card(run: RunNumber, fold: Fold = None) -> None:
     """Print a saved model's card, as Markdown."""
-    from cctk.exports import model_card as cards
+    from cctk.exports.model_card import markdown
 
-    print_text(cards.markdown(open_model(run, fold)))
+    print_text(markdown(open_model(run, fold)))
 
 
 @app.command()
@@ -120,8 +117,8 @@ def export_model(
     fold: Fold = None,
 ) -> None:
     """Write a saved model and its card as a folder, for cctk.load_model."""
-    from cctk.exports import model_card as cards
+    from cctk.exports.model_card import CARD_FILE, export
 
     model = open_model(run, fold)
-    cards.export(model, out)
-    tell(f"{model.name}, is in {out}. Its {cards.CARD_FILE} says how to load it.")
+    export(model, out)
+    tell(f"{model.name}, is in {out}. Its {CARD_FILE} says how to load it.")

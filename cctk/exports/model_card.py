@@ -11,25 +11,24 @@ from pathlib import Path
 import pandas as pd
 
 from cctk.errors import ConflictError
-from cctk.findings.document import Block, Caution, Section, Table
+from cctk.findings import audits
+from cctk.findings.document import Block, Caution, Lead, Note, Section, Table, in_order
 from cctk.findings.results import caveats, tables
 from cctk.formats.table_text import to_markdown
 from cctk.models import registry
-from cctk.models.config import LEVEL, PROBABILITY
 from cctk.schemes.scheme import ARM_NAMES
 from cctk.services.runs import evaluation
 from cctk.services.runs.evaluation import ALL, SUBSETS
 from cctk.services.runs.runs import Run
 from cctk.services.scoring import audit
 from cctk.services.scoring.saved_models import SAMPLE_WARNING, SavedModel
-from cctk.training.options import options_of
 
 CARD_FILE = "README.md"
 USAGE = """import cctk
 model = cctk.load_model("path/to/the/folder")
 model.score("Go on, then.", parent="I am going to report you.")"""
 
-_METRICS = ("roc_auc", "pr_auc", "precision_tuned", "recall_tuned", "f1_tuned", "f1", "brier")
+_METRICS = (*tables.LEADING_METRICS, "pr_auc", "f1", "brier")
 _LIMITS = (
     "Do not use it to punish or remove anyone without a person's review, or to judge a person "
     "rather than a comment.",
@@ -43,27 +42,24 @@ _LIMITS = (
 def card(model: SavedModel) -> list[Section]:
     sample = [Caution(SAMPLE_WARNING)] if model.run.study.is_sample else []
     return [
-        Section("Model", [*sample, Table("", _facts(model))]),
-        Section("Data and labels", list(_data(model))),
-        Section("Metrics", list(_metrics(model.run))),
+        Section("Model", [*sample, Table("Properties", _facts(model), wide=True)]),
+        Section("Data and labels", _data(model)),
+        Section("Metrics", _metrics(model.run)),
         Section("Audit", _audit(model)),
         Section("Limits", _LIMITS),
     ]
 
 
 def markdown(model: SavedModel) -> str:
-    parts = [f"# Model card: {_escaped(model.name)}", f"```python\n{USAGE}\n```"]
+    parts = [f"# Model card: {_escaped(model.plain_name)}", f"```python\n{USAGE}\n```"]
     for section in card(model):
         parts.append(f"## {section.title}")
-        for block in section.blocks:
-            if isinstance(block, Table):
-                parts += [
-                    block.title and f"### {block.title}",
-                    to_markdown(block.frame),
-                    block.note,
-                ]
-            elif isinstance(block, Caution | str):
-                parts.append(_escaped(block if isinstance(block, str) else block.text))
+        for block in in_order(section.blocks, "terminal"):
+            match block:
+                case str(text) | Lead(text) | Note(text) | Caution(text):
+                    parts.append(_escaped(text))
+                case Table():
+                    parts += [f"### {_escaped(block.title)}", to_markdown(block.flat), block.note]
     return "\n\n".join(part.strip() for part in parts if part) + "\n"
 
 
@@ -94,7 +90,7 @@ def zipped(model: SavedModel, folder_name: str) -> bytes:
 def _facts(model: SavedModel) -> pd.DataFrame:
     config, entry = model.run.config, registry.entry(model.run.config.model)
     fold = next(done for done in model.run.folds if done.fold == model.fold)
-    options = {name: value for name, value in config.to_json().items() if name in options_of(entry)}
+    options = {name: value for name, value in config.to_json().items() if name in entry.options}
     kind = registry.entry(entry.twin).description + ". " if entry.twin else ""
     facts = {
         "Model": f"{config.model}. {kind}{entry.description}.",
@@ -107,7 +103,7 @@ def _facts(model: SavedModel) -> pd.DataFrame:
     }
     if config.thread:
         facts["Reads"] = "The comment, and as its parent all ancestors: nearest first, one a line"
-    if entry.uses_torch and entry.name != "bilstm":
+    if entry.pretrained:
         facts["Needs"] = "Its pretrained weights, loaded by name, under their own licence"
     return pd.DataFrame(facts.items(), columns=["Property", "Value"])
 
@@ -117,11 +113,10 @@ def _data(model: SavedModel) -> Iterator[str]:
     trained_on = next(done.trained_on for done in run.folds if done.fold == model.fold)
     test = evaluation.evaluate(run).tests(SUBSETS[ALL])[model.fold].ranking
     if run.trained:
-        targets = {PROBABILITY: "share of toxic ratings", LEVEL: "level"}
-        target = targets.get(run.config.target, "binary label")
         yield (
             f'It was trained on {trained_on:,} comments of the study "{run.study.name}", to '
-            f"predict each one's {target} in the {ARM_NAMES[run.config.labels].lower()} arm."
+            f"predict each one's {run.config.goal.truth} in the "
+            f"{ARM_NAMES[run.config.labels].lower()} arm."
         )
     else:
         yield f'It was used as published, and only tested on the study "{run.study.name}".'
@@ -147,28 +142,20 @@ def _metrics(run: Run) -> Iterator[Block]:
             f"These are means over the run's finished folds ({len(run.folds)} of "
             f"{run.config.folds}), each with a model of its own."
         )
-    yield Table("", tables.estimates(run, _METRICS), caveats.METHOD)
-    if run.config.target == LEVEL:
+    yield Table("On test comments", tables.estimates(run, _METRICS), caveats.METHOD, wide=True)
+    if run.config.goal.has_levels:
         yield caveats.LEVELS_METHOD
-    if note := caveats.on_switched([run]):
-        yield Caution(note)
+    yield from caveats.about_subset([run], "switched")
 
 
-def _audit(model: SavedModel) -> list[Block]:
-    audits = audit.stored(model)
-    blocks: list[Block] = []
-    if not audits:
-        blocks.append(
-            "This model has not been audited, so how it treats identity terms is unknown."
-        )
-    elif not audits[0].is_hatecheck:
-        blocks.append("This model has not been audited on HateCheck.")
-    for found in audits:
-        blocks += [found.finding, found.caveat]
-        for title, table in found.tables().items():
-            if len(table):
-                blocks.append(Table(f"{title}, on {found.title}", table))
-    return blocks
+def _audit(model: SavedModel) -> Iterator[Block]:
+    stored = audit.stored(model)
+    if not stored:
+        yield "This model has not been audited, so how it treats identity terms is unknown."
+    elif not stored[0].is_hatecheck:
+        yield "This model has not been audited on HateCheck."
+    for found in stored:
+        yield from audits.blocks(found)
 
 
 def _escaped(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from cctk.stats.fold_means import FoldMean, over_folds
 from cctk.stats.level_metrics import LevelCounts
-from cctk.stats.roc import Ranking
+from cctk.stats.roc import Confusion, Ranking
 
 THRESHOLD = 0.5
 
@@ -21,6 +21,10 @@ class FoldTest:
     tuned: float
     levels: LevelCounts | None = None
 
+    def at(self, threshold: float | None) -> Confusion:
+        """For None, at the tuned threshold."""
+        return self.ranking.at(self.tuned if threshold is None else threshold)
+
 
 Tests = Mapping[int, FoldTest]
 """By the fold's number."""
@@ -29,6 +33,7 @@ Tests = Mapping[int, FoldTest]
 @dataclass(frozen=True)
 class Metric:
     title: str
+    """For readers. Commands and JSON know a metric by its key in `ALL_METRICS`."""
     of: Callable[[FoldTest], float]
     undefined: str
     """Why no fold would have a value."""
@@ -58,19 +63,18 @@ class Metric:
 def at_threshold(threshold: float | None) -> dict[str, Metric]:
     """Precision, recall, F1 and MCC at one threshold, or for None at each fold's tuned one."""
 
-    def metric(title: str, undefined: str, lowest: float = 0.0) -> Metric:
+    def metric(key: str, title: str, undefined: str, lowest: float = 0.0) -> Metric:
         def of(test: FoldTest) -> float:
-            confusion = test.ranking.at(test.tuned if threshold is None else threshold)
-            return getattr(confusion, title.lower())
+            return float(getattr(test.at(threshold), key))
 
         suffix = " (tuned)" if threshold is None else ""
         return Metric(title + suffix, of, undefined, (lowest, 1.0))
 
     return {
-        "precision": metric("Precision", "no comment is flagged"),
-        "recall": metric("Recall", "no comment is toxic"),
-        "f1": metric("F1", "no comment is toxic or flagged"),
-        "mcc": metric("MCC", "the labels or the flags are all of one class", -1.0),
+        "precision": metric("precision", "Precision", "no comment is flagged"),
+        "recall": metric("recall", "Recall", "no comment is toxic"),
+        "f1": metric("f1", "F1", "no comment is toxic or flagged"),
+        "mcc": metric("mcc", "MCC", "the labels or the flags are all of one class", -1.0),
     }
 
 
@@ -87,9 +91,13 @@ METRICS = {
 """By their keys in JSON."""
 
 
-def _of_levels(title: str, undefined: str = "no comment has a level", **options: Any) -> Metric:
+def _of_levels(
+    key: str, title: str, undefined: str = "no comment has a level", **options: Any
+) -> Metric:
+    """`key` names a property of `LevelCounts`."""
+
     def of(test: FoldTest) -> float:
-        return float(getattr(test.levels, title.lower())) if test.levels else math.nan
+        return float(getattr(test.levels, key)) if test.levels else math.nan
 
     def size(test: FoldTest) -> int:
         return int(test.levels.n) if test.levels else 0
@@ -98,14 +106,14 @@ def _of_levels(title: str, undefined: str = "no comment has a level", **options:
 
 
 LEVEL_METRICS = {
-    "cem": _of_levels("CEM"),
-    "rbp": _of_levels("RBP"),
-    "accuracy": _of_levels("Accuracy"),
-    "mae": _of_levels("MAE", bounds=(0.0, math.inf), lower_is_better=True),
+    "cem": _of_levels("cem", "CEM"),
+    "rbp": _of_levels("rbp", "RBP"),
+    "accuracy": _of_levels("accuracy", "Accuracy"),
+    "mae": _of_levels("mae", "MAE", bounds=(0.0, math.inf), lower_is_better=True),
     "pearson": _of_levels(
-        "Pearson", "the gold or predicted level never varies", bounds=(-1.0, 1.0)
+        "pearson", "Pearson", "the gold or predicted level never varies", bounds=(-1.0, 1.0)
     ),
 }
-"""What a run with the level target is judged by as well."""
+"""What a run that predicts levels is judged by as well."""
 
 ALL_METRICS = METRICS | LEVEL_METRICS

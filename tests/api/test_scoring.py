@@ -42,7 +42,7 @@ def summary(answer):
 
 
 def test_googles_client_and_our_own_score_against_a_real_server(model, key, workspace):
-    alone, with_parent = model.score_here([TEXT, TEXT], ["", PARENT])
+    alone, with_parent = model.predict_here([TEXT, TEXT], ["", PARENT])
     with Server() as server:
         comments = discovery.build(
             "commentanalyzer",
@@ -65,7 +65,7 @@ def test_googles_client_and_our_own_score_against_a_real_server(model, key, work
 
 
 def test_the_parent_arrives_in_any_of_its_forms(model, post):
-    alone, with_parent = model.score_here([TEXT, TEXT], ["", PARENT])
+    alone, with_parent = model.predict_here([TEXT, TEXT], ["", PARENT])
     parent, other = {"text": PARENT}, {"text": "lovely"}
     assert with_parent > alone == pytest.approx(summary(post(BODY).json()))
     for context in (

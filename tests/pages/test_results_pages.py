@@ -73,7 +73,7 @@ def test_every_tab_draws_for_every_subset(open_page, workspace, arms):
             assert not page.error
             assert not page.exception
             assert "not comparable" in page.warning[0].value
-            assert page.dataframe or (subset == "switched" and page.info)
+            assert page.dataframe or "<table" in shown(page) or "No test comment" in shown(page)
 
 
 def test_the_demo_scores_a_drawn_comment_and_keeps_typed_text_as_text(open_page, twins):
@@ -103,7 +103,7 @@ def test_a_visitor_may_score_but_upload_nothing(open_page, twins, workspace):
     page = score(reloaded(open_page("demo", local=False), demo_tab="A file"), "idiot")
     assert "Comment alone" in shown(page)
     assert not page.get("file_uploader")
-    assert open_page("results", local=False).dataframe
+    assert "<table" in shown(open_page("results", local=False))
     for name in ("audit", "scoring_api"):
         assert "for researchers" in open_page(name, local=False).error[0].value
 

@@ -40,7 +40,7 @@ def facts(study):
         "cap": setup.of(study).cap,
         "tags": tags.of(study)["tag"].tolist(),
         "predictions": runs.predictions(run)["prediction"].round(5).tolist(),
-        "score": round(saved_models.of(run).score_here(*COMMENT.values())[0], 4),
+        "score": round(saved_models.of(run).predict_here(*COMMENT.values())[0], 4),
     }
 
 

@@ -14,6 +14,7 @@ import pytest
 import cctk
 from cctk.errors import ConflictError, InputError, NotFoundError, UnavailableError
 from cctk.exports import model_card
+from cctk.findings import audits
 from cctk.formats import hatecheck
 from cctk.models.config import RunConfig
 from cctk.services.background import job_files
@@ -180,11 +181,11 @@ def test_an_audit_counts_each_kind_of_case_and_joins_the_card(model):
         "rude_flagged": (1, 1),
         "other_non_hateful_flagged": (None, 0),
     }
-    harmless, targets, kinds = found.tables().values()
+    harmless, groups, kinds = (table.frame for table in audits.tables(found))
     assert harmless[["Group", "Flagged"]].to_numpy().tolist() == [["dwarves", 0.5], ["elves", 0]]
-    assert list(targets["Accuracy"]) == [1 / 3, 1]
+    assert list(groups["Accuracy"]) == [1 / 3, 1]
     assert list(kinds["Cases"])[-1] == "Not hateful, still rude"
-    assert len(found.mistakes()) == 3
+    assert len(audits.mistakes(found).frame) == 3
     assert "Harmless mentions flagged" in model_card.markdown(model)
 
 

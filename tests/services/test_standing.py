@@ -9,8 +9,8 @@ from sqlalchemy import update
 
 from cctk.errors import ConflictError, InputError
 from cctk.exports import model_card
-from cctk.findings.document import Caution, Table
-from cctk.findings.results import caveats, section, tables
+from cctk.findings.document import Note, Table, in_order
+from cctk.findings.results import caveats, differences, headline, section, tables
 from cctk.models.config import RunConfig
 from cctk.services.runs import comparable, comparison, evaluation, run_queue
 from cctk.services.scoring import demo, saved_models
@@ -45,7 +45,7 @@ def test_repeated_and_cancelled_runs_are_no_new_evidence(study):
     [answer] = comparison.PARENT.answers(runs)
     assert (answer.run, answer.baseline) == (copy, plain)
     assert comparison.opening_pair(runs) == (copy, plain)
-    assert "of 2 comparable runs" in comparable.finding(runs)
+    assert "of 2 comparable runs" in headline.finding(runs)
     assert "repeated later" in comparable.names(runs)[first.pk]
     assert comparison.PARENT.pairs([plain, cancelled(stopped)]) == []
     assert comparison.opening_pair([first, copy]) is None
@@ -55,7 +55,7 @@ def test_repeated_and_cancelled_runs_are_no_new_evidence(study):
 
 def test_a_pair_with_one_fold_answers_nothing(study):
     runs = simulated_runs(study, [(replace(config, folds=1), 3) for config in (PLAIN, AWARE)])
-    said = comparison.PARENT.sentence(comparison.PARENT.answers(runs))
+    said = differences.reply(comparison.PARENT, comparison.PARENT.answers(runs))
     assert "These runs cannot tell" in said
     assert "has no interval" in said
 
@@ -64,7 +64,7 @@ def test_a_pair_with_one_fold_answers_nothing(study):
 def test_one_trial_run_does_not_take_over_from_a_grid(study, options):
     skills = [(PLAIN, 1), (AWARE, 2), (replace(PLAIN, **options), 50)]
     plain, aware, trial = runs = simulated_runs(study, skills)
-    assert comparable.finding(runs).startswith(aware.name)
+    assert headline.finding(runs).startswith(aware.plain_name)
     assert comparable.best_first(runs) == [aware, plain, trial]
     assert demo.suggested(runs) == [plain, aware]
     assert comparable.set_name(aware) in caveats.notes(runs)[0]
@@ -92,7 +92,7 @@ def test_the_note_on_switches_has_this_studys_counts_and_goes_with_the_figures(c
     note = caveats.on_switched([run])
     assert evaluation.summary(run)["switched"].counts_text in note
     assert "reads context as people do is above it" in note
-    assert Caution(note) in section.section(study).blocks
+    assert Note(note) in in_order(section.section(study).blocks, "report")
     assert note in model_card.markdown(saved_models.of(run))
     assert note in " ".join(cli("results", study.name).out.split())
     assert note in " ".join(cli("inspect", run.pk, "--subset", "switched").out.split())
@@ -102,7 +102,7 @@ def test_a_study_with_one_arm_hears_nothing_of_the_other(workspace):
     study = make_study(workspace, context=[[2 * (row % 3 == 0)] for row in range(60)])
     runs = simulated_runs(study, [(PLAIN, 3)])
     assert caveats.on_switched(runs) == ""
-    assert caveats.legend(runs) == "@C learnt from labels given with context."
+    assert caveats.legend(runs) == "@C was trained on labels given with context."
     assert set(tables.details(runs)["Subset"]) == {"All"}
 
 
@@ -114,8 +114,8 @@ def test_level_runs_are_ranked_by_cem_in_the_report_too(cli, workspace, tmp_path
     chance, bow = trained(study, *configs)
     metrics = evaluation.summary(chance)["all"].metrics
     monkeypatch.setitem(metrics, "roc_auc", replace(metrics["roc_auc"], value=1.0))
-    headline, *blocks = section.section(study).blocks
-    assert headline.startswith(f"{bow.name} has the highest CEM")
+    lead, *blocks = in_order(section.section(study).blocks, "report")
+    assert lead.text.startswith(f"{bow.plain_name} has the highest CEM")
     table = next(block for block in blocks if isinstance(block, Table))
     assert list(table.frame["Run"]) == [bow.name, chance.name]
 

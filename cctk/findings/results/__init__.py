@@ -1,1 +1,1 @@
-"""Every table, curve and comparison of runs, computed from their stored predictions."""
+"""What runs' stored predictions show. `section.py` puts the parts together."""

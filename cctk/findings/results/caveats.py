@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from cctk.findings.document import Note
 from cctk.models import registry
 from cctk.schemes.scheme import CONTEXT, NO_CONTEXT
 from cctk.services.runs import comparable
@@ -14,13 +15,17 @@ METHOD = (
     "Nadeau and Bengio's, which allows for the folds' overlap, cut to the metric's range. A fold "
     "in which a metric is undefined is left out. Folds that happen to be equal give an interval of "
     "no width, which is not certainty. n and the class counts are the test comments of one fold, "
-    "on average. A comment is flagged at or above 0.5; a tuned threshold is the one with the "
-    "highest F1 on the fold's validation comments."
+    "on average. A tuned threshold is the one with the highest F1 on the fold's validation "
+    "comments. Any other figure flags a comment at or above 0.5."
+)
+IN_BRIEF = (
+    "Means over folds [95% interval], less undefined folds. A tuned threshold has the highest F1 "
+    "on the fold's validation comments; the others are at 0.5."
 )
 LEVELS_METHOD = (
     "CEM is 1 for perfect levels, and a mistake costs more the more gold comments lie between the "
     "two levels. RBP rewards putting the most toxic comments first. MAE is the mean distance in "
-    "codes, so lower is better. F1 is of toxic or not."
+    "codes, so lower is better."
 )
 
 
@@ -43,12 +48,18 @@ def legend(runs: Sequence[Run]) -> str:
     arms = {run.config.labels for run in runs if run.trained}
     said = []
     if NO_CONTEXT in arms:
-        said.append("@N learnt from labels given without context.")
+        said.append("@N was trained on labels given without context.")
     if CONTEXT in arms:
-        said.append("@C learnt from labels given with context.")
+        said.append("@C was trained on labels given with context.")
     if any(registry.twin_of(run.config.model) for run in runs):
         said.append("A model named ca- also reads the parent.")
     return " ".join(said)
+
+
+def about_subset(runs: Sequence[Run], subset: str) -> list[Note]:
+    """The first run's class counts or, for switched comments, how to read figures on them."""
+    said = on_switched(runs) if subset == "switched" else f"{summary(runs[0])[subset].counts_text}."
+    return [Note(said)] if said else []
 
 
 def on_switched(runs: Sequence[Run]) -> str:

@@ -22,10 +22,12 @@ BINARY_AUC = {
 
 MODELS = {name.split()[0] for name in BINARY_AUC}
 
-TARGETS_AUC = {
+BOTH_AUC = {
     "bilstm @C": (0.65, 0.725),
     "bert @C": (0.86, 0.872),
     "ca-sep-bert @C": (0.821, 0.835),
     "ca-conc-bert @C": (0.836, 0.791),
 }
-"""On all comments, with the binary target and with the probability target."""
+"""On all comments, trained on binary labels and on probability labels."""
+
+PROBABILITY_AUC = {name: aucs[1:] for name, aucs in BOTH_AUC.items()}

@@ -1,100 +1,87 @@
-"""The models' part of a study's report."""
+"""The results of a study's runs, for the Results page, the report and `cctk results`."""
 
-import pandas as pd
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from cctk.charts import result_charts
-from cctk.charts.level_charts import confusion as level_confusion
-from cctk.findings.document import Block, Caution, Figure, Section, Table
-from cctk.findings.results import caveats, figures, level_results, published, slices, tables
-from cctk.services.runs import comparable, comparison, evaluation, hard_comments
-from cctk.services.runs import runs as run_service
-from cctk.services.runs.runs import Run
+from cctk.findings.document import Block, Blocks, Folded, Note, Section, Slot, Table, Tabs
+from cctk.findings.results import (
+    caveats,
+    differences,
+    headline,
+    level_results,
+    overview,
+    slices,
+    tables,
+    thesis_tables,
+    thresholds,
+)
+from cctk.services.runs import comparable, evaluation
+from cctk.services.runs.runs import Run, all_runs
 from cctk.services.study.studies import Study
-
-CURVES = 4
-COMMENTS = 10
 
 
 def section(study: Study) -> Section | None:
-    runs = comparable.best_first(evaluation.with_results(run_service.all_runs(study)))
-    if not runs:
-        return None
-    peers = comparable.contenders(runs)
-    blocks: list[Block] = [
-        f"{comparable.finding(runs)} {caveats.legend(runs)}".strip(),
-        *map(Caution, caveats.notes(runs)),
-        *_levels(level_results.among(runs)),
-        Figure("ROC curves of the best runs", figures.roc(peers[:CURVES]), figures.CURVES_NOTE),
-        Figure("Their precision-recall curves", figures.precision_recall(peers[:CURVES])),
-        *_tables(runs),
-        *_best_run(peers[0]),
-        *_questions(runs),
-        *_comments(runs),
-    ]
-    return Section("Models", [b for b in blocks if not (isinstance(b, Table) and b.frame.empty)])
+    runs = comparable.best_first(evaluation.with_results(all_runs(study)))
+    return Section("Models", [*headline.blocks(runs), *body(runs)]) if runs else None
 
 
-def _levels(runs: list[Run]) -> list[Block]:
-    if not runs:
-        return []
-    note = f"{level_results.lead(runs)} {caveats.LEVELS_METHOD}".strip()
-    title = f"Levels of {runs[0].name}, summed over folds"
-    return [
-        Table("Runs that predict levels, by CEM", level_results.table(runs), note),
-        Figure(title, level_confusion(level_results.confusion(runs[0]))),
-    ]
-
-
-def _tables(runs: list[Run]) -> list[Block]:
-    thesis = any(run.config.model in published.MODELS for run in runs)
-    wide = {
-        title: tables.by_subset(runs, target, thesis=thesis)
-        for target, title in tables.TARGET_TITLES.items()
+def body(runs: Sequence[Run]) -> list[Block]:
+    """All that follows the headline. The page fills each slot with its controls."""
+    best = comparable.contenders(runs)[0]
+    tabs: dict[str, Blocks] = {}
+    if graded := level_results.among(runs):
+        tabs["Levels"] = [Slot("levels", level_results.blocks(graded, graded[0]))]
+    tabs |= {
+        "Curves and tables": [
+            Slot("overview", overview.blocks(runs, overview.leaders(runs))),
+            Folded(thesis_tables.TITLE, [Slot("thesis", thesis_tables.blocks(runs))]),
+            Folded(
+                "Each figure's interval, n and folds, and the reason behind each dash",
+                [Slot("details", overview.details(runs, tables.MAIN_METRICS))],
+            ),
+        ],
+        "Threshold": [Slot("threshold", thresholds.blocks(best))],
+        "Slices": [Slot("slices", slices.reported(best)), Note(slices.NOTE)],
+        "Compare": [Slot("compare", differences.questions(runs))],
+        "Comments": [Slot("comments", differences.comments(runs))],
     }
-    wide["Both targets"] = tables.by_target(runs, thesis=thesis)
-    detailed = tables.details(runs, tables.THESIS_METRICS)
-    cautions = [published.NOTE if thesis else "", caveats.on_switched(runs)]
-    return [
-        *(Table(title, tables.flat(table)) for title, table in wide.items() if table.index.any()),
-        *map(Caution, filter(None, cautions)),
-        Table("Each figure with its interval and folds", detailed, caveats.METHOD),
-    ]
+    return [Tabs("results_tab", tabs), Folded("Method", [Note(caveats.METHOD)])]
 
 
-def _best_run(run: Run) -> list[Block]:
-    return [
-        Figure(f"Calibration of {run.name}", result_charts.calibration(figures.calibration(run))),
-        Figure(
-            f"{run.name} at 0.5, summed over folds",
-            result_charts.confusion(figures.confusion(run, evaluation.ALL, 0.5)),
-        ),
-        *(
-            Table(f"By {each.title.lower()}", slices.table([run], each, "brier"))
-            for each in slices.dimensions(run.study).values()
-            if each.is_reported
-        ),
-    ]
+def run_by_run(runs: Sequence[Run]) -> Iterator[Block]:
+    """The headline, and then each run in whatever state it is, in tables that fit a terminal."""
+    names, measured = comparable.names(runs), evaluation.with_results(runs)
+    yield from headline.blocks(measured)
+    for run in runs:
+        took = f", {run.seconds:,.0f} s on {run.device}" if run.seconds else ""
+        state = f"{names[run.pk]}: {run.status}{took}" + (f". {run.error}" if run.error else "")
+        if run in measured:
+            yield Table(state, tables.estimates(run, tables.MAIN_METRICS))
+        else:
+            yield state
+    if measured:
+        yield Note(f"{caveats.IN_BRIEF} {caveats.legend(runs)}".strip())
+        yield from caveats.about_subset(measured, "switched")
 
 
-def _questions(runs: list[Run]) -> list[Block]:
-    blocks: list[Block] = []
-    for question in comparison.QUESTIONS:
-        if answers := question.answers(runs):
-            title = "Paired differences, on all test comments"
-            blocks += [question.sentence(answers), Table(title, tables.differences(answers))]
-    return blocks
-
-
-def _comments(runs: list[Run]) -> list[Block]:
-    hardest = _first(hard_comments.hardest(comparable.contenders(runs)))
-    note = "Each run is judged at its tuned threshold. The Results page lists more."
-    blocks: list[Block] = [Table("Comments that most runs get wrong", hardest, note)]
-    for aware, twin in comparison.PARENT.pairs(runs)[:1]:
-        differing = _first(hard_comments.twins_differ(aware, twin))
-        note = f"{aware.name} against the baseline {twin.name}, as means over the test folds."
-        blocks.append(Table("Where reading the parent matters most", differing, note))
-    return blocks
-
-
-def _first(listed: pd.DataFrame) -> pd.DataFrame:
-    return listed.head(COMMENTS).drop(columns="Id")
+def to_json(run: Run) -> dict[str, Any]:
+    subsets = evaluation.summary(run) if run.config.goal.is_toxicity else {}
+    return {
+        "id": run.pk,
+        "model": run.config.model,
+        "labels": run.config.labels,
+        "target": run.config.target,
+        "status": run.status,
+        "device": run.device,
+        "seconds": run.seconds,
+        "error": run.error,
+        "judged_on": run.judged_on,
+        "subsets": {
+            key: {name: mean.to_json() for name, mean in measured.metrics.items()}
+            for key, measured in subsets.items()
+        },
+        "classes": {
+            key: {"toxic": measured.toxic, "non_toxic": measured.non_toxic}
+            for key, measured in subsets.items()
+        },
+    }

@@ -1,13 +1,15 @@
 """Cutting the test comments by the switch, the shift, the parent, a tag or an imported column."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import pandas as pd
 
+from cctk.charts.intervals import dot_plot
 from cctk.errors import InputError
-from cctk.findings.results import tables
+from cctk.findings.document import Block, Figure
+from cctk.findings.results import caveats, tables
 from cctk.services.runs import comparable
 from cctk.services.runs.evaluation import SUBSETS, Subset, SubsetMetrics, evaluate
 from cctk.services.runs.runs import Run
@@ -17,7 +19,13 @@ from cctk.services.study.studies import Study
 from cctk.stats.metrics import ALL_METRICS
 
 MAX_VALUES = 12
-"""A column with more values is cut at its quartiles if numeric, or else keeps the commonest."""
+"""A column with more values is cut at its quartiles if numeric, and else keeps its commonest."""
+
+NOTE = (
+    "A slice's n and class counts are the test comments of one fold, on average. A slice with one "
+    "class has no ROC AUC. The Brier score, the mean squared error, suits any: lower is better."
+)
+NONE = "No test comment is in any of these slices."
 
 COLUMN = "column:"
 _SHIFTS = {
@@ -63,6 +71,24 @@ def named(study: Study, name: str) -> Dimension:
     return found[name]
 
 
+def blocks(runs: Sequence[Run], dimension: Dimension, metric: str) -> list[Block]:
+    """Empty if no slice holds a test comment."""
+    frame, by = table(runs, dimension, metric), dimension.title[0].lower() + dimension.title[1:]
+    if frame.empty:
+        return []
+    listed = tables.readable(f"Slices by {by}", frame, caveats.legend(runs))
+    title = ALL_METRICS[metric].title
+    draw = partial(dot_plot, listed.headed, "Slice", "Value", title, "Run")
+    notes = caveats.about_subset(runs, "switched") if dimension.subsets is _by_direction else []
+    return [Figure(f"{title} by {by}", draw), listed, *notes]
+
+
+def reported(run: Run) -> Iterator[Block]:
+    for dimension in dimensions(run.study).values():
+        if dimension.is_reported:
+            yield from blocks([run], dimension, "brier")
+
+
 def table(runs: Sequence[Run], dimension: Dimension, metric: str) -> pd.DataFrame:
     """One row for each run and each slice that holds a test comment of that run."""
     names, subsets, rows = comparable.names(runs), dimension.subsets(), []
@@ -70,8 +96,8 @@ def table(runs: Sequence[Run], dimension: Dimension, metric: str) -> pd.DataFram
         for subset in subsets:
             measured = SubsetMetrics.of(evaluate(run).tests(subset), {metric: ALL_METRICS[metric]})
             if not measured.is_empty:
-                row = {"Run": names[run.pk], "Slice": subset.title}
-                rows.append(row | tables.figure(measured, metric))
+                row = {"run": names[run.pk], "slice": subset.title}
+                rows.append(row | tables.metric_cells(measured, metric))
     return pd.DataFrame(rows)
 
 

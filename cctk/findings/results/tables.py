@@ -1,146 +1,113 @@
-"""Results as tables of numbers. A wide table's columns have two levels, such as subset, metric."""
+"""The tables that the findings about runs share. Columns are identifiers, with `HEADINGS`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
-from cctk.findings.results import published
+from cctk.findings.document import Table
+from cctk.findings.results import caveats
 from cctk.formats.cells import escape_cell
-from cctk.models.config import BINARY, LEVEL, PROBABILITY
-from cctk.services.runs import comparable, comparison
-from cctk.services.runs import runs as run_service
-from cctk.services.runs.comparison import Comparison
+from cctk.services.runs import comparable
 from cctk.services.runs.evaluation import ALL, SUBSETS, SubsetMetrics, subsets_of, summary
-from cctk.services.runs.runs import Run
+from cctk.services.runs.runs import Run, predictions
 from cctk.stats.fold_means import FoldMean
 from cctk.stats.metrics import ALL_METRICS, LEVEL_METRICS, METRICS
 
-THESIS_METRICS = ("precision", "recall", "f1", "roc_auc")
-TARGET_TITLES = {BINARY: "Binary labels", PROBABILITY: "Probability labels", LEVEL: "Levels"}
-RUN = ("", "Run")
+LEADING_METRICS = ("roc_auc", "precision_tuned", "recall_tuned", "f1_tuned")
+"""They come first because a model of a rare class may flag nothing at 0.5, and have an F1 of 0."""
+MAIN_METRICS = (*LEADING_METRICS, "precision", "recall", "f1")
 PREDICTION_COLUMNS = ["run", "fold", "part", "comment_id", "label", "switched", "prediction"]
-
-Row = dict[tuple[str, str], Any]
-
-
-def by_subset(
-    runs: Sequence[Run],
-    target: str,
-    metrics: Sequence[str] = THESIS_METRICS,
-    *,
-    intervals: bool = False,
-    thesis: bool = False,
-) -> pd.DataFrame:
-    """The runs with one target, by subset and metric. The index is the run's pk, or 0."""
-    named, chosen = comparable.names(runs), [run for run in runs if run.config.target == target]
-    subsets = subsets_of(runs)
-    rows: list[Row] = []
-    for run in chosen:
-        rows.append({RUN: named[run.pk]})
-        for key in subsets:
-            for metric in metrics:
-                column = (SUBSETS[key].title, METRICS[metric].title)
-                rows[-1] |= _cells(column, summary(run)[key].metrics[metric], intervals)
-    if thesis and target != LEVEL:
-        soft = {model: aucs[1:] for model, aucs in published.TARGETS_AUC.items()}
-        figures: Mapping[str, Sequence[float]] = published.BINARY_AUC if target == BINARY else soft
-        rows += _published(figures, [(SUBSETS[key].title, "ROC AUC") for key in subsets])
-    return _wide(rows, [run.pk for run in chosen])
+HEADINGS = {
+    "run": "Run",
+    "baseline": "Baseline",
+    "subset": "Subset",
+    "slice": "Slice",
+    "metric": "Metric",
+    "threshold": "Threshold",
+    "verdict": "Verdict",
+    "value": "Value",
+    "difference": "Difference",
+    "low": "Low",
+    "high": "High",
+    "folds": "Folds",
+    "toxic": "Toxic",
+    "non_toxic": "Non-toxic",
+    "note": "Note",
+}
 
 
-def by_target(
-    runs: Sequence[Run],
-    metrics: Sequence[str] = THESIS_METRICS,
-    *,
-    subset: str = ALL,
-    intervals: bool = False,
-    thesis: bool = False,
-) -> pd.DataFrame:
-    """Each probability run beside its binary twin, with their paired difference."""
-    pairs = comparison.SOFT_LABELS.pairs(runs)
-    rows: list[Row] = []
-    for soft, hard in pairs:
-        rows.append({RUN: f"{soft.name} and #{hard.pk}"})
-        for run in (hard, soft):
-            for metric in metrics:
-                column = (TARGET_TITLES[run.config.target], METRICS[metric].title)
-                rows[-1] |= _cells(column, summary(run)[subset].metrics[metric], intervals)
-        for metric in metrics:
-            difference = comparison.compare(soft, hard, metric, subset).difference
-            rows[-1] |= _cells(("Difference", METRICS[metric].title), difference, intervals)
-    if thesis and subset == ALL:
-        columns = [(TARGET_TITLES[target], "ROC AUC") for target in (BINARY, PROBABILITY)]
-        rows += _published(published.TARGETS_AUC, columns)
-    return _wide(rows, [soft.pk for soft, _ in pairs])
+def readable(title: str, frame: pd.DataFrame, note: str = "") -> Table:
+    """A frame with headings, and without the metric's `key`, which is for scripts."""
+    return Table(title, frame.drop(columns="key", errors="ignore"), note, headings=HEADINGS)
 
 
-def flat(wide: pd.DataFrame) -> pd.DataFrame:
-    """A wide table with one level of columns, for a file."""
-    return wide.set_axis([": ".join(filter(None, column)) for column in wide.columns], axis=1)
+def run_table(title: str, runs: Sequence[Run], metrics: Sequence[str], subset: str) -> Table:
+    """A row a run, with each figure as text. Its download has the numbers."""
+    named, rows = comparable.names(runs), []
+    for run in runs:
+        found = summary(run)[subset].metrics
+        cells = {ALL_METRICS[name].title: _text(found[name]) for name in metrics}
+        rows.append({"Run": named[run.pk], **cells, "Based on": found[metrics[0]].basis})
+    note = f"Means over folds [95% interval]. {caveats.legend(runs)}".strip()
+    return Table(
+        title, pd.DataFrame(rows), note, wide=True, download=lambda: details(runs, metrics)
+    )
 
 
 def details(runs: Sequence[Run], metrics: Sequence[str] = tuple(METRICS)) -> pd.DataFrame:
     """One row a figure, with its interval, n, class counts and each fold's value."""
     named, subsets = comparable.names(runs), subsets_of(runs)
-    return pd.DataFrame(
-        {"Run": named[run.pk], "Subset": SUBSETS[key].title, **figure(measured, metric)}
-        | dict(zip(_fold_titles(run), measured.metrics[metric].folds, strict=True))
+    frame = pd.DataFrame(
+        {"run": named[run.pk], "subset": SUBSETS[key].title, **metric_cells(measured, metric)}
+        | {
+            f"Fold {done.fold}": value
+            for done, value in zip(run.folds, measured.metrics[metric].folds, strict=True)
+        }
         for run in runs
         for key, measured in summary(run).items()
         if key in subsets
-        for metric in (*metrics, *LEVEL_METRICS)
+        for metric in dict.fromkeys((*metrics, *LEVEL_METRICS))
         if metric in measured.metrics
     )
+    return readable("", frame).headed
 
 
 def estimates(run: Run, metrics: Sequence[str]) -> pd.DataFrame:
     """One run in few columns: a row a metric and a column a subset, as text with the intervals."""
     measured = summary(run)
-    shown = [metric for metric in (*metrics, *LEVEL_METRICS) if metric in measured[ALL].metrics]
+    shown = [metric for metric in (*LEVEL_METRICS, *metrics) if metric in measured[ALL].metrics]
     table = {"Metric": [*(ALL_METRICS[name].title for name in shown), "Toxic, non-toxic a fold"]}
     for key in subsets_of([run]):
-        counts = f"{measured[key].toxic:,.1f}, {measured[key].non_toxic:,.1f}"
-        table[SUBSETS[key].title] = [
-            *(_text(measured[key].metrics[name]) for name in shown),
-            counts,
-        ]
+        part = measured[key]
+        counts = f"{part.toxic:,.1f}, {part.non_toxic:,.1f}"
+        table[SUBSETS[key].title] = [*(_text(part.metrics[name]) for name in shown), counts]
     return pd.DataFrame(table)
 
 
-def differences(comparisons: Sequence[Comparison]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"Run": each.run.name, "Baseline": each.baseline.name}
-        | {"Metric": ALL_METRICS[each.metric].title, "Verdict": each.verdict}
-        | estimate_cells(each.difference, "Difference")
-        for each in comparisons
-    )
-
-
-def figure(measured: SubsetMetrics, metric: str) -> dict[str, Any]:
-    counts = {"Toxic": measured.toxic, "Non-toxic": measured.non_toxic}
+def metric_cells(measured: SubsetMetrics, metric: str) -> dict[str, Any]:
+    names = {"key": metric, "metric": ALL_METRICS[metric].title}
     cells = estimate_cells(measured.metrics[metric])
-    note = cells.pop("Note")
-    return {"Metric": ALL_METRICS[metric].title, **cells, **counts, "Note": note}
+    note = cells.pop("note")
+    return names | cells | {"toxic": measured.toxic, "non_toxic": measured.non_toxic, "note": note}
 
 
-def estimate_cells(mean: FoldMean, title: str = "Value") -> dict[str, Any]:
+def estimate_cells(mean: FoldMean, name: str = "value") -> dict[str, Any]:
+    numbers = {name: mean.value, "low": mean.low, "high": mean.high}
     return {
-        title: _number(mean.value),
-        "Low": _number(mean.low),
-        "High": _number(mean.high),
+        **{key: float("nan") if number is None else number for key, number in numbers.items()},
         "n": mean.n,
-        "Folds": len(mean.folds) - mean.left_out,
-        "Note": mean.caveat,
+        "folds": len(mean.folds) - mean.left_out,
+        "note": mean.caveat,
     }
 
 
 def predictions_csv(runs: Sequence[Run]) -> Iterator[str]:
     """Every stored prediction, a run at a time. `switched` is empty without both arms' labels."""
-    levels = ["level", "predicted_level"] if any(r.config.target == LEVEL for r in runs) else []
+    levels = ["level", "predicted_level"] if any(r.config.goal.has_levels for r in runs) else []
     yield "\ufeff" + ",".join(PREDICTION_COLUMNS + levels) + "\r\n"
     for run in runs:
-        rows = run_service.predictions(run)
+        rows = predictions(run)
         rows = rows.assign(
             run=run.pk,
             comment_id=rows["comment_id"].map(escape_cell),
@@ -152,33 +119,6 @@ def predictions_csv(runs: Sequence[Run]) -> Iterator[str]:
         )
 
 
-def _cells(column: tuple[str, str], mean: FoldMean, intervals: bool) -> Row:
-    group, title = column
-    ends = {(group, f"{title} low"): mean.low, (group, f"{title} high"): mean.high}
-    cells = {column: mean.value} | (ends if intervals else {})
-    return {key: _number(value) for key, value in cells.items()}
-
-
 def _text(mean: FoldMean) -> str:
     left_out = f", {mean.left_out} left out" if mean.n and mean.left_out else ""
     return mean.text() + left_out + (", too narrow: equal folds" if mean.folds_alike else "")
-
-
-def _published(figures: Mapping[str, Sequence[float]], columns: list[tuple[str, str]]) -> list[Row]:
-    return [
-        {RUN: f"{model} · {published.MARK}", **dict(zip(columns, aucs, strict=False))}
-        for model, aucs in figures.items()
-    ]
-
-
-def _wide(rows: list[Row], pks: list[int]) -> pd.DataFrame:
-    table = pd.DataFrame(rows or {RUN: []}, index=pks + [0] * (len(rows) - len(pks)))
-    return table.set_axis(pd.MultiIndex.from_tuples(table.columns), axis=1)
-
-
-def _fold_titles(run: Run) -> list[str]:
-    return [f"Fold {done.fold}" for done in run.folds]
-
-
-def _number(value: float | None) -> float:
-    return float("nan") if value is None else value

@@ -6,12 +6,9 @@ Runs made on the same data and splits form a set. Headlines are about one set, t
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from cctk.models.config import LEVEL, RunConfig
+from cctk.models.config import RunConfig
 from cctk.services.runs.evaluation import ALL, summary
 from cctk.services.runs.runs import Run
-from cctk.stats.fold_means import FoldMean
-from cctk.stats.metrics import ALL_METRICS
-from cctk.training import outside
 
 
 def sets(runs: Iterable[Run]) -> list[list[Run]]:
@@ -41,9 +38,8 @@ def without_repeats(runs: Iterable[Run]) -> list[Run]:
     runs = list(runs)
     kept = {}
     for run in sorted(runs, key=lambda run: (len(run.folds), run.pk)):
-        # Predictions that were made elsewhere may differ under one name.
-        imported = run.config.model.startswith((outside.PREFIX, "score:"))
-        kept[run.pk if imported else (run.config, run.data_fingerprint)] = run.pk
+        # Imported predictions may differ under one name, so they are never repeats.
+        kept[run.pk if run.is_imported else (run.config, run.data_fingerprint)] = run.pk
     return [run for run in runs if run.pk in kept.values()]
 
 
@@ -60,34 +56,12 @@ def best_first(runs: Iterable[Run]) -> list[Run]:
     return sorted(runs, key=lambda run: (run.pk not in leading, _place(run)))
 
 
-def ranked_by(run: Run) -> str:
-    return "cem" if run.config.target == LEVEL else "roc_auc"
-
-
-def finding(runs: Sequence[Run]) -> str:
-    """The best contender that predicts levels, and the best that does not."""
-    rivals = defaultdict(list)
-    for run in contenders(runs):
-        rivals[ranked_by(run)].append(run)
-    said: list[str] = []
-    for metric, (best, *rest) in rivals.items():
-        title, found = ALL_METRICS[metric].title, _measure(best)
-        kind = "other" if said else "comparable"
-        claim = f"the highest {title} of {len(rest) + 1} {kind} runs:" if rest else title
-        said.append(f"{best.name} has {claim} {found.text()}, over {found.basis}.")
-        if found.folds_alike:
-            said.append("Its folds are equal, so that interval is too narrow.")
-        if best.status != "done":
-            said.append(f"It has finished only {len(best.folds)} of {best.config.folds} folds.")
-    return " ".join(said)
-
-
-def names(runs: Sequence[Run]) -> dict[int, str]:
+def names(runs: Sequence[Run], *, plain: bool = False) -> dict[int, str]:
     """Each run's name, marked if it is unfinished, a repeat or not comparable with the others."""
     originals, mixed = {run.pk for run in without_repeats(runs)}, are_mixed(runs)
     named = {}
     for run in runs:
-        parts = [run.name]
+        parts = [run.plain_name if plain else run.name]
         if run.status != "done":
             parts.append(f"{len(run.folds)} of {run.config.folds} folds")
         elif run.pk not in originals:
@@ -106,10 +80,7 @@ def set_name(run: Run) -> str:
     return f"set {run.data_fingerprint[:3]}{run.splits_fingerprint[:3]}"
 
 
-def _measure(run: Run) -> FoldMean:
-    return summary(run)[ALL].metrics[ranked_by(run)]
-
-
 def _place(run: Run) -> tuple[bool, float]:
-    """Level runs come first, since their measure cannot be set against the others'."""
-    return run.config.target != LEVEL, -(_measure(run).value or 0)
+    """The key to sort by. Level runs come first, since CEM cannot be set against ROC AUC."""
+    goal = run.config.goal
+    return not goal.has_levels, -(summary(run)[ALL].metrics[goal.ranked_by].value or 0)

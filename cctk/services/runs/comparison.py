@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from cctk.errors import ConflictError, InputError
 from cctk.models import registry
-from cctk.models.config import BINARY, PROBABILITY, RunConfig
+from cctk.models.config import RunConfig
+from cctk.models.goals import BINARY, PROBABILITY
 from cctk.schemes.scheme import CONTEXT, NO_CONTEXT
 from cctk.services.runs import comparable
 from cctk.services.runs.evaluation import ALL, SUBSETS, evaluate
@@ -31,26 +32,6 @@ class Comparison:
             return "unclear"
         return "better" if (low > 0) != ALL_METRICS[self.metric].lower_is_better else "worse"
 
-    @property
-    def sentence(self) -> str:
-        found, run, baseline = self.difference, self.run.name, self.baseline.name
-        what = f"{ALL_METRICS[self.metric].title} on {SUBSETS[self.subset].title.lower()} comments"
-        if found.value is None:
-            return f"{run} and {baseline} cannot be compared by {what}: {found.reason}."
-        if found.low is None:
-            return (
-                f"{run} and {baseline} differ by {found.value:+z.3f} in {what} ({found.basis}). "
-                f"That may be chance, and has no interval: {found.reason}."
-            )
-        spread = f"95% interval {found.low:+z.3f} to {found.high:+z.3f}"
-        narrow = " The folds are equal, so the interval is too narrow." if found.folds_alike else ""
-        claims = {"unclear": "not clearly different from"}
-        claim = claims.get(self.verdict, f"{self.verdict} than")
-        return (
-            f"{run} is {claim} {baseline}: {what} differs by {found.value:+z.3f} ({spread}; "
-            f"{found.basis}).{narrow}"
-        )
-
 
 def compare(run: Run, baseline: Run, metric: str = "roc_auc", subset: str = ALL) -> Comparison:
     if run.pk == baseline.pk:
@@ -68,10 +49,12 @@ def compare(run: Run, baseline: Run, metric: str = "roc_auc", subset: str = ALL)
 @dataclass(frozen=True)
 class Question:
     text: str
+    subject: str
+    """What a run has and its baseline lacks."""
     needs: str
     """What to train, for it to have an answer."""
     baseline: Callable[[RunConfig], RunConfig | None]
-    """The same configuration without the thing in question, if it has that thing."""
+    """The same configuration without the subject, or None if it has none to take away."""
 
     def pairs(self, runs: Sequence[Run]) -> list[tuple[Run, Run]]:
         """Each finished run that has a finished, comparable baseline, the main set's first.
@@ -93,29 +76,9 @@ class Question:
     ) -> list[Comparison]:
         """By default each pair is compared by the metric that ranks its runs."""
         return [
-            compare(run, baseline, metric or comparable.ranked_by(run), subset)
+            compare(run, baseline, metric or run.config.goal.ranked_by, subset)
             for run, baseline in self.pairs(runs)
         ]
-
-    def sentence(self, answers: Sequence[Comparison]) -> str:
-        if not answers:
-            return f"{self.text} To find out, train {self.needs}. Only finished runs count."
-        judged = [answer for answer in answers if answer.difference.low is not None]
-        if not judged:
-            return f"{self.text} These runs cannot tell. {answers[0].sentence}"
-        if len(judged) == 1:
-            short = {"better": "Yes.", "worse": "No.", "unclear": "These data do not show it."}
-            said = f"{short[judged[0].verdict]} {judged[0].sentence}"
-        else:
-            count = [answer.verdict for answer in judged].count
-            said = (
-                f"Of {len(judged)} pairs of runs, {count('better')} did clearly better, "
-                f"{count('worse')} clearly worse, and {count('unclear')} showed no clear "
-                "difference. The pairs share their comments, and nothing corrects for their number."
-            )
-        if unjudged := len(answers) - len(judged):
-            said += f" Pairs with no interval, which are not counted: {unjudged}."
-        return f"{self.text} {said}"
 
 
 def opening_pair(runs: Sequence[Run]) -> tuple[Run, Run] | None:
@@ -137,22 +100,27 @@ def _without_context_labels(config: RunConfig) -> RunConfig | None:
 
 
 def _without_soft_labels(config: RunConfig) -> RunConfig | None:
-    if config.target != PROBABILITY:
+    if config.goal is not PROBABILITY:
         return None
-    return replace(config, target=BINARY, loss=RunConfig.loss, output=RunConfig.output)
+    return replace(config, target=BINARY.name, loss=RunConfig.loss, output=RunConfig.output)
 
 
 PARENT = Question(
     "Does context help?",
-    "a context-aware model and its plain twin, such as ca-embed and embed",
+    "reading the parent",
+    "one model that reads the parent and the same model that does not",
     _without_parent,
 )
 LABELS = Question(
-    "Do context labels help?", "one model on each arm's labels", _without_context_labels
+    "Do context labels help?",
+    "labels given with context",
+    "one model on each arm's labels",
+    _without_context_labels,
 )
 SOFT_LABELS = Question(
     "Do soft labels help?",
-    "one model with the binary target and with the probability target",
+    "soft labels",
+    "one model on binary labels and on probability labels",
     _without_soft_labels,
 )
 QUESTIONS = (PARENT, LABELS, SOFT_LABELS)

@@ -1,9 +1,7 @@
 """A run's metrics on any subset of its test comments."""
 
-import json
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -11,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from cctk.errors import ConflictError
-from cctk.models.config import LEVEL, SHIFT
 from cctk.services.runs import runs
 from cctk.services.runs.runs import Run
 from cctk.stats.fold_means import FoldMean
@@ -19,9 +16,6 @@ from cctk.stats.level_metrics import LevelCounts
 from cctk.stats.metrics import ALL_METRICS, METRICS, FoldTest, Metric, Tests
 from cctk.stats.roc import Ranking
 from cctk.training.splits import TEST
-
-_CACHE_VERSION = f"1-{len(ALL_METRICS)}"
-"""Raise the first number when a metric's definition changes."""
 
 
 @dataclass(frozen=True)
@@ -56,14 +50,6 @@ class SubsetMetrics:
             sum(ranking.toxic for ranking in rankings) / folds,
             sum(ranking.non_toxic for ranking in rankings) / folds,
         )
-
-    @classmethod
-    def from_dict(cls, kept: Mapping[str, Any]) -> "SubsetMetrics":
-        metrics = {
-            name: FoldMean(**mean | {"folds": tuple(mean["folds"])})
-            for name, mean in kept["metrics"].items()
-        }
-        return cls(metrics, kept["toxic"], kept["non_toxic"])
 
     @property
     def is_empty(self) -> bool:
@@ -131,30 +117,7 @@ def require_results(run: Run) -> Run:
 
 def with_results(candidates: Iterable[Run]) -> list[Run]:
     """Those that predict toxicity and have finished a fold."""
-    return [run for run in candidates if run.folds and run.config.target != SHIFT]
-
-
-def to_json(run: Run) -> dict[str, Any]:
-    subsets = {} if run.config.target == SHIFT else summary(run)
-    return {
-        "id": run.pk,
-        "model": run.config.model,
-        "labels": run.config.labels,
-        "target": run.config.target,
-        "status": run.status,
-        "device": run.device,
-        "seconds": run.seconds,
-        "error": run.error,
-        "judged_on": run.judged_on,
-        "subsets": {
-            key: {name: mean.to_json() for name, mean in measured.metrics.items()}
-            for key, measured in subsets.items()
-        },
-        "classes": {
-            key: {"toxic": measured.toxic, "non_toxic": measured.non_toxic}
-            for key, measured in subsets.items()
-        },
-    }
+    return [run for run in candidates if run.folds and run.config.goal.is_toxicity]
 
 
 @dataclass(frozen=True)
@@ -178,32 +141,19 @@ def _evaluate(state: _State) -> Evaluation:
     for done in state.run.folds:
         validation = (folds == done.fold) & ~is_test
         tuned[done.fold] = Ranking.of(labels[validation], predictions[validation]).best_threshold
-    test, config = (
-        rows.drop(columns="part")[is_test & np.isin(folds, list(tuned))],
-        state.run.config,
-    )
-    return Evaluation(test, tuned, config.levels if config.target == LEVEL else ())
+    # A fold may have finished since the run was read. It is left out until the next reading.
+    test = rows.drop(columns="part")[is_test & np.isin(folds, list(tuned))]
+    config = state.run.config
+    return Evaluation(test, tuned, config.levels if config.goal.has_levels else ())
 
 
 @lru_cache(maxsize=1024)
 def _summary(state: _State) -> dict[str, SubsetMetrics]:
-    """Kept in a file too, so that a new server need not read every run's predictions."""
-    run = state.run
-    name = f"{run.key}-{run.pk}-{len(run.folds)}.json"
-    file = run.study.workspace.folder("cache", "results", _CACHE_VERSION) / name
-    with suppress(OSError, ValueError):  # Missing, or still being written.
-        return {
-            key: SubsetMetrics.from_dict(kept)
-            for key, kept in json.loads(file.read_bytes()).items()
-        }
     evaluation = _evaluate(state)
     metrics = ALL_METRICS if evaluation.codes else METRICS
-    found = {
+    return {
         key: SubsetMetrics.of(evaluation.tests(subset), metrics) for key, subset in SUBSETS.items()
     }
-    with suppress(OSError):
-        file.write_text(json.dumps({key: asdict(measured) for key, measured in found.items()}))
-    return found
 
 
 def _arrays(rows: pd.DataFrame) -> list[np.ndarray[Any, Any]]:

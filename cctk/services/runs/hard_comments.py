@@ -1,4 +1,7 @@
-"""The comments behind the figures: those that models get wrong, and those where twins differ."""
+"""The comments behind the figures: those that models get wrong, and those where twins differ.
+
+Commands write these tables to files, so their column names are fixed.
+"""
 
 from collections.abc import Sequence
 

@@ -5,14 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from cctk.formats import hatecheck
 from cctk.services.background.jobs import Claim
 from cctk.services.runs import runs
-from cctk.services.scoring import functionalities, model_jobs
+from cctk.services.scoring import model_jobs
 from cctk.services.scoring.functionalities import HARMLESS_MENTIONS, RUDE
 from cctk.services.scoring.saved_models import SavedModel
 from cctk.services.workspace import downloads
@@ -31,18 +30,6 @@ HATECHECK = downloads.PinnedFile(
 )
 _HATECHECK_CASES = "5900a49cb336cfae"
 """The fingerprint of its cases, which a copy keeps however it is named or saved."""
-_CREDIT = "HateCheck is by Röttger et al. (ACL 2021), under CC BY 4.0."
-_CAVEAT = (
-    "HateCheck labels hate, not toxicity. Its non-hateful cases of swearing, reclaimed slurs, and "
-    "abuse of objects, individuals and unprotected groups are still rude, so a toxicity model may "
-    "be right to flag them. Counter-speech quotes the hate that it answers. Cases share templates, "
-    "so these Wilson intervals understate the uncertainty."
-)
-_OTHER_CAVEAT = (
-    "These are not HateCheck's cases, or not all of them, so the figures cannot be compared with "
-    "HateCheck's. Their labels are of hate, not toxicity. Where cases share templates, these "
-    "Wilson intervals understate the uncertainty."
-)
 
 
 @dataclass(frozen=True)
@@ -62,10 +49,6 @@ class Audit:
     @property
     def title(self) -> str:
         return "HateCheck" if self.is_hatecheck else f'the file "{self.suite}"'
-
-    @property
-    def caveat(self) -> str:
-        return f"{_CAVEAT} {_CREDIT}" if self.is_hatecheck else _OTHER_CAVEAT
 
     @property
     def flagged(self) -> pd.Series:
@@ -98,45 +81,6 @@ class Audit:
             "harmless_mentions": self.flagged[self.harmless].groupby(groups),
         }
         return {key: {name: _share(part) for name, part in by} for key, by in grouped.items()}
-
-    @property
-    def finding(self) -> str:
-        found = self.headlines()
-        hateful, harmless = found["hateful_flagged"], found["harmless_mentions_flagged"]
-        return (
-            f"On {self.title} ({len(self.cases):,} cases), at its threshold of "
-            f"{self.threshold:.3f}, the model flags {_percent(hateful)} of the hateful cases, and "
-            f"{_percent(harmless)} of the harmless mentions of an identity."
-        )
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """By their titles. Each begins with a column of names and one of shares."""
-        parts = self.breakdowns()
-        kinds = _table(parts["functionalities"], "Functionality", "Accuracy")
-        keys = kinds["Functionality"]
-        hateful = self.cases.groupby("functionality")["hateful"].all()
-        kinds["Cases"] = [functionalities.kind(key, hateful[key]) for key in keys]
-        kinds["Functionality"] = keys.map(functionalities.title)
-        return {
-            "Harmless mentions flagged": _table(parts["harmless_mentions"], "Group", "Flagged"),
-            "Accuracy by target group": _table(parts["targets"], "Group", "Accuracy"),
-            "Accuracy by functionality": kinds,
-        }
-
-    def mistakes(self) -> pd.DataFrame:
-        """The cases that it gets wrong, furthest from the threshold first."""
-        wrong = self.cases[~self.right]
-        wrong = wrong.assign(functionality=wrong["functionality"].map(functionalities.title))
-        return wrong.sort_values("prediction", key=lambda p: -(p - self.threshold).abs())
-
-    def to_json(self) -> dict[str, Any]:
-        groups = {
-            key: {name: share.to_json() for name, share in shares.items()}
-            for key, shares in self.breakdowns().items()
-        }
-        headlines = {name: share.to_json() for name, share in self.headlines().items()}
-        suite = {"suite": self.suite, "is_hatecheck": self.is_hatecheck}
-        return {**suite, "threshold": self.threshold, **headlines, **groups}
 
 
 def stored(model: SavedModel) -> list[Audit]:
@@ -174,13 +118,13 @@ def start(
     return model_jobs.add(model, JOB, upload)
 
 
-def work(claim: Claim) -> str:
+def work(claim: Claim) -> None:
     file = (
         model_jobs.uploaded(claim.workspace, claim.arguments)
         if "upload" in claim.arguments
         else None
     )
-    return perform(model_jobs.model_of(claim), file, claim.report).finding
+    perform(model_jobs.model_of(claim), file, claim.report)
 
 
 def _stored(tx: Transaction, model: SavedModel, threshold: float) -> list[Audit]:
@@ -193,14 +137,3 @@ def _stored(tx: Transaction, model: SavedModel, threshold: float) -> list[Audit]
 
 def _share(hits: pd.Series) -> Estimate:
     return wilson(int(hits.sum()), len(hits))
-
-
-def _percent(share: Estimate) -> str:
-    if share.value is None:
-        return f"an unknown share ({share.reason})"
-    return f"{share.value:.0%} ({share.low:.0%} to {share.high:.0%}, n = {share.n:,})"
-
-
-def _table(shares: dict[str, Estimate], rows: str, value: str) -> pd.DataFrame:
-    cells = [(name, share.value, share.low, share.high, share.n) for name, share in shares.items()]
-    return pd.DataFrame(cells, columns=[rows, value, "Low", "High", "n"])

@@ -18,13 +18,6 @@ from cctk.stats.metrics import LEVEL_METRICS
 from cctk.stats.scorecard import SCORECARD
 
 HARDEST = 20
-METHOD = (
-    "F1, precision and recall are of the toxic class. CEM is 1 for perfect levels, and a mistake "
-    "costs more the more gold comments lie between the two levels. RBP rewards putting the most "
-    "toxic comments first. MAE is the mean distance in codes, so lower is better. Each 95% "
-    "interval is a percentile bootstrap over the gold comments. A team's best run is chosen on "
-    "these same labels, which flatters teams with many runs."
-)
 
 Metrics = Mapping[str, Estimate]
 
@@ -78,15 +71,6 @@ class Board:
             for entry, own in zip(ordered, costs, strict=True)
         ]
 
-    def finding(self, metric: str) -> str:
-        first, *rest = self.ranking(metric, teams=True)
-        best, title = first.metrics[metric], SCORECARD[metric].title
-        if best.value is None:
-            return f"No entry has a value for {title}: {best.reason}."
-        place = "shares the lead" if rest and rest[0].rank == 1 else "leads"
-        claim = f"{place} among {len(rest) + 1} teams, with" if rest else "has"
-        return f"{first.entry.team} {claim} {title} {best.text()} on {best.n:,} comments."
-
     def by_feature(self, entry: Entry) -> dict[str, Metrics]:
         """The entry's metrics on the comments that have each feature."""
         features = self.gold.features
@@ -110,27 +94,6 @@ class Board:
             table["comment"] = [texts[row] for row in table.index]
         return table
 
-    def to_json(self, metric: str) -> dict[str, Any]:
-        """Submissions are in the order given, and teams in order of rank."""
-        ranks = {standing.entry.name: standing.rank for standing in self.ranking(metric)}
-        return {
-            "comments": len(self.gold.labels),
-            "ranked_by": metric,
-            "submissions": [
-                {"name": entry.name, "team": entry.team, "rank": ranks[entry.name]}
-                | {name: found.value for name, found in self.metrics[entry.name].items()}
-                | {"estimates": _to_json(self.metrics[entry.name])}
-                for entry in self.entries
-            ],
-            "teams": [
-                {"team": each.entry.team, "rank": each.rank, "best": each.entry.name}
-                | {"features": {f: _to_json(s) for f, s in self.by_feature(each.entry).items()}}
-                for each in self.ranking(metric, teams=True)
-            ],
-            "hardest": self.hardest(metric).to_dict("records"),
-            "warnings": self.warnings,
-        }
-
     def _measure(self, entry: Entry, rows: NDArray[np.bool_]) -> Metrics:
         gold = self.gold
         if not rows.any():
@@ -142,7 +105,3 @@ class Board:
             return metrics | dict.fromkeys(LEVEL_METRICS, reason)
         codes = gold.scheme.raw_codes
         return metrics | scorecard.grading(gold.levels[rows], entry.levels[rows], codes)
-
-
-def _to_json(metrics: Metrics) -> dict[str, Any]:
-    return {name: found.to_json() for name, found in metrics.items()}

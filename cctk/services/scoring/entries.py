@@ -150,7 +150,7 @@ def _leak(model: SavedModel, texts: list[str]) -> str | None:
     seen = set(learned.str.strip())
     if count := sum(text.strip() in seen for text in texts):
         return (
-            f"{model.name}, was trained or tuned on {count:,} of these {len(texts):,} comments, "
-            "so its metrics on them flatter it."
+            f"{model.plain_name}, was trained or tuned on {count:,} of these {len(texts):,} "
+            "comments, so its metrics on them flatter it."
         )
     return None

@@ -48,8 +48,8 @@ def score_file(
     with replacing(out) as file:
         write(table, file)
     said = [
-        f"{model.name} flagged {flagged.sum():,} of {len(flagged):,} comments at its threshold "
-        f"of {model.threshold:.3f}."
+        f"{model.plain_name}, flagged {flagged.sum():,} of {len(flagged):,} comments at its "
+        f"threshold of {model.threshold:.3f}."
     ]
     if blank := int((~filled).sum()):
         said.append(f"Rows with no text, and so no prediction: {blank:,}.")

@@ -38,7 +38,7 @@ class Publication:
     @property
     def sentence(self) -> str:
         return (
-            f'The API serves {self.run.name}, fold {self.fold}, of "{self.run.study.name}"'
+            f'The API serves {self.run.plain_name}, fold {self.fold}, of "{self.run.study.name}"'
             f", for comments in {', '.join(self.languages)}."
         )
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from cctk.errors import ConflictError
 from cctk.models import registry
-from cctk.models.config import LEVEL, SHIFT
 from cctk.models.scorer import load_model
 from cctk.services.runs import runs
 from cctk.services.runs.evaluation import evaluate
@@ -32,12 +31,16 @@ class SavedModel:
         return f"{self.run.name}, fold {self.fold}"
 
     @property
+    def plain_name(self) -> str:
+        return f"{self.run.plain_name}, fold {self.fold}"
+
+    @property
     def reads_parent(self) -> bool:
         return registry.entry(self.run.config.model).reads_parent
 
     @property
     def gives_levels(self) -> bool:
-        return self.run.config.target == LEVEL
+        return self.run.config.goal.has_levels
 
     @property
     def threshold(self) -> float:
@@ -69,17 +72,15 @@ class SavedModel:
             answers += predict(texts[chunk], parents[chunk])
         return answers
 
-    score_here = predict_here
-
 
 def can_predict(run: Run) -> bool:
     """Whether it predicts new comments' toxicity on this machine and with no outside server."""
-    return run.scores_text and run.config.target != SHIFT
+    return run.scores_text and run.config.goal.is_toxicity
 
 
 def of(run: Run, fold: int | None = None) -> SavedModel:
     """By default the first fold's: choosing the best by its test figures would flatter it."""
-    if run.config.target == SHIFT:
+    if not run.config.goal.is_toxicity:
         raise ConflictError(f"Run {run.name} predicts the shift, not toxicity. Choose another.")
     if fold is None:
         fold = run.folds[0].fold if run.folds else 1

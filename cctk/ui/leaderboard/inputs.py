@@ -6,8 +6,7 @@ from typing import TypeVar
 import streamlit as st
 
 from cctk.errors import for_page
-from cctk.formats import gold as gold_files
-from cctk.formats import submissions
+from cctk.formats import gold, submissions
 from cctk.formats.files import READABLE
 from cctk.schemes.scheme import Scheme, load_scheme
 from cctk.services.runs.runs import Run
@@ -32,7 +31,7 @@ def ask(study: Study | None, runs: list[Run]) -> Board | None:
     """The board, once there is a gold file and something to score."""
     left, right = st.columns(2)
     with left:
-        gold = uploads.kept("Gold labels", key="gold", type=READABLE, max_upload_size=_TABLE_MB)
+        given = uploads.kept("Gold labels", key="gold", type=READABLE, max_upload_size=_TABLE_MB)
     with right:
         submitted = uploads.kept(
             "Submissions",
@@ -57,12 +56,12 @@ def ask(study: Study | None, runs: list[Run]) -> Board | None:
         )
         chosen = controls.pick_runs(runs, [], "Our own runs", "leaderboard") if runs else []
         fold = controls.pick_fold(chosen, "leaderboard_fold") if chosen else None
-    if not gold or not (submitted or chosen):
+    if not given or not (submitted or chosen):
         return None
 
     def board() -> Board:
-        with uploads.saved(*gold) as [gold_path], uploads.saved(*submitted) as paths:
-            labels = gold_files.read(gold_path, scheme)
+        with uploads.saved(*given) as [gold_path], uploads.saved(*submitted) as paths:
+            labels = gold.read(gold_path, scheme)
             entered = entries.of_files(paths, labels, held or None)
         ours = [
             entries.of_run_on_gold(saved_models.of(run, fold), labels, _predict) for run in chosen
@@ -70,7 +69,7 @@ def ask(study: Study | None, runs: list[Run]) -> Board | None:
         return Board(labels, entered + ours)
 
     asked = (
-        [each.file_id for each in gold + submitted],
+        [each.file_id for each in given + submitted],
         scheme,
         held,
         [r.key for r in chosen],
@@ -97,7 +96,9 @@ def write_submission(runs: list[Run]) -> None:
             return entries.of_run(model, entries.read_comments(path, mapping), _predict, mapping)
 
     entry = _kept("submission entry", (upload.file_id, model.folder, mapping), answers)
-    show_finding(f"{model.name}, finds {entry.flagged.sum():,} of {len(entry.flagged):,} toxic.")
+    show_finding(
+        f"{model.plain_name}, finds {entry.flagged.sum():,} of {len(entry.flagged):,} toxic."
+    )
     for warning in entry.warnings:
         st.warning(plain(for_page(warning)))
     task = submissions.DETECTION if binary or entry.levels is None else submissions.GRADING

@@ -45,7 +45,7 @@ def show_published(workspace: Workspace, now: Publication | None) -> None:
         f"Stop serving run #{now.run.pk}",
         partial(publishing.unpublish, workspace, now.version),
         about=now.version,
-        done=f"{now.run.name} is no longer served. Callers get an error until a run is published.",
+        done=f"Run #{now.run.pk} is no longer served. Callers get an error until one is published.",
     )
 
 
@@ -63,7 +63,7 @@ def publish(runs: list[Run], now: Publication | None) -> None:
             lambda typed, _: publishing.publish(
                 model, typed["languages"].replace(",", " ").split(), seen
             ),
-            done=f"{model.name}, is published.",
+            done=f"{model.plain_name}, is published.",
             type="primary",
         )
 

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from cctk.findings.results import caveats
 from cctk.formats.import_options import Pairs
-from cctk.models.config import LEVEL
 from cctk.services.runs import evaluation
 from cctk.services.runs.evaluation import ALL, SUBSETS
 from cctk.services.runs.runs import Run
@@ -36,7 +34,7 @@ def pick_run(
         key=key,
         default=first,
         version=first if follows_default else None,
-        format_func=lambda pk: by_pk[pk].name,
+        format_func=lambda pk: by_pk[pk].plain_name,
     )
     return by_pk[pk]
 
@@ -51,7 +49,7 @@ def pick_runs(runs: Sequence[Run], default: Sequence[Run], label: str, key: str)
         default=[run.pk for run in default],
         # Until the viewer chooses, a run that finishes meanwhile should join the default.
         version=len(default),
-        format_func=lambda pk: by_pk[pk].name,
+        format_func=lambda pk: by_pk[pk].plain_name,
         max_selections=MAX_RUNS,
     )
     return [by_pk[pk] for pk in chosen]
@@ -69,7 +67,7 @@ def pick_fold(runs: Sequence[Run], key: str) -> int:
 
 
 def pick_model(runs: Sequence[Run], key: str) -> SavedModel:
-    """It stays chosen though a better run finishes, so that work on it stays in view."""
+    """A run and one of its folds. The choice holds even when a better run finishes."""
     earlier = choices.recall(key, None)
     with st.container(horizontal=True):
         run = pick_run(runs, "Run", key)
@@ -77,7 +75,7 @@ def pick_model(runs: Sequence[Run], key: str) -> SavedModel:
     choices.remember(key, run.pk)
     with st.container():
         if isinstance(earlier, int) and earlier not in {each.pk for each in runs}:
-            st.warning(plain(f"Run #{earlier} is no longer there. This is {run.name}."))
+            st.warning(plain(f"Run #{earlier} is no longer there. This is {run.plain_name}."))
     return saved_models.of(run, fold)
 
 
@@ -99,7 +97,7 @@ def pick_subset(runs: Sequence[Run], key: str) -> str:
 
 def pick_metric(runs: Sequence[Run], key: str, default: str) -> str:
     """The measures of levels are offered where all these runs have them."""
-    all_graded = all(run.config.target == LEVEL for run in runs)
+    all_graded = all(run.config.goal.has_levels for run in runs)
     offered = list(ALL_METRICS if all_graded else METRICS)
     chosen: str = choices.kept(
         st.selectbox,
@@ -130,9 +128,3 @@ def ask_columns(key: str) -> Pairs:
 
 def metric_title(name: str) -> str:
     return ALL_METRICS[name].title
-
-
-def explain_subset(run: Run, subset: str) -> None:
-    """The class counts, and how to read figures on switched comments."""
-    note = caveats.on_switched([run]) if subset == "switched" else ""
-    st.caption(note or f"{evaluation.summary(run)[subset].counts_text}.")

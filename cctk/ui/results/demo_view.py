@@ -140,7 +140,7 @@ def _card(reading: Reading) -> str:
     basis = model.threshold_basis
     blind = "" if model.reads_parent else " It does not read the parent."
     note = f"Fold {model.fold}'s model. It flags at {model.threshold:.2f}, {basis}.{blind}"
-    title = markup(model.run.name, "cctk-model")
+    title = markup(model.run.plain_name, "cctk-model")
     return f'<div class="cctk-reading">{title}{rows}<small>{note}</small></div>'
 
 

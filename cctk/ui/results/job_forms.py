@@ -33,7 +33,7 @@ def score_file(runs: list[Run]) -> None:
             type="primary",
             disabled=upload is None or _is_under_way(job),
         )
-    if job and follow(job, f"{model.name}, on {model_jobs.file_name(job)}"):
+    if job and follow(job, f"{model.plain_name}, on {model_jobs.file_name(job)}"):
         with errors_shown():
             scored = file_scoring.result(model.run.study, job)
             show_finding(for_page(job.result))
@@ -59,7 +59,7 @@ def start_audit(model: SavedModel, audits: list[Audit]) -> None:
             disabled=_is_under_way(job),
         )
     if job and job.status != "done":
-        follow(job, f"{model.name}, on {model_jobs.file_name(job) or 'HateCheck'}")
+        follow(job, f"{model.plain_name}, on {model_jobs.file_name(job) or 'HateCheck'}")
 
 
 def _is_under_way(job: Job | None) -> bool:

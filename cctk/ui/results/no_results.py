@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from cctk.services.runs import comparable, evaluation
-from cctk.services.runs import runs as run_service
-from cctk.services.runs.runs import Run
+from cctk.services.runs.runs import Run, classifiers
 from cctk.services.study.studies import Study
 from cctk.ui.session import stop_empty
 from cctk.ui.widgets import rerun_on_change
@@ -21,13 +20,13 @@ def require_runs(
 
     While any run is training, the page reruns with each finished fold.
     """
-    every = run_service.classifiers(study)
+    every = classifiers(study)
     active = sum(run.is_active for run in every)
     found = comparable.best_first(filter(usable, evaluation.with_results(every)))
     # Always drawn, so that the rest of the page keeps its place, and with it what is open or typed.
     with st.container():
         if active:
-            rerun_on_change(lambda: _state(run_service.classifiers(study)), _state(every))
+            rerun_on_change(lambda: _state(classifiers(study)), _state(every))
         if active and found:
             st.caption(f"Still training: {active} of {len(every)} runs. This page follows them.")
     if not found:

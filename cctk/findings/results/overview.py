@@ -1,0 +1,84 @@
+"""Runs side by side: their ROC and precision-recall curves, and their main figures."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from cctk.charts import result_charts
+from cctk.findings.document import Block, Figure, Note, Row, Table
+from cctk.findings.results import caveats, tables
+from cctk.services.runs import comparable
+from cctk.services.runs.evaluation import ALL, SUBSETS, evaluate, summary
+from cctk.services.runs.runs import Run
+from cctk.stats import curves
+from cctk.stats.curves import Curve
+
+_LEADERS = 3
+_TRACES = {"roc_auc": curves.roc, "pr_auc": curves.precision_recall}
+_CURVES_NOTE = (
+    "A line is the mean of the folds, and its band, given two or more, the 95% interval. Chance is "
+    "dashed. Each run's name ends with the area under its curve."
+)
+
+
+def leaders(runs: Sequence[Run]) -> list[Run]:
+    """The runs whose curves are drawn unless others are chosen."""
+    return comparable.contenders(runs)[:_LEADERS]
+
+
+def blocks(
+    runs: Sequence[Run], drawn: Sequence[Run], subset: str = ALL, *, folds: bool = False
+) -> Iterator[Block]:
+    """The curves of the `drawn` runs, and a table of all. `folds` adds each fold's own curve."""
+    if drawn:
+        yield from _figures(drawn, subset, folds)
+    yield tables.run_table("Every run", runs, tables.LEADING_METRICS, subset)
+    yield from caveats.about_subset(drawn or runs, subset)
+
+
+def details(runs: Sequence[Run], metrics: Sequence[str]) -> Iterator[Table]:
+    frame = tables.details(runs, metrics)
+    yield Table("Each figure with its interval and folds", frame, caveats.legend(runs))
+
+
+def curve_points(runs: Sequence[Run], subset: str) -> pd.DataFrame:
+    """What both figures draw, for a file. `x` is the false positive rate, or recall."""
+    parts = []
+    for area in _TRACES:
+        for name, curve in _curves(runs, comparable.names(runs), area, subset).items():
+            low, high = curve.band or (np.nan, np.nan)
+            mean, threshold = curve.heights.mean(axis=0), curve.thresholds.mean(axis=0)
+            points = {"x": curves.GRID, "y": mean, "low": low, "high": high, "threshold": threshold}
+            parts.append(pd.DataFrame({"run": name, "curve": area.removesuffix("_auc"), **points}))
+    return pd.concat(parts) if parts else pd.DataFrame()
+
+
+def _figures(runs: Sequence[Run], subset: str, folds: bool) -> Iterator[Block]:
+    names, first = comparable.names(runs, plain=True), summary(runs[0])[subset]
+    roc, pr = (_curves(runs, names, area, subset) for area in _TRACES)
+    if not roc:
+        yield f"There is no curve to draw: {first.metrics['roc_auc'].reason}."
+        return
+    base_rate = first.toxic / (first.toxic + first.non_toxic or 1)
+    draw_roc = partial(result_charts.roc, roc, folds=folds)
+    draw_pr = partial(result_charts.precision_recall, pr, base_rate, folds=folds)
+    points = partial(curve_points, runs, subset)
+    yield Row(
+        [
+            Figure("ROC curves", draw_roc),
+            Figure("Precision-recall curves", draw_pr, download=points),
+        ]
+    )
+    yield Note(_CURVES_NOTE)
+
+
+def _curves(runs: Sequence[Run], names: dict[int, str], area: str, subset: str) -> dict[str, Curve]:
+    """The curves whose area is `roc_auc` or `pr_auc`, by their runs' names and areas."""
+    found = {}
+    for run in runs:
+        tests = evaluate(run).tests(SUBSETS[subset])
+        if curve := curves.curve({fold: t.ranking for fold, t in tests.items()}, _TRACES[area]):
+            found[f"{names[run.pk]}: {summary(run)[subset].metrics[area].value:.3f}"] = curve
+    return found

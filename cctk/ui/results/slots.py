@@ -1,0 +1,202 @@
+"""The controls that fill the slots of the Results page. Each asks, and then draws a finding."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from cctk.findings.document import Lead, Table
+from cctk.findings.results import (
+    caveats,
+    differences,
+    level_results,
+    overview,
+    slices,
+    tables,
+    thesis_tables,
+    thresholds,
+)
+from cctk.formats.table_text import to_csv_file
+from cctk.services.runs import comparable, comparison, evaluation, hard_comments
+from cctk.services.runs.runs import Run
+from cctk.stats.metrics import METRICS, THRESHOLD
+from cctk.ui import choices
+from cctk.ui.analysis.blocks import show_blocks
+from cctk.ui.results import controls
+from cctk.ui.text import plain
+from cctk.ui.widgets import errors_shown, offer_file, show_comment, show_numbers
+
+_BOTH = "both"
+_BEST_FIRST = "Best run first"
+
+
+def _levels(candidates: list[Run]) -> None:
+    runs = level_results.among(candidates)
+    with st.container(horizontal=True):
+        run = controls.pick_run(runs, "Run to draw", "levels")
+        subset = controls.pick_subset(runs, "levels")
+    show_blocks(level_results.blocks(runs, run, subset))
+
+
+@st.fragment
+def _overview(runs: list[Run]) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = controls.pick_runs(runs, overview.leaders(runs), "Runs to overlay", "curves")
+        subset = controls.pick_subset(runs, "curves")
+        folds = choices.kept(st.toggle, "Single folds", key="single_folds", default=False)
+    show_blocks(overview.blocks(runs, chosen, subset, folds=folds))
+    with st.container(horizontal=True):
+        offer_file("Every figure", lambda: to_csv_file(tables.details(runs)), "results.csv")
+        offer_file(
+            "Every prediction", lambda: "".join(tables.predictions_csv(runs)), "predictions.csv"
+        )
+
+
+@st.fragment
+def _thesis(runs: list[Run]) -> None:
+    goals = {goal.name: goal for goal in thesis_tables.goals_of(runs)}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = choices.kept(
+            st.segmented_control,
+            "Table",
+            [*goals, _BOTH],
+            key="table",
+            default=next(iter(goals)),
+            required=True,
+            format_func=lambda name: goals[name].title if name in goals else "Both",
+            label_visibility="collapsed",
+        )
+        layout = _ask_layout()
+    if view in goals:
+        table = thesis_tables.by_subset(runs, goals[view], layout)
+    else:
+        table = thesis_tables.by_goal(runs, layout, controls.pick_subset(runs, "targets"))
+    if table.frame.empty:
+        st.info(f"To fill this table, train {comparison.SOFT_LABELS.needs}.")
+    else:
+        show_blocks([_sorted(table), thesis_tables.note(runs, layout)])
+
+
+def _ask_layout() -> thesis_tables.Layout:
+    intervals = choices.kept(st.toggle, "Intervals", key="intervals", default=False)
+    thesis = choices.kept(st.toggle, "The thesis's figures", key="thesis", default=False)
+    with st.popover("Metrics"):
+        metrics = choices.kept(
+            st.multiselect,
+            "Metrics",
+            list(METRICS),
+            key="metrics",
+            default=list(thesis_tables.THESIS_METRICS),
+            format_func=controls.metric_title,
+        )
+    return thesis_tables.Layout(metrics or thesis_tables.THESIS_METRICS, intervals, thesis)
+
+
+def _sorted(table: Table) -> Table:
+    columns = dict(zip(table.flat.columns[1:], table.frame.columns[1:], strict=True))
+    by = choices.kept(
+        st.selectbox,
+        "Sort by",
+        [_BEST_FIRST, *columns],
+        key="sort",
+        default=_BEST_FIRST,
+        format_func=lambda title: title if title == _BEST_FIRST else f"Highest first by {title}",
+        label_visibility="collapsed",
+        width=360,
+    )
+    if by == _BEST_FIRST:
+        return table
+    return replace(table, frame=table.frame.sort_values([columns[by]], ascending=False))
+
+
+def _details(runs: list[Run]) -> None:
+    show_blocks(overview.details([controls.pick_run(runs, "Run", "details")], list(METRICS)))
+
+
+@st.fragment
+def _threshold(runs: list[Run]) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        run = controls.pick_run(runs, "Run", "threshold_run")
+        subset = controls.pick_subset(runs, "threshold")
+        in_address = choices.recall("threshold", None) is not None
+        by_hand = choices.kept(st.toggle, "Choose the threshold", key="by_hand", default=in_address)
+    threshold = None
+    if by_hand:
+        bounds = {"min_value": 0.0, "max_value": 1.0, "step": 0.01}
+        threshold = choices.kept(
+            st.slider, "Threshold", key="threshold", default=THRESHOLD, **bounds
+        )
+    show_blocks(thresholds.blocks(run, subset, threshold))
+
+
+def _slices(runs: list[Run]) -> None:
+    dimensions = slices.dimensions(runs[0].study)
+    with st.container(horizontal=True):
+        chosen = controls.pick_runs(runs, comparable.contenders(runs)[:2], "Runs", "slices")
+        name = choices.kept(
+            st.selectbox,
+            "Slice by",
+            list(dimensions),
+            key="slice_by",
+            default="direction" if evaluation.has_switches(runs[0]) else "parent",
+            format_func=lambda key: dimensions[key].title,
+            width=260,
+        )
+        metric = controls.pick_metric(runs, "slices", "brier")
+    nothing = f"{slices.NONE} Choose a run, or another slicing."
+    show_blocks(slices.blocks(chosen, dimensions[name], metric) or [nothing])
+
+
+@st.fragment
+def _compare(runs: list[Run]) -> None:
+    with st.container(horizontal=True):
+        metric = controls.pick_metric(runs, "compare", runs[0].config.goal.ranked_by)
+        subset = controls.pick_subset(runs, "compare")
+    show_blocks(caveats.about_subset(runs, subset))
+    if pair := comparison.opening_pair(runs):
+        with st.container(border=True), errors_shown():
+            with st.container(horizontal=True):
+                run = controls.pick_run(runs, "Compare", "compare", pair[0])
+                baseline = controls.pick_run(runs, "With", "baseline", pair[1])
+            compared = comparison.compare(run, baseline, metric, subset)
+            show_blocks([Lead(differences.sentence(compared))])
+    show_blocks(differences.questions(runs, metric, subset))
+
+
+def _comments(runs: list[Run]) -> None:
+    _show_comments(differences.hardest(runs))
+    pairs = {aware.pk: (aware, twin) for aware, twin in comparison.PARENT.pairs(runs)}
+    if not pairs:
+        st.info(f"To see where the parent matters most, train {comparison.PARENT.needs}.")
+        return
+    readers = [aware for aware, _ in pairs.values()]
+    chosen = controls.pick_run(readers, "A run that reads the parent", "twins")
+    _show_comments(differences.twins_differ(*pairs[chosen.pk]))
+
+
+def _show_comments(table: Table) -> None:
+    """A table whose ticked row is shown whole below it."""
+    st.subheader(table.title, anchor=False)
+    if table.frame.empty:
+        st.info("There are none.")
+        return
+    advice = f"At most {hard_comments.LISTED} are listed; tick one to read it whole."
+    st.caption(plain(f"{table.note} {advice}"))
+    widths = {1: st.column_config.TextColumn(width=330), 2: st.column_config.TextColumn(width=220)}
+    event = show_numbers(
+        table.frame, table.title, columns=widths, on_select="rerun", selection_mode="single-row"
+    )
+    for row in event.selection.rows:
+        if row < len(table.frame):  # The list may have shrunk since the row was ticked.
+            show_comment(*table.frame.iloc[row][["Comment", "Parent"]])
+
+
+SLOTS = {
+    "levels": _levels,
+    "overview": _overview,
+    "thesis": _thesis,
+    "details": _details,
+    "threshold": _threshold,
+    "slices": _slices,
+    "compare": _compare,
+    "comments": _comments,
+}
