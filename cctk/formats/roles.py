@@ -121,9 +121,6 @@ def header_fit(mapped: Iterable[str]) -> HeaderFit:
     return fit
 
 
-header_score = header_fit
-
-
 def parse_role(text: str) -> str:
     if named := _NAMED.fullmatch(text.strip()):
         return f"{named[1].lower()}:{named[2]}"

@@ -8,15 +8,10 @@ page and its check all come from this. The registry says which models take it.
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any, Final, Literal
+from typing import Any, Literal
 
 from cctk.models.goals import GOALS, Goal
 from cctk.schemes.scheme import CONTEXT, Arm
-
-BINARY: Final = "binary"
-PROBABILITY: Final = "probability"
-LEVEL: Final = "level"
-SHIFT: Final = "shift"
 
 Loss = Literal["bce", "mse"]
 Output = Literal["sigmoid", "capped_relu", "linear"]

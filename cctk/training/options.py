@@ -9,7 +9,6 @@ from cctk.errors import InputError
 from cctk.models import registry
 from cctk.models.config import RunConfig
 from cctk.models.goals import BINARY, GOALS, LEVEL, PROBABILITY
-from cctk.models.registry import Entry
 from cctk.schemes.scheme import CONTEXT, NO_CONTEXT
 from cctk.validation import checked
 
@@ -23,10 +22,6 @@ _READS = {
     "joined": "reads the parent joined to the comment",
 }
 _UNDESCRIBED = ("server", "requests_per_second", "language", "levels", "toxic_levels")
-
-
-def options_of(entry: Entry) -> set[str]:
-    return entry.options
 
 
 def untaken(options: Iterable[str], configs: Iterable[RunConfig]) -> list[str]:

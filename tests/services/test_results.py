@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import pytest
-from cctk.models.goals import BINARY, PROBABILITY
 from sklearn.metrics import recall_score
 from sqlalchemy import update
 
@@ -22,6 +21,7 @@ from cctk.findings.results import (
     thresholds,
 )
 from cctk.models.config import RunConfig
+from cctk.models.goals import BINARY, PROBABILITY
 from cctk.services.runs import comparable, comparison, evaluation, hard_comments, runs
 from cctk.services.study import tags
 from cctk.store.tables import studies

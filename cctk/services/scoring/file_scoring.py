@@ -80,7 +80,7 @@ def result(study: Study, job: Job) -> Path:
 
 
 def read(source: Path, mapping: Pairs = ()) -> Sheet:
-    return files.read(source, roles.header_score(column for _, column in mapping))
+    return files.read(source, roles.header_fit(column for _, column in mapping))
 
 
 def comments(sheet: Sheet, mapping: Pairs, thread: bool) -> tuple[pd.Series, pd.Series]:
