@@ -11,7 +11,7 @@ from cctk.services.study.comment_lists import most_disputed, readable
 from cctk.services.study.dataset import Dataset
 from cctk.services.study.selection import Selected
 from cctk.stats.agreement_reports import ENOUGH_TOXIC, SUBSET_NAMES, AgreementReport
-from cctk.stats.alpha import LEVELS
+from cctk.stats.alpha import DISTANCES
 from cctk.stats.coefficients import COEFFICIENT_NAMES
 from cctk.stats.estimate import Estimate
 from cctk.wording import IN_ARM, count, digits_for, percent, side_of_zero, stated
@@ -82,7 +82,7 @@ def table(report: AgreementReport) -> Table:
 
 def between_table(selected: Selected) -> Table:
     names = {
-        **{f"alpha_{level}_difference": f"Difference in α {level}" for level in LEVELS},
+        **{f"alpha_{each}_difference": f"Difference in α {each}" for each in DISTANCES},
         "xrr_nominal": "xRR nominal",
         "xrr_interval": "xRR interval",
     }

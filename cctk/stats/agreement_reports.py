@@ -7,7 +7,7 @@ from typing import Any, Final
 import numpy as np
 
 from cctk.schemes.scheme import ARMS, CONTEXT, NO_CONTEXT, Arm, Scheme
-from cctk.stats.alpha import LEVELS, NO_OVERLAP
+from cctk.stats.alpha import DISTANCES, NO_OVERLAP
 from cctk.stats.between import alpha_differences, cross_replication
 from cctk.stats.categories import Categories, Coding
 from cctk.stats.coefficients import Agreement, agreement
@@ -40,7 +40,7 @@ class AgreementReport:
     arms: dict[Arm, ArmAgreement]
     """Both arms, always. One with no ratings has a reason in place of each value."""
     between: dict[str, Estimate]
-    """`xrr_<level>`, and `alpha_<level>_difference`: context minus no context."""
+    """`xrr_<distance>`, and `alpha_<distance>_difference`: context minus no context."""
 
     @property
     def rated_arms(self) -> dict[Arm, ArmAgreement]:
@@ -68,7 +68,7 @@ def agreement_report(
         categories,
         {arm: _in_arm(arms[arm], categories) for arm in ARMS},
         cross_replication(plain, context, categories.values)
-        | alpha_differences(plain, context, categories.values, LEVELS),
+        | alpha_differences(plain, context, categories.values, DISTANCES),
     )
 
 

@@ -16,8 +16,8 @@ from cctk.stats.bootstrap import ratio
 from cctk.stats.labels import Floats
 from cctk.stats.rated import Integers
 
-Level = Literal["nominal", "ordinal", "interval"]
-LEVELS: Final[tuple[Level, ...]] = ("nominal", "ordinal", "interval")
+Distance = Literal["nominal", "ordinal", "interval"]
+DISTANCES: Final[tuple[Distance, ...]] = ("nominal", "ordinal", "interval")
 
 NO_OVERLAP: Final = "no overlap, as no comment has two ratings"
 NO_VARIATION: Final = "no variation, as every rating is the same"
@@ -36,20 +36,20 @@ def by_chance(observed: Floats) -> Floats:
     return pairs / np.maximum(totals.sum(axis=-1) - 1, 1)[..., None, None]
 
 
-def distances(values: Floats, totals: Floats, level: Level) -> Floats:
+def squared_distances(values: Floats, totals: Floats, distance: Distance) -> Floats:
     """Squared distances between categories. Ordinal ones depend on how often each was used."""
-    if level == "nominal":
+    if distance == "nominal":
         return 1 - np.eye(len(values))
-    places = totals.cumsum(axis=-1) - totals / 2 if level == "ordinal" else values
+    places = totals.cumsum(axis=-1) - totals / 2 if distance == "ordinal" else values
     return (places[..., :, None] - places[..., None, :]) ** 2
 
 
-def disagreements(observed: Floats, values: Floats, level: Level) -> tuple[Floats, Floats]:
+def disagreements(observed: Floats, values: Floats, distance: Distance) -> tuple[Floats, Floats]:
     """Do and De, as sums over the matrices: neither is divided by the number of ratings."""
-    apart = distances(values, observed.sum(axis=-1), level)
+    apart = squared_distances(values, observed.sum(axis=-1), distance)
     return (observed * apart).sum(axis=(-2, -1)), (by_chance(observed) * apart).sum(axis=(-2, -1))
 
 
-def alpha(observed: Floats, values: Floats, level: Level) -> Floats:
+def alpha(observed: Floats, values: Floats, distance: Distance) -> Floats:
     """NaN for a matrix with fewer than two categories in use."""
-    return 1 - ratio(*disagreements(observed, values, level))
+    return 1 - ratio(*disagreements(observed, values, distance))

@@ -10,7 +10,7 @@ from typing import Any, Final
 import krippendorff
 import numpy as np
 
-from cctk.stats.alpha import LEVELS, NO_OVERLAP, NO_VARIATION, alpha, coincidences
+from cctk.stats.alpha import DISTANCES, NO_OVERLAP, NO_VARIATION, alpha, coincidences
 from cctk.stats.bootstrap import Sums, Terms, percentile_estimate, profiles, ratio, resampled_sums
 from cctk.stats.categories import Categories
 from cctk.stats.estimate import Estimate
@@ -52,13 +52,14 @@ def agreement(counts: CodeCounts, categories: Categories, if_empty: str = NO_OVE
     n, folded = len(place), categories.fold(distinct)
     sums = resampled_sums(_terms(distinct, categories), np.bincount(place))
     values = _coefficients(sums, n, categories.fold(counts[sizes == 1]).sum(axis=0))
-    for level in LEVELS:
-        values[f"alpha_{level}"] = resampled = alpha(sums["coincidences"], categories.values, level)
+    for distance in DISTANCES:
+        resampled = alpha(sums["coincidences"], categories.values, distance)
+        values[f"alpha_{distance}"] = resampled
         if not np.isnan(resampled[0]):  # The value that is reported is the reference package's.
             resampled[0] = krippendorff.alpha(
                 value_counts=folded[place],
                 value_domain=categories.values,
-                level_of_measurement=level,
+                level_of_measurement=distance,
             )
     reason = NO_VARIATION if n else if_empty
     specific, used = ratio(sums["agreeing"], sums["involving"]).T, (folded[place] > 0).sum(axis=0)

@@ -128,10 +128,12 @@ def test_our_coincidences_give_the_packages_alpha_on_ragged_data(seed):
     code_lists = ragged(random, random.integers(8, 40), random.integers(3, 8), codes)
     scheme, matrix = graded(codes), np.array(code_lists, dtype=float).T
     found = agreement(arm_of(code_lists, scheme).counts, Categories.of(scheme))
-    for level in alpha.LEVELS:
-        reference = pytest.approx(krippendorff.alpha(matrix, level_of_measurement=level), abs=1e-12)
-        assert alpha.alpha(found.coincidences, np.array(codes, dtype=float), level) == reference
-        assert found.coefficients[f"alpha_{level}"].value == reference
+    for distance in alpha.DISTANCES:
+        reference = pytest.approx(
+            krippendorff.alpha(matrix, level_of_measurement=distance), abs=1e-12
+        )
+        assert alpha.alpha(found.coincidences, np.array(codes, dtype=float), distance) == reference
+        assert found.coefficients[f"alpha_{distance}"].value == reference
 
 
 @pytest.mark.parametrize("seed", range(3))
