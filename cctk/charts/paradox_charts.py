@@ -40,7 +40,7 @@ def curves(prevalence: float, accuracy: float, marks: Sequence[Mark]) -> go.Figu
             y=values,
             name=COEFFICIENT_NAMES[key],
             mode="lines",
-            # κ lies on top of α.
+            # κ's curve all but covers α's.
             line={"color": colours[key], "width": 4, "dash": "dot" if "kappa" in key else "solid"},
             hovertemplate="%{y:.3f} at %{x:.1%}",
         )

@@ -9,7 +9,7 @@ from cctk.findings import agreement, features, switches
 from cctk.schemes.scheme import ARMS, CONTEXT, NO_CONTEXT, Arm, Code
 from cctk.services.study import setup
 from cctk.services.study.dataset import Dataset
-from cctk.stats import labels as rules
+from cctk.stats.labels import labels
 from cctk.wording import IN_ARM, count
 
 _SAW = {
@@ -69,8 +69,8 @@ def _arm(data: Dataset, arm: Arm) -> str:
     saw = _SAW_THREAD if arm == CONTEXT and setup.of(data.study).whole_thread else _SAW[arm]
     if not len(sizes := sizes[sizes > 0]):
         labelled = int(data.labels[f"label_{arm}"].notna().sum())
-        labels = f"{count(labelled, 'label')} and " if labelled else ""
-        return f"{name.capitalize()}, {saw}, has {labels}no ratings."
+        given = f"{count(labelled, 'label')} and " if labelled else ""
+        return f"{name.capitalize()}, {saw}, has {given}no ratings."
     who = []
     if (people >= 0).any():
         who.append(count(people[people >= 0].nunique(), "annotator"))
@@ -101,19 +101,19 @@ def _codes(data: Dataset) -> str:
 
 
 def _named(code: Code) -> str:
-    """A scheme that was made from a scale of numbers has no other names for them."""
+    """Such as `2 (Toxic)`, or only `2` where the number is the name, as on a scale of 1 to 5."""
     return code.name if code.name == str(code.code) else f"{code.code} ({code.name})"
 
 
 def _labels(data: Dataset) -> str:
-    scheme, labels = data.study.scheme, data.labels
+    scheme = data.study.scheme
     toxic = " or ".join(str(code.code) for code in scheme.codes if code.meaning == "toxic")
     when = {
         "mean": "its score is strictly above 0.5",
         "median": f"its median code, the lower of two, is {toxic}",
     }
     arms = data.described_arms
-    ties = " and ".join(f"{labels[f'tie_{arm}'].sum():,} {IN_ARM[arm]}" for arm in arms)
+    ties = " and ".join(f"{data.labels[f'tie_{arm}'].sum():,} {IN_ARM[arm]}" for arm in arms)
     rule = (
         f"A comment is labelled toxic{' in an arm' if len(arms) > 1 else ''} when "
         f"{when[scheme.label_rule]}. Ties count as non-toxic ({ties})."
@@ -132,16 +132,16 @@ def _given_labels(data: Dataset) -> list[str]:
     for source, verb in (("import", "imported"), ("adjudication", "adjudicated")):
         given = {arm: data.labels[f"source_{arm}"] == source for arm in ARMS}
         if total := sum(int(of.sum()) for of in given.values()):
-            labels = count(total, f"{verb} label")
-            sentences.append(f"The study uses {labels}{_against_rule(data, given)}.")
+            used = count(total, f"{verb} label")
+            sentences.append(f"The study uses {used}{_against_rule(data, given)}.")
     return sentences
 
 
 def _against_rule(data: Dataset, given: dict[Arm, pd.Series]) -> str:
-    """How far these labels are what their comments' ratings would give."""
+    """The end of a sentence, on how many of these labels their comments' ratings contradict."""
     rated = other = 0
     for arm, chosen in given.items():
-        by_rule = pd.Series(rules.labels(data.counts[arm], data.study.scheme), chosen.index)
+        by_rule = pd.Series(labels(data.counts[arm], data.study.scheme), chosen.index)
         by_rule = by_rule[chosen].dropna()
         rated += len(by_rule)
         other += int((by_rule != data.labels.loc[by_rule.index, f"label_{arm}"]).sum())

@@ -17,7 +17,7 @@ from cctk.stats.rated import Integers, RatedArm
 MOST_RESAMPLED = 100
 """How many of the most active annotators get an interval for α without them."""
 
-_NO_SPREAD = 1e-12  # What rounding leaves of a spread of zero.
+_NO_SPREAD = 1e-12  # A spread below this is zero, but for floating-point error.
 
 
 @dataclass(frozen=True)

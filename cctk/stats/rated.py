@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cctk.schemes.scheme import Scheme
-from cctk.stats import labels as rules
-from cctk.stats.labels import CodeCounts, Floats
+from cctk.stats.labels import CodeCounts, Floats, count_codes, labels
 
 Integers = NDArray[np.int64]
 
@@ -37,17 +36,17 @@ class RatedArm:
         comments: int,
         scheme: Scheme,
         annotators: ArrayLike | None = None,
-        labels: ArrayLike | None = None,
+        given: ArrayLike | None = None,
     ) -> "RatedArm":
         """From each rating's comment and raw code. Labels follow the scheme unless given."""
         rows, codes = np.asarray(rows, np.int64), np.asarray(codes, np.int64)
-        counts = rules.count_codes(rows, codes, comments, scheme)
+        counts = count_codes(rows, codes, comments, scheme)
         return cls(
             rows,
             np.searchsorted(scheme.raw_codes, codes),
             np.full(len(rows), -1) if annotators is None else np.asarray(annotators, np.int64),
             counts,
-            rules.labels(counts, scheme) if labels is None else np.asarray(labels, np.float64),
+            labels(counts, scheme) if given is None else np.asarray(given, np.float64),
         )
 
     @property

@@ -16,8 +16,7 @@ from cctk.schemes.scheme import ARMS, CONTEXT, MEANINGS, NO_CONTEXT, Arm, Scheme
 from cctk.services.study import setup
 from cctk.services.study.ancestors import thread_places
 from cctk.services.study.studies import Study
-from cctk.stats import labels as rules
-from cctk.stats.labels import CodeCounts
+from cctk.stats.labels import CodeCounts, count_codes, distributions, labels, levels, scores, ties
 from cctk.store import dataset_rows
 from cctk.store.dataset_rows import UNKNOWN
 
@@ -32,10 +31,11 @@ class Dataset:
 
     study: Study
     comments: pd.DataFrame
-    """The target comments: `parent_pk` (or `UNKNOWN`), indexed by `comment_pk`."""
+    """The comments to rate: `parent_pk` (or `UNKNOWN`), indexed by `comment_pk`."""
     all_ratings: pd.DataFrame
     """`comment_pk, arm, annotator_pk, code` in order of arrival, parents' ratings included."""
     given: pd.DataFrame
+    """The labels and levels that were imported or adjudicated, by comment, arm and `source`."""
     annotators: pd.DataFrame
     """`name, arm, source, excluded`, indexed by `annotator_pk`."""
     all_marks: pd.DataFrame
@@ -58,7 +58,7 @@ class Dataset:
         return replace(self, all_ratings=self.all_ratings[~dropped], given=self.given[~outdated])
 
     def unadjudicated(self) -> "Dataset":
-        """The same study, as it was before anything was settled."""
+        """The same study, without its adjudicated labels."""
         settled = self.given["source"] == "adjudication"
         return replace(self, given=self.given[~settled]) if settled.any() else self
 
@@ -132,8 +132,8 @@ class Dataset:
     def imported_scores(self) -> pd.DataFrame:
         """One column `score:NAME` for each imported score."""
         with self.study.db.read() as tx:
-            scores = dataset_rows.scores(tx, self.study.pk)
-        return scores.reindex(self.comments.index).rename_axis(columns=None).add_prefix("score:")
+            imported = dataset_rows.scores(tx, self.study.pk)
+        return imported.reindex(self.comments.index).rename_axis(columns=None).add_prefix("score:")
 
     @cached_property
     def threads(self) -> pd.DataFrame:
@@ -187,11 +187,11 @@ class Dataset:
     def _counts_of(self, comment_pks: pd.Index, arm: Arm) -> CodeCounts:
         ratings = self._ratings_of(comment_pks, arm)
         rows, codes = ratings["row"].to_numpy(), ratings["code"].to_numpy()
-        return rules.count_codes(rows, codes, len(comment_pks), self.study.scheme)
+        return count_codes(rows, codes, len(comment_pks), self.study.scheme)
 
     def _derive(self, comment_pks: pd.Index, counts: CodeCounts, arm: Arm) -> pd.DataFrame:
         scheme, total = self.study.scheme, counts.sum(axis=1)
-        label, level = rules.labels(counts, scheme), rules.levels(counts, scheme)
+        label, level = labels(counts, scheme), levels(counts, scheme)
         source = np.where(total > 0, "ratings", "").astype(object)
         # An imported label stands until the comment is complete; an adjudicated one always does.
         for name, stands in (("import", total < self.study.target), ("adjudication", True)):
@@ -203,12 +203,12 @@ class Dataset:
             source[use] = name
         columns = {
             "ratings": total,
-            "score": rules.scores(counts, scheme),
+            "score": scores(counts, scheme),
             "label": label,
             "level": level,
             "source": source,
-            "tie": rules.ties(counts, scheme) & (label == 0) & (source != "adjudication"),
-            **dict(zip(MEANINGS, rules.distributions(counts, scheme).T, strict=True)),
+            "tie": ties(counts, scheme) & (label == 0) & (source != "adjudication"),
+            **dict(zip(MEANINGS, distributions(counts, scheme).T, strict=True)),
         }
         return pd.DataFrame(columns, index=comment_pks)
 
