@@ -4,12 +4,12 @@ import streamlit as st
 
 from cctk.findings import contents
 from cctk.services.study import comment_lists
+from cctk.services.study.selection import Selection
 from cctk.services.workspace.versions import fingerprint
 from cctk.ui import choices
-from cctk.ui.analysis.blocks import show, show_side_by_side
+from cctk.ui.analysis.blocks import show_blocks
 from cctk.ui.analysis.live import live
 from cctk.ui.session import require_study, start_page, stop_empty
-from cctk.ui.text import show_finding
 from cctk.ui.widgets import show_comment, show_table
 from cctk.wording import count
 
@@ -22,15 +22,8 @@ data = current.data
 if data.comments.empty:
     stop_empty(f"{contents.NO_COMMENTS} Import a file of them.", "import_data")
 
-show_finding(contents.summary(data))
-overview, listing = choices.tabs(["Figures", "Comments"], key="dataset_tab")
 
-with overview:
-    for row in current.computed("dataset figures", lambda: contents.figures(data)):
-        show_side_by_side(*row)
-    show(contents.table(data))
-
-with listing:
+def list_comments() -> None:
     search = choices.kept(
         st.text_input,
         "Search ids, comments, parents and titles",
@@ -61,3 +54,6 @@ with listing:
     )
     for _, comment in shown.iloc[event.selection.rows].iterrows():
         show_comment(comment["text"], comment["parent"], comment["title"])
+
+
+show_blocks(contents.FINDING.blocks(current.selected(Selection())), {"comments": list_comments})

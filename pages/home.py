@@ -4,6 +4,7 @@ import streamlit as st
 
 from cctk.findings.contents import subject
 from cctk.services import overview
+from cctk.services.study.selection import Selection
 from cctk.services.transfer import cat
 from cctk.ui import home
 from cctk.ui.analysis.live import live
@@ -23,13 +24,23 @@ else:
     show_sample_notice(study)
     if study.origin == cat.ORIGIN:
         st.caption(cat.CREDIT)
-    data = live(study).data
-    if len(data.comments):
-        st.write(subject(data))
-    counts = overview.of(data)
-    home.steps(counts)
+    current = live(study)
+    counts = overview.of(current.data)
+    left, right = st.columns([3, 2])
+    with left:
+        if counts.comments:
+            st.write(subject(current.data))
+        home.counts(counts)
+    if viewer.can_change:
+        with right:
+            home.next_step(current.data, counts.runs)
+    place_for_answers = st.container()
     rerun_on_change(partial(overview.finished_runs, study), counts.runs)
 
 if viewer.can_change:
     st.subheader("Start another study" if study else "Start a study", anchor=False)
     home.choices(is_first=study is None)
+
+if study:  # Last, so that the rest of the page does not wait for the statistics.
+    with place_for_answers:
+        home.answers_so_far(current.selected(Selection()), counts.runs)

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from cctk.exports import report
-from cctk.findings import methods
+from cctk.findings import answers, methods
 from cctk.findings.contents import NO_COMMENTS
 from cctk.services.study.selection import Selection
-from cctk.ui.analysis.blocks import show
+from cctk.ui.analysis.blocks import show_blocks
 from cctk.ui.analysis.live import live
 from cctk.ui.choices import kept
 from cctk.ui.session import require_study, start_page, stop_empty
@@ -35,7 +35,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         )
 
 st.subheader("Findings", anchor=False)
-show(*report.headlines(current.selected(Selection())))
+show_blocks(answers.headlines(current.selected(Selection())))
 st.subheader("Methods", anchor=False)
 st.caption("Filled in from this study, to copy into a paper.")
 st.code("\n\n".join(methods.paragraphs(current.data)), language=None, wrap_lines=True)

@@ -1,5 +1,7 @@
 """Figures of agreement."""
 
+from collections.abc import Sequence
+
 import plotly.graph_objects as go
 
 from cctk.charts import theme
@@ -11,10 +13,10 @@ from cctk.stats.bootstrap import ratio
 from cctk.stats.coefficients import COEFFICIENT_NAMES
 
 
-def coefficients(report: AgreementReport) -> go.Figure:
+def coefficients(report: AgreementReport, subsets: Sequence[str]) -> go.Figure:
     """A panel for each subset. Variance is left to the table, as it runs the other way."""
     keys = [key for key in COEFFICIENT_NAMES if key != "variance"]
-    titles = list(SUBSET_NAMES.values())
+    titles = [f"{SUBSET_NAMES[subset]} comments" for subset in subsets]
     figure = theme.figure(height=400, margin_t=70, legend_y=1.1)
     figure.set_subplots(
         1, len(titles), shared_yaxes=True, shared_xaxes="all", subplot_titles=titles
@@ -22,12 +24,13 @@ def coefficients(report: AgreementReport) -> go.Figure:
     arms = report.rated_arms
     for order, (arm, found) in enumerate(arms.items()):
         places = [row + 0.3 * (order - (len(arms) - 1) / 2) for row in range(len(keys))]
-        for column, subset in enumerate(found.subsets.values(), start=1):
-            estimates = [subset.coefficients[key] for key in keys]
+        for column, subset in enumerate(subsets, start=1):
+            estimates = [found.subsets[subset].coefficients[key] for key in keys]
             legend = {"name": ARM_NAMES[arm], "legendgroup": arm, "showlegend": column == 1}
             figure.add_trace(points(estimates, places, theme.ARM_COLOURS[arm], **legend), 1, column)
     figure.update_annotations(font_size=14)
     figure.update_xaxes(zeroline=True, zerolinecolor=theme.REFERENCE, showgrid=True)
+    figure.update_xaxes(rangemode="tozero")
     return figure.update_yaxes(
         tickvals=list(range(len(keys))),
         ticktext=[COEFFICIENT_NAMES[key] for key in keys],

@@ -1,17 +1,15 @@
 """`cctk agreement`, `switches`, `tag` and `report`."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cctk.cli.arguments import AsJson, StudyName, open_study, pairs
-from cctk.cli.output import print_json, print_table, print_text, save_text, tell
+from cctk.cli.output import print_blocks, print_json, save_text, tell
 from cctk.errors import InputError
 
 if TYPE_CHECKING:
-    from cctk.findings.document import Block
     from cctk.services.study.selection import Selected
     from cctk.stats.categories import Coding
 
@@ -36,7 +34,9 @@ Where = Annotated[
 @app.command()
 def agreement(
     study: StudyName,
-    raw_codes: Annotated[bool, typer.Option("--raw-codes", help="Do not clip codes.")] = False,
+    raw_codes: Annotated[
+        bool, typer.Option("--raw-codes", help="Keep apart the codes that the scheme merges.")
+    ] = False,
     by_annotator: Annotated[
         bool, typer.Option("--by-annotator", help="Also compare each annotator with the rest.")
     ] = False,
@@ -47,26 +47,17 @@ def agreement(
     as_json: AsJson = False,
 ) -> None:
     """How far annotators agree, in each arm and between them, and on each feature."""
-    from cctk.findings import agreement as findings
-    from cctk.findings import annotators, contents, features
+    from cctk.findings import agreement, annotators, features
 
     selected = _select(study, minimum, without, only, where, raw_codes)
-    report, groups = selected.agreement, annotators.groups(selected) if by_annotator else []
     if as_json:
-        people = {"annotators": {group.arm: group.to_json() for group in groups}}
-        questions = {arm: found.to_json() for arm, found in selected.questions.items()}
-        graded = {"questions": questions} if selected.data.study.scheme.is_graded else {}
-        print_json(report.to_json() | graded | (people if by_annotator else {}))
+        document = agreement.FINDING.to_json(selected) | features.FINDING.to_json(selected)
+        print_json(document | (annotators.to_json(selected) if by_annotator else {}))
         return
-    _print(findings.summary(report, selected.data.arms))
-    if report.has_overlap:
-        _print([contents.completeness(selected.data), *findings.tables(selected)])
-    for arm in features.of(selected):
-        _print([*arm.summary(), *arm.agreement(), *arm.by_level()])
-    for group in groups:
-        _print([annotators.summary(group), annotators.table(group)])
-    if by_annotator and not groups:
-        _print([annotators.NOBODY_KNOWN])
+    print_blocks(agreement.FINDING.blocks(selected))
+    print_blocks(features.FINDING.blocks(selected))
+    if by_annotator:
+        print_blocks(annotators.blocks(selected, named=True))
 
 
 @app.command()
@@ -79,21 +70,13 @@ def switches(
     as_json: AsJson = False,
 ) -> None:
     """Whether context changed labels and scores by more than noise would."""
-    from cctk.findings import switches as findings
-    from cctk.findings.switch_summary import summary
-    from cctk.services.study import tags
-    from cctk.services.study.switched import switched, tag_counts
+    from cctk.findings.switches import FINDING
 
     selected = _select(study, minimum, without, only, where)
-    report, causes = selected.switches, tag_counts(switched(selected), tags.of(selected.data.study))
     if as_json:
-        print_json(report.to_json() | {"tags": causes.set_index("tag").to_dict("index")})
-        return
-    _print(summary(report))
-    if report.compared:
-        _print([findings.label_table(report), findings.effect_table(report)])
-    if len(causes):
-        _print([findings.tag_table(causes)])
+        print_json(FINDING.to_json(selected))
+    else:
+        print_blocks(FINDING.blocks(selected))
 
 
 @app.command()
@@ -141,15 +124,3 @@ def _select(
     coding: Coding = "raw" if raw_codes else "clipped"
     selection = Selection(minimum, tuple(without or ()), tuple(only or ()), values, coding)
     return select(dataset.load(open_study(study)), selection)
-
-
-def _print(blocks: "Iterable[Block]") -> None:
-    from cctk.findings.document import Caution, Figure, Table
-
-    for block in blocks:
-        if isinstance(block, Table):
-            print_text(block.title)
-            print_table(block.frame)
-            print_text(f"{block.note}\n" if block.note else "")
-        elif not isinstance(block, Figure):
-            print_text(f"Caution: {block.text}\n" if isinstance(block, Caution) else f"{block}\n")

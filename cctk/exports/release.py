@@ -6,10 +6,9 @@ import pandas as pd
 
 from cctk.bundles import release_file
 from cctk.errors import ConflictError, InputError
-from cctk.exports import report
-from cctk.findings import methods
+from cctk.findings import answers, methods
 from cctk.findings.contents import subject
-from cctk.findings.document import Caution
+from cctk.findings.document import Caution, Lead
 from cctk.models.config import RunConfig
 from cctk.services.annotation import documents
 from cctk.services.runs import run_queue, runs
@@ -78,8 +77,12 @@ def _folds(study: Study) -> tuple[pd.DataFrame, str]:
 
 
 def _findings(selected: Selected) -> list[str]:
-    """The report's own, so that each figure comes with its cautions."""
-    return [
-        f"Caution: {block.text}" if isinstance(block, Caution) else str(block)
-        for block in report.headlines(selected)
-    ]
+    """The report's headlines, so that each figure comes with its cautions."""
+    lines = []
+    for block in answers.headlines(selected):
+        match block:
+            case Caution(text):
+                lines.append(f"Caution: {text}")
+            case str(text) | Lead(text):
+                lines.append(text)
+    return lines

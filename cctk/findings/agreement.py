@@ -1,12 +1,16 @@
 """How far annotators agree."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 
 from cctk.charts import agreement_charts
-from cctk.findings.document import Block, Caution, Figure, Table
-from cctk.schemes.scheme import ARM_NAMES, ARMS, Arm
+from cctk.findings import features
+from cctk.findings.contents import completeness
+from cctk.findings.document import Blocks, Caution, Figure, Folded, Lead, Link, Note, Only, Table
+from cctk.findings.finding import Finding, Part
+from cctk.schemes.scheme import ARM_NAMES, Arm
 from cctk.services.study.comment_lists import most_disputed, readable
 from cctk.services.study.dataset import Dataset
 from cctk.services.study.selection import Selected
@@ -31,6 +35,12 @@ _BETWEEN_ARMS = (
     "one rating from each arm. For it and for differences in α, resamples are paired across arms."
 )
 
+_BARS = "Bars are 95% intervals. A statistic that is undefined has no mark."
+_WITHIN_A_CLASS = (
+    "Expect α and κ near or below 0 here: choosing comments by their own label takes away the "
+    "differences between comments that these coefficients measure agreement against."
+)
+
 _HIGH_AGREEMENT = 0.75
 _LOW_ALPHA = 0.667  # Krippendorff's lowest value for even tentative conclusions.
 
@@ -44,43 +54,50 @@ def has_two_arms(data: Dataset) -> bool:
     return all(counts.any() for counts in data.counts.values())
 
 
-def summary(report: AgreementReport, arms: Sequence[Arm] = ARMS) -> list[Block]:
+def summary(selected: Selected) -> Blocks:
     """The finding, why it may look odd, and what limits it."""
+    report = selected.agreement
     if not report.rated_arms:
-        return [NO_RATINGS]
-    headline = " ".join([*(_of_arm(report, arm) for arm in arms), _difference(report)])
+        return [Lead(NO_RATINGS)]
+    sentences = [*(_of_arm(report, arm) for arm in selected.data.arms), _difference(report)]
     explanations = [text for arm in report.rated_arms if (text := _paradox(report, arm))]
-    return [headline.strip(), *explanations[:1], *_few_toxic(report)]
+    return [Lead(" ".join(sentences).strip()), *explanations[:1], *_few_toxic(report)]
 
 
-def figure(report: AgreementReport) -> Figure:
-    note = "Bars are 95% intervals. A statistic that is undefined has no mark."
+def _coefficients(selected: Selected) -> Blocks:
+    report = selected.agreement
     first, *others = report.rated_arms
     title = "Agreement in each arm" if others else f"Agreement {IN_ARM[first]}"
-    return Figure(title, agreement_charts.coefficients(report), note)
+    yield Figure(title, partial(agreement_charts.coefficients, report, ["all"]), _BARS)
+    note = (
+        "On all comments, with 95% intervals; n counts comments. The answers compared are: "
+        f"{'; '.join(report.categories.names)}."
+    )
+    yield Table("Agreement table", _table(report, ["all"]).drop(columns="Comments"), note)
+    yield Note(completeness(selected.data))
+    yield Folded("Non-toxic and toxic comments apart", _subsets(report))
+    yield Link("paradox", "See how agreement can be high while α is low")
 
 
-def table(report: AgreementReport) -> Table:
-    rows = [
-        {"Comments": subset_name, "Statistic": name}
+def _subsets(report: AgreementReport) -> Blocks:
+    subsets = ["non_toxic", "toxic"]
+    draw = partial(agreement_charts.coefficients, report, subsets)
+    yield Figure("Agreement within each class", draw, f"{_BARS} {_WITHIN_A_CLASS}")
+    yield Table("Agreement within each class, in numbers", _table(report, subsets), _WITHIN_A_CLASS)
+
+
+def _table(report: AgreementReport, subsets: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"Comments": SUBSET_NAMES[subset], "Statistic": name}
         | _side_by_side(
             {arm: of.subsets[subset].coefficients[key] for arm, of in report.rated_arms.items()}
         )
-        for subset, subset_name in SUBSET_NAMES.items()
+        for subset in subsets
         for key, name in COEFFICIENT_NAMES.items()
-    ]
-    merges = len(report.categories.values) < len(report.categories.of_code)
-    codings = {"clipped": "clipped codes", "raw": "raw codes", "binary": "toxic or not"}
-    codes = codings[report.coding if merges else "raw"]
-    note = (
-        f"On {codes}, with 95% intervals; n counts comments. Expect α and κ near or "
-        "below 0 in the non-toxic and toxic rows: choosing comments by their own label takes away "
-        "the differences between comments that these coefficients measure agreement against."
     )
-    return Table("Agreement table", pd.DataFrame(rows), note)
 
 
-def between_table(selected: Selected) -> Table:
+def _between(selected: Selected) -> Blocks:
     names = {
         **{f"alpha_{each}_difference": f"Difference in α {each}" for each in DISTANCES},
         "xrr_nominal": "xRR nominal",
@@ -94,51 +111,42 @@ def between_table(selected: Selected) -> Table:
     )
     if selected.data.people_in_both_arms:
         note += " Where one person rated a comment in both arms, xRR counts that pair too."
-    return Table("Between the arms", pd.DataFrame(rows, columns=["Statistic", "Value", "n"]), note)
+    yield Table("Between the arms", pd.DataFrame(rows, columns=["Statistic", "Value", "n"]), note)
 
 
-def tables(selected: Selected) -> list[Table]:
-    between = [between_table(selected)] if has_two_arms(selected.data) else []
-    return [table(selected.agreement), *between, specific_table(selected.agreement)]
-
-
-def specific_table(report: AgreementReport) -> Table:
-    rows = [
-        {"Code": name}
-        | _side_by_side(
-            {arm: found.subsets["all"].specific[name] for arm, found in report.rated_arms.items()}
-        )
-        for name in report.categories.names
-    ]
-    note = "When one annotator gives this code, the share of the others who give it too."
-    return Table("Agreement on each code", pd.DataFrame(rows), note)
-
-
-def coincidence_figure(report: AgreementReport) -> Figure:
+def _codes(selected: Selected) -> Blocks:
+    report = selected.agreement
+    names = report.categories.names
+    arms = {arm: found.subsets["all"] for arm, found in report.rated_arms.items()}
     note = (
         "How often two ratings of one comment had these codes, weighted so that each rating counts "
         "once. Agreement is on the diagonal. Colour shows the share of the row."
     )
-    return Figure("Coincidence matrix", agreement_charts.coincidences(report), note)
-
-
-def coincidence_table(report: AgreementReport) -> Table:
-    names = report.categories.names
-    rows = [
+    yield Figure("Coincidence matrix", partial(agreement_charts.coincidences, report), note)
+    cells = [
         (ARM_NAMES[arm], name, *row.round(2))
-        for arm, found in report.rated_arms.items()
-        for name, row in zip(names, found.subsets["all"].coincidences, strict=True)
+        for arm, found in arms.items()
+        for name, row in zip(names, found.coincidences, strict=True)
     ]
-    return Table("Coincidences", pd.DataFrame(rows, columns=["Arm", "Code", *names]))
+    matrix = Table("Coincidences", pd.DataFrame(cells, columns=["Arm", "Code", *names]))
+    yield Folded("The matrix in numbers", [matrix])
+    rows = [
+        {"Code": name} | _side_by_side({arm: found.specific[name] for arm, found in arms.items()})
+        for name in names
+    ]
+    note = "When one annotator gives this code, the share of the others who give it too."
+    yield Table("Agreement on each code", pd.DataFrame(rows), note)
 
 
-def disputed_table(selected: Selected, arm: Arm) -> Block:
-    disputed = readable(most_disputed(selected, arm))
-    if disputed.empty:
-        return f"{IN_ARM[arm].capitalize()}, no two ratings of one comment differ."
-    frame = disputed[["ratings", "variance", "pairwise", "text", "parent", "comment_id"]].round(2)
-    note = "Ratings are raw codes. Double-click a text to read it whole."
-    return Table(f"The most disputed comments {IN_ARM[arm]}", frame, note)
+def _disputed(selected: Selected) -> Blocks:
+    columns = ["ratings", "variance", "pairwise", "text", "parent", "comment_id"]
+    note = "Ratings are the codes as they were given. Double-click a text to read it whole."
+    for arm in selected.agreement.rated_arms:
+        disputed = readable(most_disputed(selected, arm))[columns]
+        if disputed.empty:
+            yield f"{IN_ARM[arm].capitalize()}, no two ratings of one comment differ."
+        yield Table(f"The most disputed comments {IN_ARM[arm]}", disputed, note)
+    yield Link("adjudicate", "Settle the disagreements")
 
 
 def _side_by_side(estimates: dict[Arm, Estimate]) -> dict[str, object]:
@@ -212,3 +220,21 @@ def too_few_toxic(toxic: dict[Arm, int]) -> list[Caution]:
         "likely to be toxic before you draw a conclusion."
     )
     return [Caution(text)] if few else []
+
+
+FINDING = Finding(
+    "agreement",
+    summary,
+    has_details=lambda selected: selected.agreement.has_overlap,
+    parts=[
+        Part("Coefficients", _coefficients, lambda selected: selected.agreement.to_json()),
+        Part("Between the arms", _between, applies=lambda selected: has_two_arms(selected.data)),
+        Part(
+            "Each question",  # The command and the report have it from `features.FINDING`.
+            lambda selected: [Only(("page",), features.on_each_question(selected))],
+            applies=lambda selected: selected.data.study.scheme.is_graded,
+        ),
+        Part("Code by code", _codes),
+        Part("Disputed comments", lambda selected: [Only(("page",), _disputed(selected))]),
+    ],
+)

@@ -1,11 +1,13 @@
 """How each annotator of an arm compares with the others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from cctk.charts import annotator_charts
-from cctk.findings.document import Figure, Table
+from cctk.findings.document import Blocks, Figure, Lead, Only, Row, Table, Tabs
 from cctk.schemes.scheme import ARM_NAMES, Arm
 from cctk.services.study.selection import Selected
 from cctk.stats.annotator_reports import Habits, annotator_habits, pair_agreement
@@ -37,38 +39,65 @@ class Group:
     names: list[str]
     habits: list[Habits]
     pairs: list[list[Estimate]]
-    """Among the first `MOST_PAIRED`."""
+    """Each pair's agreement, among the first `MOST_PAIRED`."""
     alpha: Estimate
 
     @property
     def has_overlap(self) -> bool:
         return any(own.severity.n for own in self.habits)
 
-    def to_json(self) -> list[dict[str, object]]:
+
+def blocks(selected: Selected, *, named: bool) -> Blocks:
+    """A tab for each arm whose annotators are known."""
+    if found := groups(selected, named=named):
+        yield Tabs("annotators_tab", {ARM_NAMES[group.arm]: _blocks(group) for group in found})
+        yield Only(("report",), [METHOD])
+    else:
+        yield Only(("terminal",), [NOBODY_KNOWN])
+
+
+def to_json(selected: Selected) -> dict[str, Any]:
+    def people(group: Group) -> list[dict[str, object]]:
         return [
             {"name": name, "ratings": own.ratings}
             | {key: estimate.to_json() for key, estimate in own.estimates.items()}
-            for name, own in zip(self.names, self.habits, strict=True)
+            for name, own in zip(group.names, group.habits, strict=True)
         ]
+
+    return {"annotators": {group.arm: people(group) for group in groups(selected)}}
 
 
 def groups(selected: Selected, *, named: bool = True) -> list[Group]:
     """One for each arm whose annotators are known. Unless `named`, they are only numbered."""
-    categories, found = selected.categories, []
+    if named:
+        return selected.once(_named_groups)
+    numbered = []
     numbers: dict[int, int] = {}
-    for arm, rated in selected.arms.items():
-        if not (habits := annotator_habits(rated, categories)):
-            continue
-        people = [own.annotator for own in habits]
-        if not selected.data.people_in_both_arms:  # Or else a person keeps their number.
+    for group in selected.once(_named_groups):
+        if not selected.data.people_in_both_arms:  # Otherwise a person has one number in both.
             numbers.clear()
-        names = [f"Annotator {numbers.setdefault(pk, len(numbers) + 1)}" for pk in people]
-        if named:
+        own = [numbers.setdefault(each.annotator, len(numbers) + 1) for each in group.habits]
+        numbered.append(replace(group, names=[f"Annotator {number}" for number in own]))
+    return numbered
+
+
+def _named_groups(selected: Selected) -> list[Group]:
+    categories, found = selected.categories, []
+    for arm, rated in selected.arms.items():
+        if habits := annotator_habits(rated, categories):
+            people = [own.annotator for own in habits]
             names = list(selected.data.annotators.loc[people, "name"])
-        pairs = pair_agreement(rated, categories, people[:MOST_PAIRED])
-        alpha = selected.agreement.arms[arm].subsets["all"].coefficients["alpha_interval"]
-        found.append(Group(arm, names, habits, pairs, alpha))
+            pairs = pair_agreement(rated, categories, people[:MOST_PAIRED])
+            alpha = selected.agreement.arms[arm].subsets["all"].coefficients["alpha_interval"]
+            found.append(Group(arm, names, habits, pairs, alpha))
     return found
+
+
+def _blocks(group: Group) -> Blocks:
+    yield Lead(summary(group))
+    if group.has_overlap:
+        yield Row([_severity_figure(group), _pair_figure(group)])
+    yield _table(group)
 
 
 def summary(group: Group) -> str:
@@ -82,7 +111,7 @@ def summary(group: Group) -> str:
         return f"{start} Nobody shares {enough}, so nobody can be called harsher or milder."
     if len(judged) < len(everyone):
         start += f" Only the {len(judged):,} who shared {enough} can be judged."
-    # Among many people some seem extreme by chance, so the test's level is shared out.
+    # Among many people some seem extreme by chance, so the 5% is divided among them.
     clear = {name: own for name, own in judged.items() if own.severity_p < 0.05 / len(judged)}
     if not clear:
         return f"{start} Nobody is harsher or milder than the rest by more than chance would give."
@@ -99,25 +128,25 @@ def _clearest(people: dict[str, Habits], word: str, sign: int) -> list[str]:
     return [f"{name} is most clearly {word} than the rest, with severity {severity}."]
 
 
-def severity_figure(group: Group) -> Figure:
+def _severity_figure(group: Group) -> Figure:
     severities = [own.severity for own in group.habits[:MOST_DRAWN]]
-    figure = annotator_charts.severities(group.names[:MOST_DRAWN], severities, group.arm)
+    draw = partial(annotator_charts.severities, group.names[:MOST_DRAWN], severities, group.arm)
     note = "Right of the line is harsher than the others on the same comments."
     note += _cut(group, MOST_DRAWN)
-    return Figure(f"Severity: {ARM_NAMES[group.arm].lower()}", figure, note)
+    return Figure(f"Severity: {ARM_NAMES[group.arm].lower()}", draw, note)
 
 
-def pair_figure(group: Group) -> Figure:
-    figure = annotator_charts.pairs(group.names[:MOST_PAIRED], group.pairs, group.arm)
+def _pair_figure(group: Group) -> Figure:
+    draw = partial(annotator_charts.pairs, group.names[:MOST_PAIRED], group.pairs, group.arm)
     note = (
         "The share of their shared comments on which two people gave the same code. Columns are "
         "numbered as the rows are. Point at a cell for its n and interval; a blank one has no "
         f"shared comment.{_cut(group, MOST_PAIRED)}"
     )
-    return Figure(f"Agreement of pairs: {ARM_NAMES[group.arm].lower()}", figure, note)
+    return Figure(f"Agreement of pairs: {ARM_NAMES[group.arm].lower()}", draw, note)
 
 
-def table(group: Group) -> Table:
+def _table(group: Group) -> Table:
     rows = [
         {
             "Annotator": name,

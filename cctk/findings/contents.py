@@ -1,12 +1,16 @@
 """What is in a study: its comments, their classes and their ratings."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 from cctk.charts import dataset_charts
-from cctk.findings.document import Block, Figure, Table
+from cctk.findings.document import Block, Blocks, Figure, Lead, Row, Slot, Table
+from cctk.findings.finding import Finding, Part
 from cctk.schemes.scheme import ARM_NAMES, CONTEXT, MEANINGS, NO_CONTEXT, Arm
 from cctk.services.study.dataset import Dataset
+from cctk.services.study.selection import Selected
 from cctk.wording import IN_ARM, count, percent
 
 NO_COMMENTS = "This study has no comments yet."
@@ -54,26 +58,22 @@ def completeness(data: Dataset) -> str:
     )
 
 
-def table(data: Dataset) -> Table:
-    columns = {ARM_NAMES[arm]: _tally(data, arm) for arm in data.arms}
+def _figures(selected: Selected) -> Blocks:
+    """The thesis's figures, each replaced by a reason where the study lacks its data."""
+    data = selected.data
+    if labelled := {arm: data.labels[f"label_{arm}"] for arm in data.labelled_arms}:
+        draw = partial(dataset_charts.classes, {arm: _classes(of) for arm, of in labelled.items()})
+        title = "Classes in each arm" if len(labelled) > 1 else "Classes"
+        yield Row([Figure(title, draw), _lengths(data)])
+        yield rating_counts(data)
+        if NO_CONTEXT in data.arms:
+            yield _of_parents(data, labelled)
+    else:
+        yield _lengths(data)
+        yield "Classes cannot be drawn, because no comment has a label."
+    counts = pd.DataFrame({ARM_NAMES[arm]: _tally(data, arm) for arm in data.arms})
     note = "" if data.all_ratings.empty else "A tie is counted as non-toxic."
-    return Table("Counts", pd.DataFrame(columns).rename_axis("Count").reset_index(), note)
-
-
-def figures(data: Dataset) -> list[list[Block]]:
-    """The thesis's figures in rows, each replaced by a reason where the study lacks its data."""
-    labelled = {arm: data.labels[f"label_{arm}"] for arm in data.labelled_arms}
-    if not labelled:
-        return [[_lengths(data)], ["Classes cannot be drawn, because no comment has a label."]]
-    classes = dataset_charts.classes({arm: _classes(of) for arm, of in labelled.items()})
-    return [
-        [
-            Figure("Classes in each arm" if len(labelled) > 1 else "Classes", classes),
-            _lengths(data),
-        ],
-        [_rating_counts(data)],
-        *([_of_parents(data, labelled)] if NO_CONTEXT in data.arms else []),
-    ]
+    yield Table("Counts", counts.rename_axis("Count").reset_index(), note)
 
 
 def _tally(data: Dataset, arm: Arm) -> dict[str, int]:
@@ -115,32 +115,28 @@ def _lengths(data: Dataset) -> Block:
     )
     if not present:
         return "Lengths cannot be drawn, because the comments' texts are withheld."
-    return Figure(
-        f"Lengths of {' and '.join(present).lower()}", dataset_charts.lengths(present), note
-    )
+    title = f"Lengths of {' and '.join(present).lower()}"
+    return Figure(title, partial(dataset_charts.lengths, present), note)
 
 
-def _of_parents(data: Dataset, labelled: dict[Arm, pd.Series]) -> list[Block]:
+def _of_parents(data: Dataset, labelled: dict[Arm, pd.Series]) -> Block:
     parents = data.parent_labels
     if parents.isna().all():
-        return ["Classes of parents cannot be drawn, because no parent was rated without context."]
+        return "Classes of parents cannot be drawn, because no parent was rated without context."
     distinct = parents[~data.comments["parent_pk"].duplicated()]
     by_parent = {
         arm: [_classes(labels[parents == parent]) for parent in (0, 1)]
         for arm, labels in labelled.items()
     }
     note = "A parent's label comes from its ratings without context."
-    return [
-        Figure(
-            "Classes of parents", dataset_charts.classes({NO_CONTEXT: _classes(distinct)}), note
-        ),
-        Figure(
-            "The comment's class by its parent's", dataset_charts.classes_by_parent(by_parent), note
-        ),
-    ]
+    figures = {
+        "Classes of parents": partial(dataset_charts.classes, {NO_CONTEXT: _classes(distinct)}),
+        "The comment's class by its parent's": partial(dataset_charts.classes_by_parent, by_parent),
+    }
+    return Row([Figure(title, draw, note) for title, draw in figures.items()])
 
 
-def _rating_counts(data: Dataset) -> Block:
+def rating_counts(data: Dataset) -> Block:
     meanings = np.array([code.meaning for code in data.study.scheme.codes])
     tallies = {
         meaning: {
@@ -153,4 +149,13 @@ def _rating_counts(data: Dataset) -> Block:
     }
     if not any(tallies.values()):
         return "Comments cannot be drawn by their ratings, because their labels came without any."
-    return Figure("Comments by their number of each rating", dataset_charts.rating_counts(tallies))
+    draw = partial(dataset_charts.rating_counts, tallies)
+    return Figure("Comments by their number of each rating", draw)
+
+
+FINDING = Finding(
+    "dataset",
+    lambda selected: [Lead(summary(selected.data))],
+    has_details=lambda selected: not selected.data.comments.empty,
+    parts=[Part("Figures", _figures), Part("Comments", lambda selected: [Slot("comments")])],
+)

@@ -1,11 +1,15 @@
 """Agreement on toxic-or-not, the level and each feature, and where features occur."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from cctk.charts import feature_charts
-from cctk.findings.document import Block, Figure, Table
+from cctk.findings.document import Block, Blocks, Figure, Lead, Only, Table
+from cctk.findings.finding import Finding, Part
 from cctk.schemes.scheme import Arm, Scheme
 from cctk.services.study.selection import Selected
 from cctk.stats.coefficients import COEFFICIENT_NAMES, Agreement
@@ -16,8 +20,8 @@ NO_FEATURES = "No comment has its features marked yet."
 
 AGREEMENT_METHOD = (
     "Agreement on toxic-or-not, on the level and on each feature is computed from the original "
-    "ratings, never from adjudicated ones; for a question with two answers, α is the same at every "
-    "level of measurement."
+    "ratings, never from adjudicated ones; for a question with two answers, nominal, ordinal and "
+    "interval α are the same."
 )
 SHARES_METHOD = (
     "A comment's final level and features are the adjudicated ones, or else its median code and "
@@ -30,16 +34,12 @@ _COEFFICIENTS = ("pairwise", "alpha_nominal", "alpha_ordinal", "gwet_ac1")
 
 
 @dataclass(frozen=True)
-class Findings:
+class _InArm:
     """One arm's report, in words, tables and figures."""
 
     arm: Arm
     scheme: Scheme
     report: QuestionReport
-
-    def blocks(self) -> list[Block]:
-        """Everything that the arm has the data for."""
-        return [*self.summary(), *self.agreement(), *self.by_level(), *self.together()]
 
     def summary(self) -> list[str]:
         sentences = [self._on_agreement(), self._on_features()]
@@ -63,7 +63,7 @@ class Findings:
             )
         title = f"Agreement on each question ({IN_ARM[self.arm]})"
         return [
-            Figure(title, feature_charts.agreement(questions, self.arm), note),
+            Figure(title, partial(feature_charts.agreement, questions, self.arm), note),
             Table(f"{title}, in numbers", pd.DataFrame(rows)),
         ]
 
@@ -81,7 +81,7 @@ class Findings:
         title = f"Features by level ({IN_ARM[self.arm]})"
         note = "The share of the comments at each level that have the feature."
         return [
-            Figure(title, feature_charts.shares(rows, columns, self.arm), note),
+            Figure(title, partial(feature_charts.shares, rows, columns, self.arm), note),
             Table(f"{title}, in numbers", pd.DataFrame(cells, columns=["Feature", *columns])),
         ]
 
@@ -107,7 +107,7 @@ class Findings:
         title = f"Features that occur together ({IN_ARM[self.arm]})"
         note = "Of the comments that have the row's feature, the share that have the column's too."
         return [
-            Figure(title, feature_charts.shares(rows, list(rows), self.arm), note),
+            Figure(title, partial(feature_charts.shares, rows, list(rows), self.arm), note),
             Table(f"{title}, in numbers", frame, "By the interval's lower end, the surest first."),
         ]
 
@@ -142,6 +142,47 @@ class Findings:
         return self.scheme.features[self.scheme.feature_names.index(name)].title
 
 
-def of(selected: Selected) -> list[Findings]:
+def _arms(selected: Selected) -> list[_InArm]:
     scheme = selected.data.study.scheme
-    return [Findings(arm, scheme, report) for arm, report in selected.questions.items()]
+    return [_InArm(arm, scheme, report) for arm, report in selected.questions.items()]
+
+
+def _summary(selected: Selected) -> Blocks:
+    sentences = [sentence for arm in _arms(selected) for sentence in arm.summary()]
+    return [*map(Lead, sentences[:2]), *sentences[2:]]
+
+
+def _of_each_arm(selected: Selected, of: Callable[[_InArm], Blocks], if_none: str) -> Blocks:
+    blocks = [block for arm in _arms(selected) for block in of(arm)]
+    yield from blocks or [Only(("page",), [if_none])]
+
+
+def _by_level(selected: Selected) -> Blocks:
+    return _of_each_arm(selected, _InArm.by_level, NO_FEATURES)
+
+
+def _together(selected: Selected) -> Blocks:
+    blocks = _of_each_arm(selected, _InArm.together, "No comment has two features.")
+    yield Only(("page", "report"), blocks)
+
+
+def on_each_question(selected: Selected) -> Blocks:
+    return _of_each_arm(selected, _InArm.agreement, "Agreement needs two ratings of one comment.")
+
+
+def _to_json(selected: Selected) -> dict[str, Any]:
+    if not selected.data.study.scheme.is_graded:
+        return {}
+    return {"questions": {arm: found.to_json() for arm, found in selected.questions.items()}}
+
+
+FINDING = Finding(
+    "features",
+    _summary,
+    has_details=lambda selected: bool(selected.questions),
+    parts=[
+        Part("By level", _by_level),
+        Part("Together", _together),
+        Part("Agreement", on_each_question, _to_json),
+    ],
+)

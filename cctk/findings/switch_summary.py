@@ -3,7 +3,7 @@
 import math
 
 from cctk.findings.agreement import too_few_toxic
-from cctk.findings.document import Block, Caution
+from cctk.findings.document import Block, Caution, Lead
 from cctk.schemes.scheme import CONTEXT, NO_CONTEXT, Arm
 from cctk.stats.estimate import Estimate
 from cctk.stats.switch_reports import NOT_COMPARED, SwitchReport
@@ -18,14 +18,15 @@ TOO_NARROW = (
 def summary(report: SwitchReport) -> list[Block]:
     """The two main findings first, and cautions last."""
     if not report.compared:
-        return [f"The effect of context is undefined, because {NOT_COMPARED}."]
+        return [Lead(f"The effect of context is undefined, because {NOT_COMPARED}.")]
     if not report.shift.mean.n:
-        return [_labels(report), *_without_ratings()]
+        return [Lead(_labels(report)), *_without_ratings()]
+    findings: list[Block] = [Lead(_shift(report))]
     if report.follows_ratings:
-        findings = [_shift(report), _against_noise(report)]
+        findings.append(Lead(_against_noise(report)))
     else:
         by_ratings = f"By the ratings alone, {_against_noise(report.of_ratings)}"
-        findings = [_shift(report), _labels(report), by_ratings]
+        findings += [Lead(_labels(report)), by_ratings]
     toxic: dict[Arm, int] = {
         NO_CONTEXT: int(report.by_ratings[1].sum()),
         CONTEXT: int(report.by_ratings[:, 1].sum()),
@@ -46,7 +47,7 @@ def _shift(report: SwitchReport) -> str:
 
 
 def _labels(report: SwitchReport) -> str:
-    """The switches of labels that need not follow from ratings, which only McNemar's can judge."""
+    """For imported or adjudicated labels, which have no noise floor: McNemar's test is used."""
     if not report.switched:
         return f"{_counted(report)}."
     verdict = {

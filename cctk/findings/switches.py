@@ -1,14 +1,21 @@
-"""What context did to labels and scores: the method, figures and tables."""
+"""What context did to labels and scores."""
+
+from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from cctk.charts import switch_charts
-from cctk.findings.document import Figure, Table
-from cctk.findings.switch_summary import TOO_NARROW
+from cctk.findings.contents import completeness
+from cctk.findings.document import Blocks, Figure, Note, Only, Row, Slot, Table
+from cctk.findings.finding import Finding, Part
+from cctk.findings.switch_summary import TOO_NARROW, summary
 from cctk.schemes.scheme import ARM_NAMES, ARMS
+from cctk.services.study import tags
 from cctk.services.study.comment_lists import readable
 from cctk.services.study.dataset import Dataset
 from cctk.services.study.selection import Selected
+from cctk.services.study.switched import switched, tag_counts
 from cctk.stats.shift import shifts
 from cctk.stats.switch_reports import SwitchReport
 from cctk.wording import digits_for, p_value
@@ -32,10 +39,11 @@ ONE_COMMENT_PROVES_LITTLE = (
 )
 
 _NAMES = {"switched": "Switched", "up": "Up", "down": "Down"}
+_LISTED = 10
 
 
 def method(data: Dataset) -> str:
-    """Of what this study has the data for."""
+    """It describes only the statistics that this study has the data for."""
     in_both = data.labels["shift"].notna().to_numpy()
     if not in_both.any():
         return _SWITCH
@@ -51,11 +59,22 @@ def method(data: Dataset) -> str:
     return f"{_SWITCH} {_NOISE_AND_SHIFT} Its t interval {interval}.{caveat}"
 
 
-def rating_figures(selected: Selected) -> list[Figure]:
-    """The noise floor and the shift. There are none unless a comment is rated in both arms."""
+def _effect(selected: Selected) -> Blocks:
     report = selected.switches
-    if not report.shift.mean.n:
-        return []
+    if report.shift.mean.n:
+        yield Row(rating_figures(selected))
+    yield effect_table(report)
+    labels = pd.DataFrame(report.table, columns=["Non-toxic with context", "Toxic with context"])
+    labels.insert(0, "Without context", ["Non-toxic", "Toxic"])
+    flow = Figure("From label to label", partial(switch_charts.flow, report.table))
+    yield Row([flow, Table("Labels in the two arms", labels)])
+    if report.shift.mean.n:
+        yield Note(completeness(selected.data))
+
+
+def rating_figures(selected: Selected) -> list[Figure]:
+    """The noise floor and the shift, for a study with comments rated in both arms."""
+    report = selected.switches
     on_noise = "The grey bars show what to expect if context did nothing, with its range."
     if report.noise["switched"].value is None:
         on_noise = f"The noise floor is undefined: {report.noise['switched'].reason}."
@@ -66,20 +85,12 @@ def rating_figures(selected: Selected) -> list[Figure]:
     if report.shift.ignores_annotators:
         on_shift += f" {TOO_NARROW}"
     by_comment = shifts(selected.arms, selected.data.study.scheme)
+    against_noise = partial(switch_charts.against_noise, report)
+    shift = partial(switch_charts.shift, by_comment, report.shift.mean)
     return [
-        Figure("Switches against the noise floor", switch_charts.against_noise(report), on_noise),
-        Figure("Shift in score", switch_charts.shift(by_comment, report.shift.mean), on_shift),
+        Figure("Switches against the noise floor", against_noise, on_noise),
+        Figure("Shift in score", shift, on_shift),
     ]
-
-
-def flow_figure(report: SwitchReport) -> Figure:
-    return Figure("From label to label", switch_charts.flow(report.table))
-
-
-def label_table(report: SwitchReport) -> Table:
-    frame = pd.DataFrame(report.table, columns=["Non-toxic with context", "Toxic with context"])
-    frame.insert(0, "Without context", ["Non-toxic", "Toxic"])
-    return Table("Labels in the two arms", frame)
 
 
 def effect_table(report: SwitchReport) -> Table:
@@ -108,14 +119,43 @@ def effect_table(report: SwitchReport) -> Table:
     return Table("The effect of context", frame, note)
 
 
+def _comments(selected: Selected) -> Blocks:
+    if selected.switches.switched:
+        yield Slot("browser", _listed(selected))
+    else:
+        none = "Every comment has the same label in both arms, so there is none to read."
+        yield Only(("page",), [none])
+
+
+def _listed(selected: Selected) -> Blocks:
+    yield tag_table(_causes(selected))
+    headings = {"parent": "Parent", "text": "Comment", "switch": "Switch"}
+    headings |= {f"ratings_{arm}": ARM_NAMES[arm] for arm in ARMS} | {"p_value": "p"}
+    frame = readable(selected.once(switched).head(_LISTED))[list(headings)].round(3)
+    note = f"Ratings are the codes as they were given. {ONE_COMMENT_PROVES_LITTLE}"
+    table = Table("Switches with the strongest evidence", frame, note, headings=headings)
+    yield Only(("report",), [table])
+
+
 def tag_table(counts: pd.DataFrame) -> Table:
-    frame = counts.rename(columns=str.capitalize)
-    return Table("Causes of switches", frame, "As tagged by the researchers.")
+    headings = {"tag": "Tag", "up": "Up", "down": "Down"}
+    return Table("Causes of switches", counts, "As tagged by the researchers.", headings=headings)
 
 
-def strongest_table(switches: pd.DataFrame, limit: int = 10) -> Table:
-    names = {"parent": "Parent", "text": "Comment", "switch": "Switch"}
-    names |= {f"ratings_{arm}": ARM_NAMES[arm] for arm in ARMS} | {"p_value": "p"}
-    frame = readable(switches.head(limit))[list(names)].round(3).rename(columns=names)
-    note = f"Ratings are raw codes. {ONE_COMMENT_PROVES_LITTLE}"
-    return Table("Switches with the strongest evidence", frame, note)
+def _causes(selected: Selected) -> pd.DataFrame:
+    return tag_counts(selected.once(switched), tags.of(selected.data.study))
+
+
+def _tags_json(selected: Selected) -> dict[str, Any]:
+    return {"tags": _causes(selected).set_index("tag").to_dict("index")}
+
+
+FINDING = Finding(
+    "switches",
+    lambda selected: summary(selected.switches),
+    has_details=lambda selected: selected.switches.compared > 0,
+    parts=[
+        Part("The effect", _effect, lambda selected: selected.switches.to_json()),
+        Part("Switched comments", _comments, _tags_json),
+    ],
+)

@@ -1,69 +1,51 @@
-"""The home page's two parts: where the open study stands, and three ways to start one."""
+"""The home page's parts: where the open study stands, and three ways to start one."""
 
-from collections.abc import Mapping
 from functools import partial
 
 import streamlit as st
 
-from cctk.schemes.scheme import Arm
+from cctk.findings import answers
+from cctk.findings.document import Lead
 from cctk.services.background import jobs
 from cctk.services.overview import Overview
+from cctk.services.study.dataset import Dataset
+from cctk.services.study.selection import Selected
 from cctk.services.transfer import cat, sample
 from cctk.services.workspace.workspace import Workspace, open_workspace
 from cctk.ui import actions, following, navigation
+from cctk.ui.analysis.blocks import show_blocks
 from cctk.ui.session import choose_study, link_to
+from cctk.ui.text import plain
 from cctk.wording import IN_ARM
 
 _WATCHED_DOWNLOAD = "watched download"
 
 
-def steps(overview: Overview) -> None:
-    def by_arm(counts: Mapping[Arm, int], what: str) -> str:
-        return ", and ".join(f"{counts[arm]:,} {what} {IN_ARM[arm]}" for arm in overview.arms)
+def counts(overview: Overview) -> None:
+    with st.container(horizontal=True, gap="medium"):
+        st.metric("Comments", f"{overview.comments:,}", width="content")
+        st.metric("Ratings", f"{sum(overview.ratings.values()):,}", width="content")
+        if len(overview.arms) > 1:
+            st.metric("Labelled in both arms", f"{overview.compared:,}", width="content")
+        else:
+            st.metric("Toxic comments", f"{sum(overview.toxic.values()):,}", width="content")
+        st.metric("Finished runs", f"{overview.runs:,}", width="content")
+    labelled = (f"{overview.labelled[arm]:,} labelled {IN_ARM[arm]}" for arm in overview.arms)
+    st.caption(", and ".join(labelled))
 
-    has_two_arms = len(overview.arms) > 1
-    compared = (
-        "Labelled in both arms",
-        overview.compared,
-        "These are the comments whose label can switch",
-        {"switches": "Did context matter?", "report": "Get the report"},
-    )
-    toxic = (
-        "Toxic comments",
-        sum(overview.toxic.values()),
-        f"Of {by_arm(overview.labelled, 'labelled')}",
-        {"annotators": "Who is harsher?", "report": "Get the report"},
-    )
-    on_models = "Do models notice?" if has_two_arms else "How do models do?"
-    cards = [
-        (
-            "Comments",
-            overview.comments,
-            by_arm(overview.labelled, "labelled"),
-            {"dataset": "Browse them", "invite": "Invite annotators"},
-        ),
-        (
-            "Ratings",
-            sum(overview.ratings.values()),
-            by_arm(overview.ratings, "given"),
-            {"agreement": "Do people agree?", "monitor": "Watch them arrive"},
-        ),
-        compared if has_two_arms else toxic,
-        (
-            "Finished runs",
-            overview.runs,
-            "Each is one model, judged on its folds' test comments",
-            {"results": on_models, "training": "Train a model"},
-        ),
-    ]
-    for column, (title, number, detail, links) in zip(
-        st.columns(4, border=True), cards, strict=True
-    ):
-        with column:
-            st.metric(title, f"{number:,}")
-            st.caption(detail)
-            for name, label in links.items():
-                link_to(name, label)
+
+def next_step(data: Dataset, runs: int) -> None:
+    reason, link = answers.next_step(data, runs)
+    with st.container(border=True):
+        st.markdown(f"**Next step.** {plain(reason)}")
+        link_to(link.page, link.label)
+
+
+def answers_so_far(selected: Selected, runs: int) -> None:
+    for question, blocks in answers.by_question(selected, runs):
+        with st.container(border=True):
+            link_to(question.page, f"**{question.label}**")
+            show_blocks(block.text if isinstance(block, Lead) else block for block in blocks)
 
 
 def choices(*, is_first: bool) -> None:

@@ -18,6 +18,7 @@ from tests.crowd import Person
 from tests.factories import add_row, make_study
 
 CONFLICT = "changed elsewhere"
+SWITCHED = {"switches_tab study": "Switched comments"}
 
 
 @pytest.fixture
@@ -76,7 +77,7 @@ def test_revoking_a_session_leaves_a_closed_study_closed(study, open_page):
 def test_a_researcher_who_became_a_visitor_writes_nothing(study, open_page):
     accounts.add(study.workspace, NAME, PASSWORD)
     access.set_open_to_visitors(study, True)
-    page = open_page("switches", cookies=signed_in(study.workspace))
+    page = open_page("switches", cookies=signed_in(study.workspace), **SWITCHED)
     accounts.revoke_all(study.workspace, NAME)
     assert "no longer signed in" in said(labelled(page.multiselect, "Cause").select("noise").run())
     assert tags.of(study).empty
@@ -219,7 +220,7 @@ def test_an_untouched_form_never_flips_the_label(workspace, open_page):
 
 def test_two_researchers_tags_both_stay(study, open_page):
     tags.replace(study, "c0", ["banter"])
-    page = open_page("switches")
+    page = open_page("switches", **SWITCHED)
     tags.replace(study, "c0", ["banter", "sarcasm"])
     labelled(page.multiselect, "Cause").set_value(["noise"]).run()
     assert tags.of(study)["tag"].tolist() == ["noise", "sarcasm"]

@@ -2,10 +2,14 @@
 
 import html
 
+import plotly.graph_objects as go
 import pytest
 from streamlit.proto.WidgetStates_pb2 import WidgetState, WidgetStates
 
 from cctk.exports import report
+from cctk.findings import agreement
+from cctk.findings.document import Figure
+from cctk.findings.finding import Part
 from cctk.services.study import access, tags
 from cctk.services.workspace import accounts
 from tests.factories import make_study
@@ -52,6 +56,7 @@ DEGENERATE = {
         ),
     ),
 }
+SWITCHED = {"switches_tab study": "Switched comments"}
 PAGES = ("dataset", "agreement", "switches", "annotators", "paradox")
 
 
@@ -106,6 +111,33 @@ def test_agreement_follows_its_filters(workspace, open_page):
     assert "widen any filters" in said(page)
 
 
+def test_agreement_leads_with_all_comments_and_folds_the_classes_away(workspace, open_page):
+    make_study(workspace, PLAIN, CONTEXT)
+    [table] = open_page("agreement").dataframe
+    assert set(table.value["n (context)"]) == {24}
+    page = open_page("agreement", **{"fold Non-toxic and toxic comments apart": True})
+    assert set(page.dataframe[1].value["Comments"]) == {"Non-toxic", "Toxic"}
+
+
+def test_a_new_part_reaches_the_page_the_command_and_the_report(workspace, open_page, cli):
+    def blocks(selected):
+        yield f"It has {len(selected.data.comments)} rows."
+        yield Figure("Its figure", lambda: drawn.append("figure") or go.Figure())
+
+    study, drawn = make_study(workspace, PLAIN, CONTEXT), []
+    agreement.FINDING.parts.append(Part("New", blocks, lambda selected: {"new": 1}))
+    try:
+        assert "It has 24 rows." in cli("agreement", "study").out
+        assert cli("agreement", "study", "--json").json()["new"] == 1
+        assert "It has 24 rows." not in said(open_page("agreement"))
+        assert not drawn
+        assert "It has 24 rows." in said(open_page("agreement", **{"agreement_tab study": "New"}))
+        assert "It has 24 rows." in report.html(study)
+        assert len(drawn) == 2
+    finally:
+        agreement.FINDING.parts.pop()
+
+
 def test_a_presentation_hides_annotators(workspace, open_page):
     make_study(workspace, PLAIN, CONTEXT)
     assert "context-1" in said(open_page("annotators"))
@@ -116,7 +148,7 @@ def test_a_presentation_hides_annotators(workspace, open_page):
 
 def test_switches_are_paged_filtered_and_tagged(workspace, open_page):
     study = make_study(workspace, PLAIN, CONTEXT)
-    page = open_page("switches")
+    page = open_page("switches", **SWITCHED)
     assert said(page).count("cctk-comment") == 10
     bottom = page.get("pagination")[1].proto.id
     turned = WidgetStates(widgets=[WidgetState(id=bottom, int_value=2)])
@@ -135,14 +167,14 @@ def test_a_visitor_reads_switches_but_neither_tags_nor_sees_annotators(workspace
     tags.replace(study, "c1", ["sarcasm"])
     accounts.add(workspace, "ada", "a long enough password")
     access.set_open_to_visitors(study, True)
-    page = open_page("switches", local=False)
+    page = open_page("switches", local=False, **SWITCHED)
     assert "Cause: sarcasm" in said(page)
     assert not page.multiselect
 
 
 def test_the_dataset_can_be_searched(workspace, open_page):
     make_study(workspace, PLAIN, CONTEXT)
-    page = open_page("dataset")
+    page = open_page("dataset", **{"dataset_tab study": "Comments"})
     page.text_input[0].input("PARENT 21").run()
     [row] = page.dataframe[-1].value.to_dict("records")
     assert (row["comment_id"], row["score_context"], row["switch"]) == ("c21", 1, "up")

@@ -21,6 +21,22 @@ def test_ratings_are_read_once_until_they_change(workspace, open_page, monkeypat
     assert len(loads) == 1
 
 
+def test_it_gives_the_answers_with_their_cautions_and_the_next_step(workspace, open_page):
+    make_study(workspace, [[0, 2], [0, 0]], [[2, 3], [0, 0]], known=False)
+    page = open_page("home")
+    text = " ".join(part.proto.body for part in page.get("html"))
+    assert "1 of 2 labels switched" in text
+    assert "With context, 100% of pairs of ratings agree" in text
+    assert "under half the time" in page.warning[0].value
+    assert page.get("page_link")[0].proto.label == "Train a model"
+
+
+def test_an_unrated_study_has_no_answers_and_needs_annotators(workspace, open_page):
+    make_study(workspace, [[], []])
+    [link] = open_page("home").get("page_link")
+    assert link.proto.label == "Invite annotators"
+
+
 def test_a_download_can_be_cancelled_and_asked_for_again(workspace, open_page):
     page = buttons(open_page("home"))[DOWNLOAD].click().run()
     assert list(buttons(page)) == ["Open the sample study", "Cancel", "Import a file"]

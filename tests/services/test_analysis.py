@@ -99,7 +99,7 @@ def test_tags_belong_to_their_study(study, workspace):
 def test_too_few_toxic_comments_get_a_caution(workspace, toxic, warned):
     code_lists = [[2, 2]] * toxic + [[0, 0]] * 10
     chosen = selected(make_study(workspace, code_lists, code_lists))
-    for blocks in (agreement.summary(chosen.agreement), switch_summary.summary(chosen.switches)):
+    for blocks in (agreement.summary(chosen), switch_summary.summary(chosen.switches)):
         cautions = [block.text for block in blocks if isinstance(block, Caution)]
         assert any(f"{toxic} toxic comments" in text for text in cautions) == warned
 
@@ -109,8 +109,8 @@ def test_direction_is_no_finding_when_one_annotator_explains_it(workspace):
     report = selected(make_study(workspace, plain, context)).switches
     shift, count, *_ = switch_summary.summary(report)
     assert report.mcnemar_p < 0.001
-    assert "no clear difference" in shift
-    assert "They went 30 up and 0 down" in count
+    assert "no clear difference" in shift.text
+    assert "They went 30 up and 0 down" in count.text
 
 
 def test_annotators_can_be_numbered_instead_of_named(study):

@@ -12,7 +12,6 @@ from cctk import wording
 from cctk.errors import InputError
 from cctk.exports import release, report, writing
 from cctk.findings import annotators, contents, methods, switch_summary, switches
-from cctk.findings.document import Caution
 from cctk.services.study import adjudication, dataset, studies
 from cctk.services.study.selection import Selected, Selection
 from cctk.services.study.selection import select as narrowed
@@ -44,7 +43,7 @@ def labelled(imported):
 
 
 def said(blocks):
-    return " ".join(block.text if isinstance(block, Caution) else block for block in blocks)
+    return " ".join(block if isinstance(block, str) else block.text for block in blocks)
 
 
 def effect(study):
@@ -233,7 +232,7 @@ def test_only_people_with_enough_ratings_are_called_harsh(workspace):
 def test_comments_with_very_many_ratings_share_bars(workspace):
     def bars(name, code_lists):
         study = make_study(workspace, context=code_lists, name=name, known=False)
-        drawn = contents.figures(dataset.load(study))[1][0].figure.data[0]
+        drawn = contents.rating_counts(dataset.load(study)).draw().data[0]
         return dict(zip(drawn.x, drawn.y, strict=True))
 
     assert bars("few", [[0, 2], [0, 0]] * 20 + [[0] * 400]) == {"0": 0, "1": 20, "2": 20, "3+": 1}

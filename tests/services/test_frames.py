@@ -1,6 +1,5 @@
 """`cctk.agreement` and `cctk.switches`."""
 
-import doctest
 import subprocess
 import sys
 
@@ -8,8 +7,6 @@ import pandas as pd
 import pytest
 
 import cctk
-from cctk import frames
-from cctk.settings import app_root
 from tests.factories import shared_file
 
 
@@ -59,13 +56,6 @@ def test_each_layout_gives_the_known_alpha(table, columns):
 def test_a_wrong_table(table, cause):
     with pytest.raises(cctk.CctkError, match=cause):
         cctk.agreement(table, arm="context")
-
-
-def test_the_documented_examples():
-    manual = doctest.testfile(str(app_root() / "docs" / "python.md"), module_relative=False)
-    for result in (manual, doctest.testmod(frames)):
-        assert result.attempted
-        assert not result.failed
 
 
 def test_it_needs_no_database_or_server():

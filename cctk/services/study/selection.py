@@ -1,8 +1,9 @@
 """Choosing the comments and ratings of a study, and the reports on what was chosen."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,8 @@ from cctk.stats.categories import Categories, Coding
 from cctk.stats.question_reports import QuestionReport, question_report
 from cctk.stats.rated import RatedArm
 from cctk.stats.switch_reports import SwitchReport, switch_report
+
+T = TypeVar("T")
 
 MAX_CHOICES = 200
 """An imported column with more distinct values is free text, and no use as a filter."""
@@ -42,6 +45,14 @@ class Selected:
     data: Dataset
     minimum: int = 0
     coding: Coding = "clipped"
+    _computed: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def once(self, compute: "Callable[[Selected], T]") -> T:
+        """`compute(self)`, kept for as long as this is. Pages share it until the data changes."""
+        if compute not in self._computed:
+            self._computed[compute] = compute(self)
+        result: T = self._computed[compute]
+        return result
 
     @property
     def categories(self) -> Categories:
@@ -49,7 +60,7 @@ class Selected:
 
     @cached_property
     def agreement(self) -> AgreementReport:
-        """Its subsets too go by the ratings, so adjudicating changes nothing here."""
+        """Adjudicated labels are ignored, also in sorting comments into toxic and non-toxic."""
         original = self.data.unadjudicated()
         arms = self.arms if original is self.data else replace(self, data=original).arms
         return agreement_report(arms, self.data.study.scheme, self.coding)

@@ -111,11 +111,3 @@ def _show_tabs(tabs: Tabs, slots: Slots) -> None:
 
 def show(*blocks: Block) -> None:
     show_blocks(blocks)
-
-
-def show_summary(blocks: list[Block], leading: int = 1) -> None:
-    show_blocks([*(Lead(str(block)) for block in blocks[:leading]), *blocks[leading:]])
-
-
-def show_side_by_side(*blocks: Block) -> None:
-    show_blocks([Row(blocks)])

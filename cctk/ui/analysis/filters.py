@@ -15,8 +15,12 @@ from cctk.ui.text import plain
 from cctk.ui.widgets import show_method
 from cctk.wording import count
 
-_CODINGS: dict[Coding, str] = {"clipped": "Clipped", "raw": "Raw", "binary": "Toxic or not"}
-_UNCLIPPED: dict[Coding, str] = {"clipped": "Every code", "binary": _CODINGS["binary"]}
+_MERGING: dict[Coding, str] = {
+    "clipped": "Similar codes merged",
+    "raw": "Every code",
+    "binary": "Toxic or not",
+}
+_NOT_MERGING: dict[Coding, str] = {"clipped": _MERGING["raw"], "binary": _MERGING["binary"]}
 
 
 def choose(current: Live, method: str, *, codings: bool = True) -> Selection:
@@ -32,12 +36,12 @@ def choose(current: Live, method: str, *, codings: bool = True) -> Selection:
                 max_value=MAX_TARGET,
             )
             selection = replace(_people(current), minimum=minimum, where=_columns(current))
-        clipping = _clipping(current.data.study.scheme) if codings else ""
-        show_method(method + clipping)
+        merging = _merging(current.data.study.scheme) if codings else ""
+        show_method(method + merging)
         if selection != Selection():
             st.badge("Filtered", color="violet")
         if codings:
-            names = _CODINGS if clipping else _UNCLIPPED
+            names = _MERGING if merging else _NOT_MERGING
             coding = kept(
                 st.segmented_control,
                 "Codes",
@@ -52,19 +56,19 @@ def choose(current: Live, method: str, *, codings: bool = True) -> Selection:
     return selection
 
 
-def _clipping(scheme: Scheme) -> str:
-    """What the choice between Clipped and Raw means, where the two differ."""
+def _merging(scheme: Scheme) -> str:
+    """Which codes count as one answer. Empty where the scheme merges none."""
     if all(code.clipped == code.code for code in scheme.codes):
         return ""
     answers: dict[int, list[str]] = {}
     for code in scheme.codes:
         answers.setdefault(code.clipped, []).append(code.name)
     listed = "; ".join(" or ".join(names) for names in answers.values())
-    return f"\n\nClipped counts these answers: {listed}. Raw keeps every code apart."
+    return f"\n\nWith similar codes merged, the answers are: {listed}."
 
 
 def _people(current: Live) -> Selection:
-    """The address holds only numbers. A presentation keeps the filter and hides the names."""
+    """The address holds people's numbers, not names. A presentation filters but hides names."""
     looking = viewer()
     active = annotator_names(current.data) if looking.can_change else []
     if not active:

@@ -8,14 +8,14 @@ import pandas as pd
 import streamlit as st
 
 from cctk.charts.theme import ARM_COLOURS, MEANING_COLOURS, translucent
-from cctk.findings import switches as findings
+from cctk.findings.switches import ONE_COMMENT_PROVES_LITTLE, tag_table
 from cctk.schemes.scheme import ARM_NAMES, ARMS, Arm, Scheme
-from cctk.services.study import switched as switches
 from cctk.services.study import tags
 from cctk.services.study.comment_lists import readable
 from cctk.services.study.studies import Study
+from cctk.services.study.switched import narrowed, tag_counts, tagged_as, with_tags
 from cctk.ui import actions
-from cctk.ui.analysis.blocks import show
+from cctk.ui.analysis.blocks import show_blocks
 from cctk.ui.choices import kept, pager
 from cctk.ui.session import viewer
 from cctk.ui.text import plain
@@ -36,17 +36,16 @@ _BADGES = {
 def browse(study: Study, switched: pd.DataFrame) -> None:
     viewer()  # A fragment reruns without its page, and so without the page's check.
     tagged = tags.of(study)
-    st.caption(f"Strongest evidence first. {findings.ONE_COMMENT_PROVES_LITTLE}")
+    st.caption(f"Strongest evidence first. {ONE_COMMENT_PROVES_LITTLE}")
     direction, least, tag, search = filters = _filters(sorted(set(tagged["tag"])))
-    found = switches.narrowed(switched, direction, least, search)
+    found = narrowed(switched, direction, least, search)
     if tag != _ANY_TAG:
-        found = switches.tagged_as(found, tagged, None if tag == _UNTAGGED else tag)
+        found = tagged_as(found, tagged, None if tag == _UNTAGGED else tag)
     if found.empty:
         st.info("No switch matches. Widen the search, the shift or the tag.")
     else:
-        _pages(study, switches.with_tags(found, tagged), tagged, filters)
-    if len(causes := switches.tag_counts(switched, tagged)):
-        show(findings.tag_table(causes))
+        _pages(study, with_tags(found, tagged), tagged, filters)
+    show_blocks([tag_table(tag_counts(switched, tagged))])
 
 
 def _filters(used_tags: list[str]) -> tuple[str, float, str, str]:
