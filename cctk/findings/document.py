@@ -83,10 +83,6 @@ class Figure:
     download: Callable[[], pd.DataFrame] | None = None
     """The numbers behind it, which a page offers to save."""
 
-    def __post_init__(self) -> None:
-        if isinstance(ready := self.draw, go.Figure):
-            object.__setattr__(self, "draw", lambda: ready)
-
 
 @dataclass(frozen=True)
 class Row:

@@ -107,7 +107,3 @@ def _show_tabs(tabs: Tabs, slots: Slots) -> None:
         if place.open:
             with place:
                 show_blocks(blocks, slots)
-
-
-def show(*blocks: Block) -> None:
-    show_blocks(blocks)
