@@ -6,7 +6,7 @@ sentence, which is shown as it is written.
 
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from cctk.errors import InputError
 
@@ -34,7 +34,7 @@ def checked(
     # Imported here, since it would add a tenth of a second to commands that check nothing.
     from pydantic import ValidationError
 
-    adapter = _adapter(record)
+    adapter = _adapter(cast(Any, record))
     try:
         return adapter.validate_python(values)
     except ValidationError as error:

@@ -39,5 +39,6 @@ def run(claim: Claim) -> object:
         case "audit_model":
             from cctk.services.scoring import audit
 
-            return audit.work(claim)
+            audit.work(claim)
+            return None
     raise InputError(f'This version of CCTK has no job of the kind "{claim.kind}". Upgrade it.')

@@ -13,7 +13,7 @@ from unittest.mock import patch
 import pytest
 from sqlalchemy import func, select
 
-from cctk.errors import CctkError, InputError, StorageError
+from cctk.errors import CctkError, InputError, NotFoundError, StorageError
 from cctk.services.annotation import invites
 from cctk.services.study import dataset, studies
 from cctk.services.transfer import restore
@@ -177,8 +177,10 @@ def test_a_command_that_starts_during_a_deletion_saves_no_models(workspace):
 
 @pytest.mark.parametrize("function", ["shutil.rmtree", "cctk.store.deleting.remove_some"])
 def test_a_killed_deletion_leaves_no_models_and_frees_the_name(workspace, function):
-    with_model(workspace, "study", "old")
+    study = with_model(workspace, "study", "old")
     killed_at(function, "delete", "study", "--yes")
+    with pytest.raises(NotFoundError, match="has been deleted"):
+        studies.get_by_pk(workspace, study.pk)
     assert (studies.all_studies(reopened()), weights(workspace)) == ([], [])
     studies.delete(make_study(workspace, [[0]], name="study"))
     with workspace.db.read() as tx:

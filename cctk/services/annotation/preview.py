@@ -17,7 +17,7 @@ def path(study: Study, arm: Arm) -> str:
 
 def welcome(study: Study, arm: Arm) -> Json:
     with study.db.read() as tx:
-        count = len(texts.first_targets(tx, study.pk, COMMENTS))
+        count = len(texts.first_to_rate(tx, study.pk, COMMENTS))
         terms = shown.terms(study, documents.in_use(tx, study), count)
     notice = f'A preview of the arm "{ARM_NAMES[arm]}". Nothing is stored. {terms["notice"]}'
     return {
@@ -30,7 +30,7 @@ def welcome(study: Study, arm: Arm) -> Json:
 def exchange(study: Study, arm: Arm, batch: Batch) -> Json:
     """Always the same comments. The card itself remembers which it has answered."""
     with study.db.read() as tx:
-        comments = [] if batch.stop else texts.first_targets(tx, study.pk, COMMENTS)
+        comments = [] if batch.stop else texts.first_to_rate(tx, study.pk, COMMENTS)
         found = shown.blocks(tx, study, arm, {row["comment_pk"]: row for row in comments})
     return {
         "results": ["saved"] * len(batch.answers),

@@ -100,7 +100,7 @@ def as_stored(tx: Transaction, study: Study) -> Study:
 
 def comment(tx: Transaction, study: Study, comment_id: str) -> Row:
     """A comment to rate, by its id: `comment_pk`, `text`, `title`, and `parent` or None."""
-    if found := texts.target_with_id(tx, study.pk, comment_id):
+    if found := texts.with_id(tx, study.pk, comment_id):
         return found
     raise NotFoundError(f'The study "{study.name}" has no comment with id "{comment_id}".')
 
@@ -160,6 +160,7 @@ def sweep(workspace: Workspace) -> None:
 
 
 def _read(tx: Transaction, workspace: Workspace, study_pk: int) -> Study:
-    if (row := study_rows.get(tx, study_pk)) is None:
+    row = study_rows.get(tx, study_pk)
+    if row is None or deleting.is_begun(row["name"]):
         raise NotFoundError("This study has been deleted.")
     return Study.from_row(workspace, row)

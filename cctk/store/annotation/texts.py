@@ -47,11 +47,11 @@ def by_pk(tx: Transaction, comment_pks: Collection[int]) -> dict[int, Row]:
     return {row["comment_pk"]: row for row in rows}
 
 
-def target_with_id(tx: Transaction, study_pk: int, comment_id: str) -> Row | None:
+def with_id(tx: Transaction, study_pk: int, comment_id: str) -> Row | None:
     query = TEXTS.where(comments_to_rate(study_pk), comments.c.comment_id == comment_id)
     return tx.execute(query).mappings().first()
 
 
-def first_targets(tx: Transaction, study_pk: int, limit: int) -> list[Row]:
+def first_to_rate(tx: Transaction, study_pk: int, limit: int) -> list[Row]:
     query = TEXTS.where(comments_to_rate(study_pk)).order_by(comments.c.pk).limit(limit)
     return list(tx.execute(query).mappings())
