@@ -127,3 +127,9 @@ def test_a_key_is_shown_until_it_is_revoked(open_page, twins, workspace):
     assert open_page("scoring_api").code[0].value == key
     assert key not in [code.value for code in press(page, "Revoke for good").code]
     assert publishing.grant(workspace, key) is None
+
+
+def test_home_names_the_best_run_and_leads_on_to_the_report(open_page, twins):
+    page = open_page("home")
+    assert "has the highest ROC AUC" in shown(page)
+    assert page.get("page_link")[0].proto.label == "Get the report"
