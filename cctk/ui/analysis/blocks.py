@@ -100,7 +100,8 @@ def _show_folded(folded: Folded, slots: Slots) -> None:
 
 def _show_tabs(tabs: Tabs, slots: Slots) -> None:
     if len(tabs.by_title) == 1:
-        show_blocks(*tabs.by_title.values(), slots=slots)
+        [blocks] = tabs.by_title.values()
+        show_blocks(blocks, slots)
         return
     places = choices.tabs(list(tabs.by_title), key=tabs.key)
     for place, blocks in zip(places, tabs.by_title.values(), strict=True):
