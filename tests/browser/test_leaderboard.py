@@ -22,7 +22,7 @@ def run(cli, workspace, tmp_path):
 def test_a_level_run_from_its_results_to_the_leaderboard(run, server, new_page, tmp_path):
     page = new_page()
     page.goto(f"{server.url}/results")
-    expect(page.get_by_text("(level, folds 2) has CEM")).to_be_visible()
+    expect(page.get_by_text("level, folds 2) has CEM")).to_be_visible()
     settle(page)
     page.goto(f"{server.url}/demo")
     page.get_by_role("textbox", name="Comment").fill("vermin destroy")

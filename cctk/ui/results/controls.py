@@ -51,6 +51,7 @@ def pick_runs(runs: Sequence[Run], default: Sequence[Run], label: str, key: str)
         version=len(default),
         format_func=lambda pk: by_pk[pk].plain_name,
         max_selections=MAX_RUNS,
+        wrap=True,
     )
     return [by_pk[pk] for pk in chosen]
 

@@ -1,6 +1,7 @@
 """The controls that fill the slots of the Results page. Each asks, and then draws a finding."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -121,10 +122,8 @@ def _threshold(runs: list[Run]) -> None:
         by_hand = choices.kept(st.toggle, "Choose the threshold", key="by_hand", default=in_address)
     threshold = None
     if by_hand:
-        bounds = {"min_value": 0.0, "max_value": 1.0, "step": 0.01}
-        threshold = choices.kept(
-            st.slider, "Threshold", key="threshold", default=THRESHOLD, **bounds
-        )
+        slider = partial(choices.kept, st.slider, "Threshold", key="threshold", default=THRESHOLD)
+        threshold = slider(min_value=0.0, max_value=1.0, step=0.01)
     show_blocks(thresholds.blocks(run, subset, threshold))
 
 
