@@ -53,7 +53,7 @@ def confusion(counts: Confusion) -> go.Figure:
             [f"<b>{counts.fp:,}</b><br>false alarms", f"<b>{counts.tn:,}</b><br>rightly passed"],
         ],
     )
-    figure = theme.figure(height=340, margin_t=10, yaxis_autorange="reversed")
+    figure = theme.figure(height=340, yaxis_autorange="reversed")
     return figure.add_trace(cells).update_xaxes(showgrid=False).update_yaxes(showgrid=False)
 
 
@@ -99,7 +99,6 @@ def _unit_square(x: str, y: str, dashed: tuple[float, ...], height: int) -> go.F
     axis = {"range": [-0.01, 1.02], "dtick": 0.2, "showgrid": True, "zeroline": False}
     return theme.figure(
         height=height,
-        margin_t=10,
         xaxis=axis | {"title": x},
         yaxis=axis | {"title": y},
         legend=_BELOW,
