@@ -31,11 +31,11 @@ def with_scikit_learn(run):
     rows = runs.predictions(run).query("part == 'test'")
     for subset in evaluation.SUBSETS.values():
         for _, fold in rows[subset.holds(rows)].groupby("fold"):
-            labels, scores = fold["label"], fold["prediction"]
-            metrics.precision_recall_fscore_support(labels, scores >= 0.5, zero_division=0)
-            metrics.average_precision_score(labels, scores)
+            labels, predictions = fold["label"], fold["prediction"]
+            metrics.precision_recall_fscore_support(labels, predictions >= 0.5, zero_division=0)
+            metrics.average_precision_score(labels, predictions)
             if labels.nunique() == 2:
-                metrics.roc_auc_score(labels, scores)
+                metrics.roc_auc_score(labels, predictions)
 
 
 def seconds(work):
@@ -64,7 +64,6 @@ def open_results(page, url, study):
 def main():
     workspace = open_workspace()
     add_runs(toy_study(workspace, name="small"), 1)
-    add_runs(toy_study(workspace, COMMENTS, name="uncached"), RUNS)
     large = toy_study(workspace, COMMENTS, name="large")
     add_runs(large, RUNS)
     found = runs.all_runs(large)
@@ -76,8 +75,7 @@ def main():
         page = browser.new_page(viewport={"width": 1400, "height": 1000})
         visits = {
             "small": "one small run, as a new server's and browser's first chart",
-            "large": f"{RUNS} runs, their metrics cached on disk, first visit (target: 2 s)",
-            "uncached": f"{RUNS} runs with no cache, as after restoring a backup",
+            "large": f"{RUNS} runs, first visit (target: 2 s)",
         }
         for study, title in visits.items():
             print(f"{open_results(page, server.url, study):5.2f} s  {title}")

@@ -44,7 +44,7 @@ MODELS = {
 def api_client(port, key):
     own = threading.local()
 
-    def score(text):
+    def predict(text):
         if not hasattr(own, "connection"):
             own.connection = http.client.HTTPConnection("127.0.0.1", port)
         body = {"comment": {"text": text}, "requestedAttributes": {"TOXICITY": {}}}
@@ -53,7 +53,7 @@ def api_client(port, key):
         answer = json.load(own.connection.getresponse())
         return answer["attributeScores"]["TOXICITY"]["summaryScore"]["value"]
 
-    return score
+    return predict
 
 
 def pipeline_client(name):
@@ -70,11 +70,11 @@ def cpu_seconds(server):
     return time.process_time() + sum(sum(each.cpu_times()[:2]) for each in (serving, *scoring))
 
 
-def measure(score, texts, clients, server):
+def measure(predict, texts, clients, server):
     """Comments a second, and milliseconds of CPU a comment."""
     with ThreadPoolExecutor(clients) as pool:
         start, used = time.perf_counter(), cpu_seconds(server)
-        list(pool.map(score, texts))
+        list(pool.map(predict, texts))
         rate = len(texts) / (time.perf_counter() - start)
         return rate, 1000 * (cpu_seconds(server) - used) / len(texts)
 
@@ -88,15 +88,15 @@ def main(path, model, rounds="3"):
     key = publishing.add_key(workspace, "benchmark", publishing.MAX_PER_MINUTE)
     with Server() as server:
         sides = {"pipeline": pipeline_client(name), "ours": api_client(server.port, key)}
-        warmed = {side: list(map(score, texts[:8])) for side, score in sides.items()}
+        warmed = {side: list(map(predict, texts[:8])) for side, predict in sides.items()}
         if model == "hf":
             gap = max(abs(a - b) for a, b in zip(*warmed.values(), strict=True))
-            print(f"largest difference between the two sides' scores: {gap:.1e}")
+            print(f"largest difference between the two sides' predictions: {gap:.1e}")
         for clients, target in ((1, 1), (CLIENTS, 2)):
             rates = {side: [] for side in sides}
             for _ in range(int(rounds)):
-                for side, score in sides.items():
-                    rates[side].append(measure(score, texts, clients, server))
+                for side, predict in sides.items():
+                    rates[side].append(measure(predict, texts, clients, server))
             theirs, ours = (np.median(rates[side], axis=0) for side in sides)
             print(
                 f"{clients:2} at once: pipeline {theirs[0]:.1f}, ours {ours[0]:.1f} comments/s, "
