@@ -3,14 +3,12 @@
 python -m docs.screenshots cat_small.csv
 """
 
-import io
 import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from cctk.services.annotation import preview
@@ -22,10 +20,10 @@ from tests.harness import CHROMIUM_FLAGS, Server, find_chromium, settle
 WIDTH = 1280
 # Each picture's address and height.
 PAGES = {
-    "home": ("/?study=sample", 720),
-    "agreement": ("/agreement?study=sample", 800),
+    "home": ("/?study=sample", 870),
+    "agreement": ("/agreement?study=sample", 920),
     "switches": ("/switches?study=cat-small", 880),
-    "results": ("/results?study=sample", 880),
+    "results": ("/results?study=sample", 960),
 }
 
 
@@ -34,10 +32,7 @@ def run(*arguments):
 
 
 def save(page, name):
-    """With 256 colours, which makes the file a third of the size."""
-    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    fewer = picture.quantize(method=Image.Quantize.FASTOCTREE)
-    fewer.save(Path(__file__).with_name(f"{name}.png"), optimize=True)
+    page.screenshot(path=Path(__file__).with_name(f"{name}.png"))
 
 
 def take_pictures():
