@@ -16,10 +16,12 @@ def test_a_file_is_corrected_imported_and_downloaded(server, new_page, workspace
     page.goto(f"{server.url}/import_data")
     page.locator("input[type=file]").set_input_files(saved(tmp_path, RATINGS, "pilot.csv"))
     page.get_by_role("button", name="Yes, with its context").click()
+    expect(page.get_by_role("button", name="Yes, with its context")).to_have_count(0)
     expect(page.get_by_text("has no column named")).to_be_visible()
     expect(page.get_by_role("button", name="Import", exact=True)).to_have_count(0)
 
     page.reload()
+    settle(page)
     page.get_by_role("button", name="Read it so").first.click()
     expect(page.get_by_text("Would add 2 comments, 2 parents, 4 ratings")).to_be_visible()
     assert studies.all_studies(workspace) == []

@@ -62,7 +62,7 @@ def start_and_import(page, file):
 def invite(page, arm):
     choose(page, "Arm", arm)
     page.get_by_role("button", name="Make personal links").click()
-    expect(page.get_by_text(f"Personal links: {arm}")).to_be_visible()
+    expect(page.get_by_text(f"personal: {arm}")).to_be_visible()
     settle(page)
     return page.get_by_test_id("stCode").last.inner_text().strip()
 
