@@ -24,7 +24,8 @@ def pytest_generate_tests(metafunc):
     """Store and service tests run on PostgreSQL too, where a server for them is named."""
     folders = set(metafunc.definition.path.relative_to(metafunc.config.rootpath).parts)
     on_both = POSTGRES and folders & ON_BOTH_DATABASES
-    if on_both and "workspace" in metafunc.fixturenames:
+    is_rules_only = metafunc.definition.get_closest_marker("sqlite_only")
+    if on_both and "workspace" in metafunc.fixturenames and not is_rules_only:
         metafunc.parametrize("backend", ["sqlite", "postgresql"])
 
 

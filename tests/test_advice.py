@@ -14,7 +14,7 @@ NOT_ON_PAGES = (
     "cctk/cli/",
     "cctk/api/",
     "cctk/training/cluster.py",
-    "cctk/ui/accounts.py",
+    "cctk/ui/account_forms.py",
     "pages/access.py",
 )
 

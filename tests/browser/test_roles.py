@@ -80,9 +80,13 @@ def test_a_visitor_reads_one_study_and_no_annotator(study, new_page):
             page.goto(f"{server.url}/{entry.name if entry.name != 'home' else ''}?study=private")
             assert_drawn(page, entry if entry.for_visitors else PAGES[0])
             expect(page.locator("input[type=file]")).to_have_count(0)
+        page.goto(f"{server.url}/switches")
+        page.get_by_role("tab", name="Switched comments").click()
+        expect(page.locator(".cctk-comment").first).to_be_visible()
+        shown = page.locator(".cctk-comment").first.inner_text()
         assert_routes_refuse(server, page)
     received = "".join(frame.decode(errors="ignore") for frame in frames)
-    assert "thanks" in received
+    assert shown in received
     assert not ANNOTATOR_NAME.search(received)
     assert "Traceback" not in server.log
 

@@ -137,7 +137,7 @@ def test_staged_rows_are_out_of_sight_and_go_when_the_import_fails(workspace, ru
 
 KILLED = """
 import os, sys
-from cctk.services import imports, staging
+from cctk.services.transfer import imports, staging
 from cctk.services.workspace.workspace import open_workspace
 staging.Staging.commit = lambda *_: os._exit(9)
 imports.import_files(open_workspace(), "s", [sys.argv[1]])

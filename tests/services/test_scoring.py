@@ -87,8 +87,8 @@ def test_inference_outlives_a_bad_model_and_returns_after_being_killed(model, tm
 
 def test_inference_exits_with_a_killed_server():
     script = (
-        "from cctk.services.scoring import inference\n"
-        "inference.submit('.', [('a', '')]).exception(); print(flush=True); input()"
+        "from cctk.services.scoring import inference_client\n"
+        "inference_client.submit('.', [('a', '')]).exception(); print(flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], **pipes) as server:

@@ -28,8 +28,8 @@ _ARM_ANSWERS = {
 
 def ask(draft: Draft, report: ImportReport) -> None:
     """Why nothing can be imported yet, with the files' own rows and the ways forward."""
-    doubted = {doubt.says for doubt in report.doubts}
-    if faults := [line for line in report.refused if line not in doubted]:
+    doubted = {for_page(doubt.says) for doubt in report.doubts}
+    if faults := [line for line in report.refused if for_page(line) not in doubted]:
         lines = "\n".join(map(for_page, faults))
         st.error(f"**Nothing is stored until this is settled.**\n\n{plain(lines)}")
     # The readings that differ only in their arm are one question, which comes first.

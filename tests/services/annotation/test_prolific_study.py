@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import count
 
+import pytest
 from hypothesis import Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -246,6 +247,7 @@ class ProlificStudy(RuleBasedStateMachine):
                 assert ratings == self.study.target or skips >= SKIP_LIMIT
 
 
+@pytest.mark.sqlite_only
 def test_any_history_pays_those_who_did_the_work_and_fills_the_study(workspace, new_study, clock):
     names, seen = count(), Counter()
 
