@@ -54,7 +54,8 @@ def start_and_import(page, file):
         expect(page.get_by_role("button", name=choice)).to_be_visible()
     page.get_by_role("button", name="Import a file").click()
     page.locator("input[type=file]").set_input_files(file)
-    expect(page.get_by_text("61 comments")).to_be_visible()
+    expect(page.get_by_text("Would add 61 comments")).to_be_visible()
+    settle(page)
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_role("link", name="See the agreement")).to_be_visible()
 
