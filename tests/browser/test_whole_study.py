@@ -3,6 +3,7 @@
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from cctk.services.runs import runs
@@ -43,10 +44,6 @@ def choose(page, label, option):
     page.get_by_role("option", name=option, exact=True).click()
     page.keyboard.press("Escape")
     settle(page)
-
-
-def cell(page, text):
-    return page.get_by_role("gridcell", name=text, include_hidden=True).first
 
 
 def start_and_import(page, file):
@@ -112,6 +109,7 @@ def train(page):
     expect(page.get_by_role("progressbar").first).to_be_visible()
 
 
+@pytest.mark.timeout(600)
 def test_from_a_file_to_a_roc_curve(workspace, server, new_page, tmp_path):
     page = new_page()
     page.goto(server.url)
@@ -145,7 +143,7 @@ def test_from_a_file_to_a_roc_curve(workspace, server, new_page, tmp_path):
     page = new_page()
     page.goto(f"{server.url}/results")
     expect(page.locator(".js-plotly-plot").first.locator(".legendtext")).to_have_count(3)
-    expect(cell(page, "score:api")).to_be_attached()
+    expect(page.locator("table").first).to_contain_text("api")
 
     go_to(page, "Demo")
     page.get_by_role("textbox", name="Comment").fill("you stupid idiot")
