@@ -5,7 +5,7 @@ import streamlit as st
 from cctk.services.transfer import import_drafts
 from cctk.services.workspace.workspace import open_workspace
 from cctk.ui import following, session
-from cctk.ui.importing import by_hand, chosen_files, destination, history, questions, scale, summary
+from cctk.ui.importing import by_hand, chosen_files, destination, history, questions, summary
 
 session.start_page("import_data")
 workspace, name = open_workspace(), chosen_files.draft_name()
@@ -40,5 +40,5 @@ elif report:
     summary.offer_import(draft, report)
 if not destination.is_archive(draft):
     if report:
-        scale.ask_scale(draft, report)
+        questions.ask_scale(draft, report)
     by_hand.ask(draft, report, destination.scheme_roles(draft, existing))

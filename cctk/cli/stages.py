@@ -15,7 +15,7 @@ STAGES = {
         Command("serve", "serve", "Start the app."),
         Command("sample", "start", "Make the sample study, with simulated ratings."),
         Command("download-cat", "start", "Download the public CAT data."),
-        Command("import", "import_files", "Import comments, ratings or labels."),
+        Command("import", "imports", "Import comments, ratings or labels."),
         Command("imports", "imports", "List a study's imports, or undo one."),
     ),
     "Collect ratings": (

@@ -8,8 +8,8 @@ from functools import partial
 from cctk.formats import values
 from cctk.formats.faults import CellError
 from cctk.formats.import_options import Scale
+from cctk.formats.ratings.assembly import label_reader
 from cctk.formats.ratings.codes import RatingCells
-from cctk.formats.ratings.given_labels import label_reader
 from cctk.formats.roles import Roles
 from cctk.formats.table import Table
 from cctk.formats.values import Meanings

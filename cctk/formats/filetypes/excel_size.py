@@ -7,9 +7,10 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
+from typing import IO
+from xml.parsers import expat
 
 from cctk.formats import limits
-from cctk.formats.filetypes import ods_size
 from cctk.formats.sheet import TableFile
 
 _BLOCK_BYTES = 16 * 1024**2
@@ -18,6 +19,7 @@ _FILLED_CELL = re.compile(rb' r="([A-Z]{1,4})(\d{1,10})"[^<>]*(?<!/)>\s*<(?!/)')
 _USE_OF_TEXT = re.compile(rb't="s"[^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,10})<')
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[ />]")
 _OVERLAP = 512
+_TABLE, _ROW, _CELL = "table:table", "table:table-row", "table:table-cell"
 
 
 def check(file: TableFile) -> None:
@@ -27,7 +29,7 @@ def check(file: TableFile) -> None:
         limits.check_unpacked(file.name, sum(part.file_size for part in book.infolist()))
         if "content.xml" in book.namelist():
             with book.open("content.xml") as content:
-                ods_size.check(file.name, content)
+                _check_ods(file.name, content)
         uses: Counter[int] = Counter()
         for part in book.namelist():
             if part.startswith("xl/worksheets/"):
@@ -75,3 +77,35 @@ def _blocks(book: zipfile.ZipFile, part: str) -> Iterator[bytes]:
             yield block[:end]
             rest = block[end:]
     yield rest
+
+
+def _check_ods(name: str, content: IO[bytes]) -> None:
+    """An OpenDocument spreadsheet may say that a row repeats a million times."""
+    measure, parser = _OdsMeasure(name), expat.ParserCreate()
+    parser.StartElementHandler, parser.CharacterDataHandler = measure.start, measure.text
+    parser.ParseFile(content)
+
+
+class _OdsMeasure:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._rows = self._columns = self._width = self._size = 0
+        self._row_repeats = self._cell_repeats = 1
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == _TABLE:
+            self._rows = self._width = 0
+        elif tag == _ROW:
+            self._row_repeats = int(attributes.get("table:number-rows-repeated", 1))
+            self._rows, self._columns = self._rows + self._row_repeats, 0
+        elif tag == _CELL:
+            self._cell_repeats = int(attributes.get("table:number-columns-repeated", 1))
+            self._columns += self._cell_repeats
+            if "office:value-type" in attributes:  # Otherwise it is only formatted.
+                self._width = max(self._width, self._columns)
+                limits.check_shape(self._name, self._rows, self._width)
+            self.text(attributes.get("office:string-value", ""))
+
+    def text(self, text: str) -> None:
+        self._size += len(text) * self._row_repeats * self._cell_repeats
+        limits.check_unpacked(self._name, self._size)

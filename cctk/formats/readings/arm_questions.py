@@ -3,8 +3,7 @@
 from cctk.formats import values
 from cctk.formats.faults import listed, quoted
 from cctk.formats.readings import words
-from cctk.formats.readings.question import Answer, Question
-from cctk.formats.readings.reading import Doubt
+from cctk.formats.readings.reading import Answer, Doubt, Question
 from cctk.formats.readings.view import View
 from cctk.formats.roles import COUNTED, EXTRA, of_kind
 from cctk.formats.table import Table

@@ -4,9 +4,9 @@ from cctk.errors import InputError
 from cctk.formats import roles
 from cctk.formats.faults import listed, quoted
 from cctk.formats.readings import layouts, words
-from cctk.formats.readings.layouts import ids_only, people_in_rows, text_column
-from cctk.formats.readings.question import Answer, Question
-from cctk.formats.readings.reading import Doubt
+from cctk.formats.readings.layouts import person_rows
+from cctk.formats.readings.layouts.comment_columns import as_text, joined
+from cctk.formats.readings.reading import Answer, Doubt, Question
 from cctk.formats.readings.view import View
 from cctk.formats.sheet import plain_name
 from cctk.formats.table import Table
@@ -28,7 +28,7 @@ def which_text(table: Table, view: View) -> Question | None:
         return None
     names = tuple(column.name for column in rivals)
     says = f"{table.name}: {listed(names)} could each hold the comments."
-    answers = [text_column.answer(column) for column in rivals if column.tally]
+    answers = [as_text(column) for column in rivals if column.tally]
     return Question(Doubt("text", says, table.name, names), answers)
 
 
@@ -93,9 +93,9 @@ def _no_text(table: Table, view: View) -> Question | None:
 
 def _other_ids(table: Table, view: View, ids: str) -> Question | None:
     """A file's `id` may be its own row's, while another column names the comment or the person."""
-    if any(ids_only.joined(table, view, [ids])):
+    if any(joined(table, view, [ids])):
         hinted = [name for name in table.free if words.names_text(name) or "item" in name.lower()]
-        answers = list(ids_only.joined(table, view, hinted))
+        answers = list(joined(table, view, hinted))
         if not answers or not table.cells[ids].is_unique:
             return None
         answers.append(Answer(f"{quoted(ids)} holds the comments' ids.", 0.5, {ids: "comment_id"}))
@@ -109,7 +109,7 @@ def _other_ids(table: Table, view: View, ids: str) -> Question | None:
 
 def _remarks_in_a_form(table: Table, view: View, text: str) -> Question | None:
     """A form whose headers are the comments may end with a box named `Comment`."""
-    forms = [] if table.has_ratings else list(people_in_rows.offers(table, view))
+    forms = [] if table.has_ratings else list(person_rows.forms(table, view))
     if not (forms := [answer for answer in forms if answer.weight > 1]):
         return None
     says = f"{table.name}: the comments could be in {quoted(text)}, or be the headers."
@@ -118,14 +118,14 @@ def _remarks_in_a_form(table: Table, view: View, text: str) -> Question | None:
 
 
 def _ids_as_texts(table: Table, view: View, text: str) -> Question | None:
-    answers = list(ids_only.joined(table, view, [text]))
+    answers = list(joined(table, view, [text]))
     if not (answers or view.column(table, text).numbers):
         return None
     if not (answers or table.column("comment_id")):
         says = f"{quoted(text)} holds the comments' ids, and their texts are withheld."
         answers.append(Answer(says, 0.3, {text: "comment_id"}))
-    answers += [text_column.answer(column) for column in view.free(table) if column.holds_texts]
-    answers.append(text_column.answer(view.column(table, text)))
+    answers += [as_text(column) for column in view.free(table) if column.holds_texts]
+    answers.append(as_text(view.column(table, text)))
     says = f"{table.name}: {quoted(text)} seems to hold ids, and not the comments themselves."
     return Question(Doubt("text", says, table.name, (text,)), answers)
 

@@ -8,8 +8,7 @@ from cctk.formats.changes import STORED
 from cctk.formats.faults import listed, quoted
 from cctk.formats.readings import words
 from cctk.formats.readings.layouts import annotator_columns, rating_rows
-from cctk.formats.readings.question import Answer, Question
-from cctk.formats.readings.reading import Doubt
+from cctk.formats.readings.reading import Answer, Doubt, Question
 from cctk.formats.readings.view import View
 from cctk.formats.roles import IGNORE, columns_of
 from cctk.formats.table import Table

@@ -5,8 +5,7 @@ from cctk.formats.faults import listed, quoted
 from cctk.formats.readings import layouts, words
 from cctk.formats.readings.column_profiles import CATEGORY
 from cctk.formats.readings.layouts import annotator_columns, rating_rows
-from cctk.formats.readings.question import Answer, Question
-from cctk.formats.readings.reading import Doubt
+from cctk.formats.readings.reading import Answer, Doubt, Question
 from cctk.formats.readings.view import View
 from cctk.formats.table import Table
 

@@ -14,11 +14,9 @@ from cctk.formats.readings import (
     comment_questions,
     people_questions,
     rating_questions,
-    scales,
+    scale_questions,
 )
-from cctk.formats.readings.question import Answer, Question
-from cctk.formats.readings.reading import Reading
-from cctk.formats.readings.scales import two_classes
+from cctk.formats.readings.reading import Answer, Question, Reading
 from cctk.formats.readings.view import Files, View
 from cctk.formats.table import Table
 
@@ -30,7 +28,7 @@ _OF_EACH_TABLE: tuple[Callable[[Table, View], Question | None], ...] = (
     rating_questions.which_layout,
     rating_questions.which_question,
     people_questions.who_rated,
-    two_classes.which_labels,
+    scale_questions.which_labels,
     comment_questions.which_parent,
 )
 _OF_ALL_RATINGS = (people_questions.one_file_a_person, people_questions.in_both_arms)
@@ -110,7 +108,7 @@ def _questions(view: View) -> Iterator[Question | None]:
         for table in view.tables:
             if not (table.has_ratings or table.has_labels or table.of_kind("person", "score")):
                 raise InputError(comment_questions.has_no_text(table))
-    yield scales.which_scale(view)
+    yield scale_questions.which_scale(view)
     yield from (arm_questions.which_arm(table, view) for table in view.tables)
     batch = view.batch
     if not view.faults.count and (len(batch.ratings) or len(batch.labels)):

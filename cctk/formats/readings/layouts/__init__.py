@@ -1,6 +1,6 @@
-"""The layouts that a table may have. Each module offers the ways in which its layout fits.
+"""The layouts that a table may have. Each is a function that offers the ways in which it fits.
 
-To add one, write its `offers` and list it here. If no role or option can express it yet, add that
+To add one, write that function and list it here. If no role or option can express it yet, add that
 to `formats/roles.py` and read it in `formats/ratings/`.
 """
 
@@ -8,40 +8,35 @@ from collections.abc import Callable, Iterator
 
 from cctk.formats.readings.layouts import (
     annotator_columns,
-    arm_columns,
-    ids_only,
-    listed_ratings,
-    one_verdict,
-    people_file,
-    people_in_rows,
+    comment_columns,
+    comment_rows,
+    person_rows,
     rating_rows,
-    text_column,
-    toxic_share,
     toxic_votes,
     vote_counts,
 )
-from cctk.formats.readings.question import Answer
+from cctk.formats.readings.reading import Answer
 from cctk.formats.readings.view import View
 from cctk.formats.table import Table
 
 Layout = Callable[[Table, View], Iterator[Answer]]
 
 OF_COMMENTS: tuple[Layout, ...] = (
-    text_column.offers,
-    ids_only.offers,
-    people_in_rows.offers,
-    people_file.offers,
+    comment_columns.texts,
+    comment_columns.ids_only,
+    person_rows.forms,
+    person_rows.attributes,
 )
 """Where a table's comments may be, if no header says."""
 
 OF_RATINGS: tuple[Layout, ...] = (
     rating_rows.offers,
     annotator_columns.offers,
-    arm_columns.offers,
-    listed_ratings.offers,
+    comment_rows.arm_columns,
+    comment_rows.listed_ratings,
     vote_counts.offers,
-    toxic_share.offers,
-    toxic_votes.offers,
-    one_verdict.offers,
+    toxic_votes.as_share,
+    toxic_votes.as_count,
+    comment_rows.one_verdict,
 )
 """Where its ratings may be."""

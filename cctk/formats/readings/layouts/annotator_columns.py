@@ -8,7 +8,7 @@ import pandas as pd
 from cctk.formats.faults import listed
 from cctk.formats.readings import doubts, words
 from cctk.formats.readings.column_profiles import CATEGORY, Column
-from cctk.formats.readings.question import Answer
+from cctk.formats.readings.reading import Answer
 from cctk.formats.readings.view import View
 from cctk.formats.table import Table
 

@@ -9,7 +9,7 @@ import numpy as np
 from cctk.formats.faults import listed
 from cctk.formats.readings import doubts, words
 from cctk.formats.readings.layouts import rating_rows
-from cctk.formats.readings.question import Answer
+from cctk.formats.readings.reading import Answer
 from cctk.formats.readings.view import View
 from cctk.formats.table import Table
 

@@ -1,16 +1,17 @@
-"""A row a person and a column a comment, as forms and surveys export."""
+"""One row a person."""
 
 from collections.abc import Iterator
 
 from cctk.formats.faults import listed, quoted
 from cctk.formats.ratings import turning
 from cctk.formats.readings import words
-from cctk.formats.readings.question import Answer
+from cctk.formats.readings.reading import Answer
 from cctk.formats.readings.view import View
 from cctk.formats.table import Table
 
 
-def offers(table: Table, view: View) -> Iterator[Answer]:
+def forms(table: Table, view: View) -> Iterator[Answer]:
+    """A row a person and a column a comment, as forms and surveys export."""
     if view.options.no_header:
         return
     free = {column.name: column for column in view.free(table)}
@@ -47,3 +48,21 @@ def _names(table: Table, columns: list[str]) -> str | None:
         if table.cells[name].all() and table.groups([name]).max() + 1 == len(table.cells):
             return name
     return None
+
+
+def attributes(table: Table, view: View) -> Iterator[Answer]:
+    """A row describes an annotator, beside the files or the study that they rated in."""
+    if table.has_ratings or table.has_labels:
+        return
+    known = set(view.files.stored_annotators["annotator"])
+    for other in view.others(table):
+        for name in [*other.of_kind("annotator"), *filter(words.names_person, other.free)]:
+            known.update(view.column(other, name).tally)
+    for who in table.of_kind("annotator") or [*table.of_kind("comment_id"), *table.free]:
+        names = view.column(table, who).tally
+        described = [name for name in table.free if name != who]
+        is_known = 2 * len(known & names.keys()) > min(len(names), len(known))
+        if described and is_known and table.cells[who].is_unique:
+            roles = {who: "annotator"} | {name: f"person:{name}" for name in described}
+            says = f"{table.name} describes the annotators in {quoted(who)} by {listed(described)}."
+            yield Answer(says, 8 if words.names_person(who) else 1, roles)
