@@ -27,15 +27,8 @@ headline, row = st.container(), st.container(horizontal=True, vertical_alignment
 arm = arms[0]
 if len(arms) > 1:
     with row:
-        arm = kept(
-            st.selectbox,
-            "Arm",
-            arms,
-            key="adjudicated_arm",
-            default=arm,
-            format_func=ARM_NAMES.get,
-            width=150,
-        )
+        names = {each: ARM_NAMES[each] for each in arms}
+        arm = kept(st.selectbox, "Arm", names, key="adjudicated_arm", width=150)
 listed = current.computed(f"docket {arm}", lambda: adjudication.docket(data, arm))
 with headline:
     show_finding(adjudication.summary(listed, arm))
@@ -46,9 +39,7 @@ if study.scheme.features:
     choices["Open, on the level"] = listed["on_level"] & is_open
 choices |= {"Adjudicated": ~is_open, "Every rated comment": listed["thread"].notna()}
 with row:
-    shown = kept(
-        st.selectbox, "Show", list(choices), key="cases", default="Open disagreements", width=210
-    )
+    shown = kept(st.selectbox, "Show", list(choices), key="cases", width=210)
 wanted = listed[choices[shown]]
 if wanted.empty:
     stop_empty("Nothing is left here. Adjudicated labels are in the exports.", "export_data")

@@ -27,26 +27,11 @@ FORMATS = {".csv": "CSV", ".xlsx": "Excel", ".jsonl": "JSON Lines", ".parquet": 
 start_page("export_data")
 study = require_study()
 
-kind = kept(
-    st.radio,
-    "What to export",
-    list(KINDS),
-    key="export",
-    default="labels",
-    format_func=str.capitalize,
-    captions=list(KINDS.values()),
-)
+titles = {kind: kind.capitalize() for kind in KINDS}
+kind = kept(st.radio, "What to export", titles, key="export", captions=list(KINDS.values()))
 suffix = ".zip"
 if kind in writing.TABLES:
-    suffix = kept(
-        st.radio,
-        "Format",
-        list(FORMATS),
-        key="format",
-        default=".csv",
-        format_func=FORMATS.__getitem__,
-        horizontal=True,
-    )
+    suffix = kept(st.radio, "Format", FORMATS, key="format", horizontal=True)
 if suffix == ".csv":
     st.caption(
         "Text that a spreadsheet would run as a formula gets an apostrophe in front, which "

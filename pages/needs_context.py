@@ -32,15 +32,7 @@ models = {
     for each in shift_ranking.models()
 }
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    model = choices.kept(
-        st.selectbox,
-        "Model",
-        list(models),
-        key="shift_model",
-        default=next(iter(models)),
-        format_func=models.__getitem__,
-        width=480,
-    )
+    model = choices.kept(st.selectbox, "Model", models, key="shift_model", width=480)
     actions.button(
         "Train",
         partial(shift_ranking.start, study, RunConfig(model)),
@@ -56,7 +48,7 @@ if not done:
     st.stop()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    run = controls.pick_run(done, "Run", "shift_run", follows_default=True)
+    run = controls.pick_run(done, "Run", "shift_run", version=done[0].pk)
     queue.offer_deletion(run)
 evaluation = shift_ranking.evaluate(run)
 show_finding(evaluation.finding)

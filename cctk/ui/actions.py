@@ -112,6 +112,7 @@ class Form:
     def ask(self, name: str, widget: Callable[..., Any], *arguments: Any, **options: Any) -> None:
         """Draw a field, as in `form.ask("cap", st.number_input, "Cap", min_value=0)`."""
         values = self.seen | self.refused
+        options |= choices.naming(arguments)
         if name in values:
             options |= choices.starting_at(values[name], widget, arguments)
         self._keys[name] = self._key(name)

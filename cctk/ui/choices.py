@@ -1,7 +1,7 @@
 """What the viewer has chosen to look at. The address holds it, so that a reload keeps it."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +15,7 @@ PRESENTING_KEY = "presenting"
 
 _TAKE_AN_INDEX = ("selectbox", "radio")
 _TAKE_A_DEFAULT = ("multiselect", "pills", "segmented_control")
+_FIRST = object()
 
 
 @dataclass
@@ -29,21 +30,24 @@ def kept(
     widget: Callable[..., Any],
     *arguments: Any,
     key: str,
-    default: Any,
+    default: Any = _FIRST,
     private: bool = False,
     version: object = None,
     **options: Any,
 ) -> Any:
-    """A widget that keeps its value, as in `kept(st.radio, "Arm", ARMS, key="arm", default=a)`.
+    """A widget that keeps its value, as in `kept(st.radio, "Arm", ARMS, key="arm")`.
 
     Each study has its own values, and widgets on different pages share one if they share a `key`.
-    Values are numbers, strings, booleans, None or lists of them. Give options as the argument
-    after the label, and bounds as `min_value` and `max_value`. A `private` value stays out of the
+    Values are numbers, strings, booleans, None or lists of them. Give bounds as `min_value` and
+    `max_value`, and options as the argument after the label: a list, or a mapping to their names.
+    The first option is the default unless another is given. A `private` value stays out of the
     address, so it outlasts a change of page but not a reload. When `version` changes, a widget
     that the viewer has not touched takes its new default.
     """
     if widget.__name__ in _TAKE_AN_INDEX + _TAKE_A_DEFAULT:
-        value = recall_among(key, list(arguments[1]), default)
+        offered = list(arguments[1])
+        default = offered[0] if default is _FIRST else default
+        value = recall_among(key, offered, default)
     elif not _fits(value := recall(key, default), default, options):
         value = default
     state_key = f"{key} {study_name()}"
@@ -56,7 +60,7 @@ def kept(
         *arguments,
         key=state_key,
         on_change=lambda: remember(key, st.session_state[state_key], private=private),
-        **options | starting_at(value, widget, arguments),
+        **options | naming(arguments) | starting_at(value, widget, arguments),
     )
 
 
@@ -157,6 +161,12 @@ def starting_at(value: Any, widget: Callable[..., Any], arguments: Sequence[Any]
         offered = list(arguments[1])
         return {"index": offered.index(value) if value in offered else None}
     return {"default" if widget.__name__ in _TAKE_A_DEFAULT else "value": value}
+
+
+def naming(arguments: Sequence[Any]) -> dict[str, Any]:
+    """The keyword argument that shows options by their names, where they come as a mapping."""
+    offered = arguments[1] if len(arguments) > 1 else None
+    return {"format_func": offered.__getitem__} if isinstance(offered, Mapping) else {}
 
 
 def _memory() -> _Memory:

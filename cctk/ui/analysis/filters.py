@@ -45,11 +45,9 @@ def choose(current: Live, method: str, *, codings: bool = True) -> Selection:
             coding = kept(
                 st.segmented_control,
                 "Codes",
-                list(names),
-                default="clipped",
-                required=True,
-                format_func=names.__getitem__,
+                names,
                 key="coding",
+                required=True,
                 label_visibility="collapsed",
             )
             selection = replace(selection, coding=coding)
@@ -79,21 +77,12 @@ def _people(current: Live) -> Selection:
         chosen = recall_among("annotators", list(names), [])
         st.caption(f"{count(len(chosen), 'annotator')} chosen. A presentation hides their names.")
     else:
-        chosen = kept(
-            st.multiselect,
-            "Annotators",
-            list(names),
-            key="annotators",
-            default=[],
-            format_func=names.__getitem__,
-        )
+        chosen = kept(st.multiselect, "Annotators", names, key="annotators", default=[])
     keep = kept(
         st.radio,
         "The chosen annotators",
-        (False, True),
+        {False: "Leave them out", True: "Use only them in their arm"},
         key="only_them",
-        default=False,
-        format_func=lambda only: "Use only them in their arm" if only else "Leave them out",
         horizontal=True,
         label_visibility="collapsed",
     )
@@ -109,10 +98,9 @@ def _columns(current: Live) -> tuple[tuple[str, str], ...]:
         for value in kept(
             st.multiselect,
             plain(column),
-            values,
+            {value: value or "(empty)" for value in values},
             key=f"where:{column}",
             default=[],
-            format_func=lambda value: value or "(empty)",
             placeholder="Any",
         )
     )

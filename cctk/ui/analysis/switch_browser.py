@@ -51,13 +51,7 @@ def browse(study: Study, switched: pd.DataFrame) -> None:
 def _filters(used_tags: list[str]) -> tuple[str, float, str, str]:
     with st.container(horizontal=True, gap="medium"):
         direction = kept(
-            st.segmented_control,
-            "Direction",
-            list(_DIRECTIONS),
-            key="direction",
-            default="",
-            required=True,
-            format_func=_DIRECTIONS.__getitem__,
+            st.segmented_control, "Direction", _DIRECTIONS, key="direction", required=True
         )
         least = kept(
             st.slider,
@@ -69,8 +63,7 @@ def _filters(used_tags: list[str]) -> tuple[str, float, str, str]:
             step=0.05,
             width=200,
         )
-        offered = [_ANY_TAG, _UNTAGGED, *used_tags]
-        tag = kept(st.selectbox, "Tag", offered, key="tag", default=_ANY_TAG, width=180)
+        tag = kept(st.selectbox, "Tag", [_ANY_TAG, _UNTAGGED, *used_tags], key="tag", width=180)
         search = kept(st.text_input, "Search the texts", key="switch_search", default="")
     return direction, least, tag, search
 

@@ -22,30 +22,17 @@ _UNITS = {"article": "Article", "thread": "Thread", "": "Nothing"}
 
 def pick_group(threads: pd.DataFrame, wanted: pd.DataFrame) -> tuple[pd.Index, str]:
     """The `wanted` comments of one article or thread, and its name. Lone ones are not grouped."""
-    stand_alone = threads["article"].nunique() > len(threads) / 2
-    unit = kept(
-        st.selectbox,
-        "Group by",
-        list(_UNITS),
-        key="group_by",
-        default="" if stand_alone else "article",
-        format_func=_UNITS.__getitem__,
-        width=130,
-    )
+    usual = "" if threads["article"].nunique() > len(threads) / 2 else "article"
+    unit = kept(st.selectbox, "Group by", _UNITS, key="group_by", default=usual, width=130)
     if not unit:
         return wanted.index, ""
     # A title may be offensive too, so the address and a presentation show only its number.
     names = dict(enumerate(threads[unit].unique(), start=1))
     unfinished = set(wanted[unit])
-    left = [number for number, name in names.items() if name in unfinished]
-    chosen = kept(
-        st.selectbox,
-        f"{_UNITS[unit]}, of {len(left):,}",
-        left,
-        key=unit,
-        default=left[0],
-        format_func="Number {}".format if viewer().presenting else names.__getitem__,
-    )
+    left = {number: name for number, name in names.items() if name in unfinished}
+    if viewer().presenting:
+        left = {number: f"Number {number}" for number in left}
+    chosen = kept(st.selectbox, f"{_UNITS[unit]}, of {len(left):,}", left, key=unit)
     return wanted.index[wanted[unit] == names[chosen]], names[chosen]
 
 
@@ -103,14 +90,7 @@ def _ask(study: Study, arm: Arm, case: Case) -> None:
     name = f"case {study.pk} {arm} {comment_id}"
     with actions.form(name, stored, version=(case.version, stored), width="stretch") as form:
         if titles:
-            form.ask(
-                "features",
-                st.pills,
-                "Final features",
-                list(titles),
-                selection_mode="multi",
-                format_func=titles.__getitem__,
-            )
+            form.ask("features", st.pills, "Final features", titles, selection_mode="multi")
         if level is None:
             st.caption(
                 plain(
@@ -118,14 +98,8 @@ def _ask(study: Study, arm: Arm, case: Case) -> None:
                     f"{LABEL_NAMES[case.label]} to {LABEL_NAMES[1 - case.label]}. Choose a level."
                 )
             )
-        form.ask(
-            "level",
-            st.radio,
-            "Final level",
-            scheme.raw_codes,
-            format_func=lambda code: plain(_level_name(scheme, code)),
-            horizontal=True,
-        )
+        levels = {code: plain(_level_name(scheme, code)) for code in scheme.raw_codes}
+        form.ask("level", st.radio, "Final level", levels, horizontal=True)
         with st.container(horizontal=True):
             form.submit("Record", record, done=str, type="primary")
             if case.adjudicated:

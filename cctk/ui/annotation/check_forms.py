@@ -72,14 +72,8 @@ def _add_one(study: Study) -> None:
         form.ask("title", st.text_input, "Title")
         form.ask("id", st.text_input, "Or copy the three from the comment with this id")
         for arm in arms:
-            form.ask(
-                f"answers {arm}",
-                st.pills,
-                f"{ARM_NAMES[arm]}: right answers",
-                list(names),
-                format_func=names.__getitem__,
-                selection_mode="multi",
-            )
+            label = f"{ARM_NAMES[arm]}: right answers"
+            form.ask(f"answers {arm}", st.pills, label, names, selection_mode="multi")
             label = f"{ARM_NAMES[arm]}: feedback in qualification"
             form.ask(f"feedback {arm}", st.text_input, label)
         form.submit("Add the check", add, done=str)

@@ -30,14 +30,8 @@ def copy(study: Study) -> None:
             "of comments without their ratings. People who come back keep their arm."
         )
         form.ask("name", st.text_input, "Name of the new study")
-        form.ask(
-            "source",
-            st.selectbox,
-            "Comments from",
-            list(sources),
-            index=list(sources).index(study.pk),
-            format_func=lambda pk: sources[pk].name,
-        )
+        names = {pk: each.name for pk, each in sources.items()}
+        form.ask("source", st.selectbox, "Comments from", names, index=list(names).index(study.pk))
         left, right = st.columns(2)
         with left:
             form.ask(

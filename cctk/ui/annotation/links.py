@@ -50,8 +50,8 @@ def make_personal(study: Study) -> None:
         with left:
             form.ask("count", st.number_input, "How many", 1, invites.MAX_COUNT)
         with right:
-            arms = ["", *setup.of(study).arms]
-            form.ask("arm", st.selectbox, "Arm", arms, format_func=_ARMS.__getitem__)
+            arms = {arm: _ARMS[arm] for arm in ("", *setup.of(study).arms)}
+            form.ask("arm", st.selectbox, "Arm", arms)
         form.submit("Make personal links", make, done=str, type="primary")
 
 

@@ -41,19 +41,10 @@ def ask(study: Study | None, runs: list[Run]) -> Board | None:
         )
     with st.container(horizontal=True):
         schemes = _schemes(study)
-        names = list(schemes)
         scheme = schemes[
-            choices.kept(st.selectbox, "Scheme", names, key="scheme", default=names[0], width=180)
+            choices.kept(st.selectbox, "Scheme", list(schemes), key="scheme", width=180)
         ]
-        held = choices.kept(
-            st.selectbox,
-            "Submissions hold",
-            list(_SCALES),
-            key="scale",
-            default="",
-            format_func=_SCALES.__getitem__,
-            width=200,
-        )
+        held = choices.kept(st.selectbox, "Submissions hold", _SCALES, key="scale", width=200)
         chosen = controls.pick_runs(runs, [], "Our own runs", "leaderboard") if runs else []
         fold = controls.pick_fold(chosen, "leaderboard_fold") if chosen else None
     if not given or not (submitted or chosen):
@@ -68,14 +59,8 @@ def ask(study: Study | None, runs: list[Run]) -> Board | None:
         ]
         return Board(labels, entered + ours)
 
-    asked = (
-        [each.file_id for each in given + submitted],
-        scheme,
-        held,
-        [r.key for r in chosen],
-        fold,
-    )
-    return _kept("leaderboard", asked, board)
+    files, run_keys = [each.file_id for each in given + submitted], [run.key for run in chosen]
+    return _kept("leaderboard", (files, scheme, held, run_keys, fold), board)
 
 
 def write_submission(runs: list[Run]) -> None:

@@ -17,16 +17,8 @@ def draw(board: Board) -> None:
     for warning in board.warnings:
         st.warning(plain(for_page(warning)))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        offered = SCORECARD if board.has_levels else DETECTION_METRICS
-        metric = choices.kept(
-            st.selectbox,
-            "Rank by",
-            list(offered),
-            key="rank_by",
-            default=next(iter(offered)),
-            format_func=controls.metric_title,
-            width=180,
-        )
+        offered = controls.metric_titles(SCORECARD if board.has_levels else DETECTION_METRICS)
+        metric = choices.kept(st.selectbox, "Rank by", offered, key="rank_by", width=180)
         every_run = choices.kept(
             st.toggle, "Every run, not only each team's best", key="every_run", default=False
         )

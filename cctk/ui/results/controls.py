@@ -1,6 +1,6 @@
 """Choosing runs, folds, subsets and metrics."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
@@ -18,25 +18,12 @@ MAX_RUNS = 8
 
 
 def pick_run(
-    runs: Sequence[Run],
-    label: str,
-    key: str,
-    default: Run | None = None,
-    *,
-    follows_default: bool = False,
+    runs: Sequence[Run], label: str, key: str, default: Run | None = None, *, version: object = None
 ) -> Run:
-    """With `follows_default`, a new default is taken up until the viewer has chosen."""
-    by_pk, first = {run.pk: run for run in runs}, (default or runs[0]).pk
-    pk = choices.kept(
-        st.selectbox,
-        label,
-        list(by_pk),
-        key=key,
-        default=first,
-        version=first if follows_default else None,
-        format_func=lambda pk: by_pk[pk].plain_name,
-    )
-    return by_pk[pk]
+    """When `version` changes, a new default is taken up, unless the viewer has chosen."""
+    first = (default or runs[0]).pk
+    pk = choices.kept(st.selectbox, label, _names(runs), key=key, default=first, version=version)
+    return next(run for run in runs if run.pk == pk)
 
 
 def pick_runs(runs: Sequence[Run], default: Sequence[Run], label: str, key: str) -> list[Run]:
@@ -44,12 +31,11 @@ def pick_runs(runs: Sequence[Run], default: Sequence[Run], label: str, key: str)
     chosen = choices.kept(
         st.multiselect,
         label,
-        list(by_pk),
+        _names(runs),
         key=key,
         default=[run.pk for run in default],
         # Until the viewer chooses, a run that finishes meanwhile should join the default.
         version=len(default),
-        format_func=lambda pk: by_pk[pk].plain_name,
         max_selections=MAX_RUNS,
         wrap=True,
     )
@@ -61,10 +47,7 @@ def pick_fold(runs: Sequence[Run], key: str) -> int:
     shared = set.intersection(*({done.fold for done in run.folds} for run in runs))
     folds = sorted(shared) or [1]
     explained = "Each fold trains its own model, on its own split."
-    fold: int = choices.kept(
-        st.selectbox, "Fold", folds, key=key, default=folds[0], help=explained, width=110
-    )
-    return fold
+    return choices.kept(st.selectbox, "Fold", folds, key=key, help=explained, width=110)
 
 
 def pick_model(runs: Sequence[Run], key: str) -> SavedModel:
@@ -81,17 +64,11 @@ def pick_model(runs: Sequence[Run], key: str) -> SavedModel:
 
 
 def pick_subset(runs: Sequence[Run], key: str) -> str:
-    subsets = evaluation.subsets_of(runs)
-    if subsets == [ALL]:
+    titles = {name: SUBSETS[name].title for name in evaluation.subsets_of(runs)}
+    if list(titles) == [ALL]:
         return ALL
     chosen = choices.kept(
-        st.segmented_control,
-        "Test comments",
-        subsets,
-        key=f"{key}_subset",
-        default=ALL,
-        required=True,
-        format_func=lambda name: SUBSETS[name].title,
+        st.segmented_control, "Test comments", titles, key=f"{key}_subset", required=True
     )
     return chosen or ALL
 
@@ -99,17 +76,11 @@ def pick_subset(runs: Sequence[Run], key: str) -> str:
 def pick_metric(runs: Sequence[Run], key: str, default: str) -> str:
     """The measures of levels are offered where all these runs have them."""
     all_graded = all(run.config.goal.has_levels for run in runs)
-    offered = list(ALL_METRICS if all_graded else METRICS)
-    chosen: str = choices.kept(
-        st.selectbox,
-        "Metric",
-        offered,
-        key=f"{key}_metric",
-        default=default if default in offered else "roc_auc",
-        format_func=metric_title,
-        width=200,
+    offered = metric_titles(ALL_METRICS if all_graded else METRICS)
+    first = default if default in offered else "roc_auc"
+    return choices.kept(
+        st.selectbox, "Metric", offered, key=f"{key}_metric", default=first, width=200
     )
-    return chosen
 
 
 def ask_columns(key: str) -> Pairs:
@@ -127,5 +98,9 @@ def ask_columns(key: str) -> Pairs:
     return tuple((role, name) for role, name in named.items() if name.strip())
 
 
-def metric_title(name: str) -> str:
-    return ALL_METRICS[name].title
+def metric_titles(names: Iterable[str]) -> dict[str, str]:
+    return {name: ALL_METRICS[name].title for name in names}
+
+
+def _names(runs: Sequence[Run]) -> dict[int, str]:
+    return {run.pk: run.plain_name for run in runs}

@@ -26,7 +26,6 @@ from cctk.ui.results import controls
 from cctk.ui.text import plain
 from cctk.ui.widgets import errors_shown, offer_file, show_comment, show_numbers
 
-_BOTH = "both"
 _BEST_FIRST = "Best run first"
 
 
@@ -56,14 +55,13 @@ def _overview(runs: list[Run]) -> None:
 def _thesis(runs: list[Run]) -> None:
     goals = {goal.name: goal for goal in thesis_tables.goals_of(runs)}
     with st.container(horizontal=True, vertical_alignment="center"):
+        views = {name: goal.title for name, goal in goals.items()} | {"both": "Both"}
         view = choices.kept(
             st.segmented_control,
             "Table",
-            [*goals, _BOTH],
+            views,
             key="table",
-            default=next(iter(goals)),
             required=True,
-            format_func=lambda name: goals[name].title if name in goals else "Both",
             label_visibility="collapsed",
         )
         layout = _ask_layout()
@@ -81,28 +79,16 @@ def _ask_layout() -> thesis_tables.Layout:
     intervals = choices.kept(st.toggle, "Intervals", key="intervals", default=False)
     thesis = choices.kept(st.toggle, "The thesis's figures", key="thesis", default=False)
     with st.popover("Metrics"):
-        metrics = choices.kept(
-            st.multiselect,
-            "Metrics",
-            list(METRICS),
-            key="metrics",
-            default=list(thesis_tables.THESIS_METRICS),
-            format_func=controls.metric_title,
-        )
-    return thesis_tables.Layout(metrics or thesis_tables.THESIS_METRICS, intervals, thesis)
+        offered, usual = controls.metric_titles(METRICS), list(thesis_tables.THESIS_METRICS)
+        metrics = choices.kept(st.multiselect, "Metrics", offered, key="metrics", default=usual)
+    return thesis_tables.Layout(metrics or usual, intervals, thesis)
 
 
 def _sorted(table: Table) -> Table:
     columns = dict(zip(table.flat.columns[1:], table.frame.columns[1:], strict=True))
+    orders = {_BEST_FIRST: _BEST_FIRST} | {title: f"Highest first by {title}" for title in columns}
     by = choices.kept(
-        st.selectbox,
-        "Sort by",
-        [_BEST_FIRST, *columns],
-        key="sort",
-        default=_BEST_FIRST,
-        format_func=lambda title: title if title == _BEST_FIRST else f"Highest first by {title}",
-        label_visibility="collapsed",
-        width=360,
+        st.selectbox, "Sort by", orders, key="sort", label_visibility="collapsed", width=360
     )
     if by == _BEST_FIRST:
         return table
@@ -131,14 +117,10 @@ def _slices(runs: list[Run]) -> None:
     dimensions = slices.dimensions(runs[0].study)
     with st.container(horizontal=True):
         chosen = controls.pick_runs(runs, comparable.contenders(runs)[:2], "Runs", "slices")
+        titles = {key: dimension.title for key, dimension in dimensions.items()}
+        usual = "direction" if evaluation.has_switches(runs[0]) else "parent"
         name = choices.kept(
-            st.selectbox,
-            "Slice by",
-            list(dimensions),
-            key="slice_by",
-            default="direction" if evaluation.has_switches(runs[0]) else "parent",
-            format_func=lambda key: dimensions[key].title,
-            width=260,
+            st.selectbox, "Slice by", titles, key="slice_by", default=usual, width=260
         )
         metric = controls.pick_metric(runs, "slices", "brier")
     nothing = f"{slices.NONE} Choose a run, or another slicing."

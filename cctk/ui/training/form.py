@@ -1,6 +1,5 @@
 """Choosing models and their options one by one."""
 
-from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -24,24 +23,17 @@ def ask(examples: pd.DataFrame) -> tuple[list[RunConfig], str]:
     """The runs that the form describes, and the key of their server if they have one."""
     models = _ask_models(examples)
     left, right = st.columns(2)
-    arms = _field(
-        "labels",
-        [judging_arm(examples)],
+    arms = choices.kept(
         left.pills,
         "Learn from labels given",
-        ARMS,
+        LABELS_GIVEN,
+        key="train_labels",
+        default=[judging_arm(examples)],
         selection_mode="multi",
-        format_func=LABELS_GIVEN.__getitem__,
     )
     goals = {goal.name: goal.truth.capitalize() for goal in TOXICITY_GOALS}
-    goal = _field(
-        "target",
-        BINARY.name,
-        right.radio,
-        "Target",
-        list(goals),
-        format_func=goals.__getitem__,
-        horizontal=True,
+    goal = choices.kept(
+        right.radio, "Target", goals, key="train_target", default=BINARY.name, horizontal=True
     )
     entries = [registry.entry(model) for model in models]
     taken = {name for entry in entries for name in entry.options} - {"target"}
@@ -81,23 +73,22 @@ def _ask_models(examples: pd.DataFrame) -> list[str]:
     offered = [name for name, entry in registry.ENTRIES.items() if not entry.is_column]
     offered += [column for column in examples if column.startswith("score:")]
     described = (f"- `{n}`: {e.description}" for n, e in registry.ENTRIES.items() if not e.twin)
-    models: list[str] = _field(
-        "models",
-        ["embed"],
+    models: list[str] = choices.kept(
         st.multiselect,
         "Models",
-        offered,
-        format_func=describe_model,
+        {model: describe_model(model) for model in offered},
+        key="train_models",
+        default=["embed"],
         help="\n".join(described),
     )
     unnamed = [m for m in models if m.endswith(":NAME") and m not in examples]
     if not unnamed:
         return models
-    name = _field(
-        "classifier",
-        "",
+    name = choices.kept(
         st.text_input,
         "Classifier",
+        key="train_classifier",
+        default="",
         placeholder="unitary/toxic-bert",
         help="A Hugging Face name, or a folder.",
     ).strip()
@@ -107,9 +98,3 @@ def _ask_models(examples: pd.DataFrame) -> list[str]:
 
 def _is_text(option: Option) -> bool:
     return option.kind is str and not option.choices
-
-
-def _field(
-    name: str, default: Any, widget: Callable[..., Any], *arguments: Any, **options: Any
-) -> Any:
-    return choices.kept(widget, *arguments, key=f"train_{name}", default=default, **options)

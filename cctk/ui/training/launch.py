@@ -41,15 +41,7 @@ def examples_of(study: Study) -> pd.DataFrame:
 
 def draw(study: Study, examples: pd.DataFrame) -> None:
     titles = {name: preset.title for name, preset in PRESETS.items()} | {_CUSTOM: "Choose models"}
-    chosen = choices.kept(
-        st.radio,
-        "What to train",
-        list(titles),
-        key="train",
-        default=next(iter(titles)),
-        format_func=titles.__getitem__,
-        horizontal=True,
-    )
+    chosen = choices.kept(st.radio, "What to train", titles, key="train", horizontal=True)
     if chosen == _CUSTOM:
         configs, key = form.ask(examples)
     else:
@@ -89,11 +81,10 @@ def _ask_where(study: Study, plans: list[Plan]) -> tuple[str, str | None]:
     device = choices.kept(
         row.selectbox,
         "Device",
-        list(names),
+        names,
         key="train_device",
         default="auto",
         version=len(names),  # A kept device is offered only once it has been found.
-        format_func=names.__getitem__,
         width=360,
     )
     if device == _RAY:

@@ -15,13 +15,9 @@ from cctk.ui.widgets import show_table
 def draw(run: Run) -> None:
     candidates = {study.name: study for study in visible_studies()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
+        label, own = "Rank the unrated comments of", run.study.name
         name = choices.kept(
-            st.selectbox,
-            "Rank the unrated comments of",
-            list(candidates),
-            key="rank_among",
-            default=run.study.name,
-            width=320,
+            st.selectbox, label, list(candidates), key="rank_among", default=own, width=320
         )
         top = choices.kept(
             st.number_input,
