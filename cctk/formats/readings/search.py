@@ -10,7 +10,6 @@ from cctk.formats import roles
 from cctk.formats.import_options import ReadOptions
 from cctk.formats.ratings import assembly
 from cctk.formats.readings import (
-    arm_questions,
     comment_questions,
     people_questions,
     rating_questions,
@@ -23,7 +22,7 @@ from cctk.formats.table import Table
 # In this order, since each may rely on those before it being settled.
 _OF_EACH_TABLE: tuple[Callable[[Table, View], Question | None], ...] = (
     comment_questions.which_text,
-    arm_questions.which_column,
+    people_questions.which_arm_column,
     comment_questions.which_id,
     rating_questions.which_layout,
     rating_questions.which_question,
@@ -109,7 +108,7 @@ def _questions(view: View) -> Iterator[Question | None]:
             if not (table.has_ratings or table.has_labels or table.of_kind("person", "score")):
                 raise InputError(comment_questions.has_no_text(table))
     yield scale_questions.which_scale(view)
-    yield from (arm_questions.which_arm(table, view) for table in view.tables)
+    yield from (people_questions.which_arm(table, view) for table in view.tables)
     batch = view.batch
     if not view.faults.count and (len(batch.ratings) or len(batch.labels)):
         yield from (ask_all(view) for ask_all in _OF_ALL_RATINGS)
