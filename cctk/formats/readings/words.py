@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import partial
 
 from cctk.formats import values
 from cctk.formats.sheet import plain_name
@@ -12,36 +13,12 @@ _ABUSE = (
     r"|racis|misogyn|aggress|rude|incivil|uncivil|hostil|harm|unsafe|bully|vulgar|sarcas|derog"
     r"|troll|spam|odio|hass|nasty|inappropriate|disrespect|hof"
 )
-_RATING = rf"{_ABUSE}|rating|label|code|answer|annotation|judge?ment|sever|verdict|class|response"
-_RATING += r"|choice|decision|grade|level|vote|score|value|output|safe|question|q$"
 _BOOKKEEPING = (
     "unnamed index idx no nr n number num row id batch round wave fold split depth order position "
     "mean average avg median mode majority consensus final gold sum total count confidence"
 )
-_MEASURE = (
-    "upvotes downvotes ups downs likes dislikes replies retweets shares views karma gilded length "
-    "len words year month day hour time timestamp seconds duration age gender sex version turn "
-    "page controversiality edited stickied"
-)
-_SUMMARY = r"maj|agg|consensus|gold|final|hard|overall|adjud|truth|mv$"
-_PERSON = (
-    r"annotat(or|er)|rater|worker|coder|judge$|user|participant|respondent|subject|person|pid"
-    r"|prolific|name|who|email|labell?er|reviewer|turker|assessor|by$|uid"
-)
-_MODEL = "gpt chatgpt llm llama claude gemini mistral mixtral qwen deepseek openai perspective"
-_MODEL += " detoxify model classifier pred prediction predicted"
 _QUESTION = re.compile(r"(question|aspect|dimension|criterion|attribute)(id|name|type|text)?")
-_ORIGIN = "topic source forum subreddit community platform site channel thread article author"
-_ORIGIN += " speaker user lang language domain dataset corpus genre group category type date"
-_TEXT = r"text|comment|tweet|post|sentence|message|body|content|utterance|reply|case|doc"
-_CONTEXT = (
-    "context",
-    "contexttext",
-    "previous",
-    "previouscomment",
-    "prevcomment",
-    "precedingcomment",
-)
+_CONTEXT = "context contexttext previous previouscomment prevcomment precedingcomment"
 _ARMS = {
     CONTEXT: "context with withcontext incontext ic withparent",
     NO_CONTEXT: "nocontext without withoutcontext outofcontext oc withoutparent noparent isolated "
@@ -78,6 +55,46 @@ def _has(words: str, text: str) -> bool:
     return not set(words.split()).isdisjoint(tokens(text))
 
 
+def _starts(pattern: str, text: str) -> bool:
+    return bool(_starting(pattern, text))
+
+
+# Each says whether a header has such a word.
+names_rating = partial(
+    _starts,
+    rf"{_ABUSE}|rating|label|code|answer|annotation|judge?ment|sever|verdict|class|response"
+    r"|choice|decision|grade|level|vote|score|value|output|safe|question|q$",
+)
+names_measure = partial(
+    _has,
+    "upvotes downvotes ups downs likes dislikes replies retweets shares views karma gilded length "
+    "len words year month day hour time timestamp seconds duration age gender sex version turn "
+    "page controversiality edited stickied",
+)
+names_person = partial(
+    _starts,
+    r"annotat(or|er)|rater|worker|coder|judge$|user|participant|respondent|subject|person|pid"
+    r"|prolific|name|who|email|labell?er|reviewer|turker|assessor|by$|uid",
+)
+names_model = partial(
+    _has,
+    "gpt chatgpt llm llama claude gemini mistral mixtral qwen deepseek openai perspective "
+    "detoxify model classifier pred prediction predicted",
+)
+names_origin = partial(  # Where a comment is from, or what it is about.
+    _has,
+    "topic source forum subreddit community platform site channel thread article author "
+    "speaker user lang language domain dataset corpus genre group category type date",
+)
+names_text = partial(
+    _starts, r"text|comment|tweet|post|sentence|message|body|content|utterance|reply|case|doc"
+)
+names_parent = partial(_starts, r"parent|context|prev|title|note|agent|bot$|prompt|reason")
+names_summary = partial(_starts, r"maj|agg|consensus|gold|final|hard|overall|adjud|truth|mv$")
+names_id = partial(_starts, r"\w*id$|key$|item$|hash$")
+names_count = partial(_has, "n num count total raters annotators workers votes judgments ratings")
+
+
 def kinds_of_abuse(header: str) -> set[str]:
     return _starting(_ABUSE, header) | _starting("sever", header)
 
@@ -89,49 +106,16 @@ def abuse_weight(header: str) -> int:
     return 4 if "toxic" in header.casefold() else 3
 
 
-def names_rating(header: str) -> bool:
-    return bool(_starting(_RATING, header))
-
-
 def names_bookkeeping(header: str) -> bool:
     return _has(_BOOKKEEPING, header) or bool(re.fullmatch(r"column \d+", header))
-
-
-def names_measure(header: str) -> bool:
-    return _has(_MEASURE, header)
-
-
-def names_summary(header: str) -> bool:
-    return bool(_starting(_SUMMARY, header))
-
-
-def names_person(header: str) -> bool:
-    return bool(_starting(_PERSON, header))
-
-
-def names_model(header: str) -> bool:
-    return _has(_MODEL, header)
 
 
 def names_question(header: str) -> bool:
     return bool(_QUESTION.fullmatch(plain_name(header)))
 
 
-def names_origin(header: str) -> bool:
-    """Whether it says where a comment is from or what it is about, as `forum` does."""
-    return _has(_ORIGIN, header)
-
-
-def names_text(header: str) -> bool:
-    return bool(_starting(_TEXT, header))
-
-
 def names_context(header: str) -> bool:
-    return plain_name(header.rpartition(".")[2]) in _CONTEXT
-
-
-def names_parent(header: str) -> bool:
-    return bool(_starting(r"parent|context|prev|title|note|agent|bot$|prompt|reason", header))
+    return plain_name(header.rpartition(".")[2]) in _CONTEXT.split()
 
 
 def arm(header: str, value: str) -> str | None:
@@ -157,14 +141,6 @@ def names_harmlessness(header: str) -> bool:
     return _has(_HARMLESS, header) and not _has("not non", header)
 
 
-def names_id(header: str) -> bool:
-    return bool(_starting(r"\w*id$|key$|item$|hash$", header))
-
-
-def names_count(header: str) -> bool:
-    return _has("n num count total raters annotators workers votes judgments ratings", header)
-
-
 def is_skip(answer: str) -> bool:
     return values.key(answer) in _SKIPPED
 
@@ -186,5 +162,5 @@ def severity(answer: str) -> int | None:
         or degree is not None
         or _has("yes true agree bad accept off", answer)
     ):
-        return TOXIC + (degree or 0) + bool(_starting("hate|threat", answer))
+        return TOXIC + (degree or 0) + _starts("hate|threat", answer)
     return None
