@@ -1,9 +1,8 @@
 """What a researcher can say about the files that they import."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from typing import Literal
 
 from cctk.errors import InputError
 from cctk.schemes.scheme import Scheme, scale_scheme
@@ -87,14 +86,7 @@ class ReadOptions:
 
     def for_reading(self) -> "ReadOptions":
         """A plain `ReadOptions`, also from a subclass that has more fields."""
-        return ReadOptions.from_json(vars(self))
-
-    @staticmethod
-    def from_json(stored: Mapping[str, Any]) -> "ReadOptions":
-        given = {f.name: stored[f.name] for f in fields(ReadOptions) if f.name in stored}
-        for name in given.keys() & {"map", "arm_of_file", "recode"}:
-            given[name] = tuple(map(tuple, given[name]))
-        return ReadOptions(**given)
+        return ReadOptions(**{own.name: getattr(self, own.name) for own in fields(ReadOptions)})
 
 
 def _words(recode: Pairs) -> dict[int, str]:

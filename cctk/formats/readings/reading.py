@@ -21,10 +21,6 @@ class Doubt:
     file: str = ""
     columns: tuple[str, ...] = ()
 
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Doubt":
-        return cls(**{**stored, "columns": tuple(stored["columns"])})
-
 
 @dataclass(frozen=True)
 class Reading:
@@ -34,11 +30,6 @@ class Reading:
     """All that choose it, with those that were given."""
     columns: tuple[str, ...] = ()
     """Those that `says` is about."""
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Reading":
-        options = ReadOptions.from_json(stored["options"])
-        return cls(stored["says"], options, tuple(stored["columns"]))
 
 
 class UnclearError(InputError):

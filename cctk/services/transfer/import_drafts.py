@@ -12,6 +12,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from pydantic import TypeAdapter
+
 from cctk.atomic_write import replacing
 from cctk.errors import InputError
 from cctk.services.background import job_files, jobs
@@ -63,6 +65,14 @@ class Draft:
         return fingerprint(self.name, self.files, self.study, asdict(self.options))
 
 
+# They turn what `asdict` wrote back into records.
+_DRAFT, _OPTIONS, _REPORT = (
+    TypeAdapter(Draft),
+    TypeAdapter(ImportOptions),
+    TypeAdapter(ImportReport),
+)
+
+
 def start(workspace: Workspace, uploads: Iterable[tuple[str, BinaryIO]]) -> Draft:
     """A new draft. Its study is named after the first file, until the researcher renames it."""
     paths = job_files.save_uploads(workspace, uploads)
@@ -78,8 +88,7 @@ def find(workspace: Workspace, name: str) -> Draft | None:
         state = json.loads((folder / _STATE).read_text(encoding="utf-8"))
     except OSError:
         return None
-    answers = [Answer(each["says"], _options(each["options"])) for each in state["answers"]]
-    return Draft(folder, tuple(state["files"]), state["study"], tuple(answers))
+    return _DRAFT.validate_python(state | {"folder": folder})
 
 
 def add_files(workspace: Workspace, draft: Draft, uploads: Iterable[tuple[str, BinaryIO]]) -> Draft:
@@ -127,7 +136,7 @@ def preview(workspace: Workspace, draft: Draft) -> ImportReport | Job:
     asked = fingerprint(draft.version, study and study.pk, imported, last and last.pk)
     path = draft.folder / f".report-{asked}.json"
     with suppress(FileNotFoundError):
-        return ImportReport.from_json(json.loads(path.read_text(encoding="utf-8")))
+        return _REPORT.validate_python(json.loads(path.read_text(encoding="utf-8")))
     options = replace(draft.options, dry_run=True)
     if _is_quick(draft):
         report = imports.attempt(workspace, draft.study, draft.paths, options)
@@ -155,13 +164,17 @@ def queue(workspace: Workspace, draft: Draft, seen: ImportReport) -> int:
 
 
 def importing(workspace: Workspace, name: str) -> Job | None:
-    """The last job that was to import this draft. Once it is done, its result is the report."""
+    """The last job that was to import this draft. Once it is done, see `report_of`."""
     return jobs.latest(workspace, _JOB, None, draft=name, is_preview=False)
+
+
+def report_of(job: Job) -> ImportReport:
+    return _REPORT.validate_python(job.result)
 
 
 def run(claim: Claim) -> dict[str, Any]:
     paths = [Path(path) for path in claim.arguments["paths"]]
-    options = _options(claim.arguments["options"])
+    options = _OPTIONS.validate_python(claim.arguments["options"])
     if not all(path.exists() for path in paths):
         raise InputError(GONE)
     report = imports.attempt(
@@ -197,15 +210,6 @@ def _cancel_preview(workspace: Workspace, draft: Draft) -> None:
 def _is_quick(draft: Draft) -> bool:
     is_text = all(path.suffix.lower() in _TEXT for path in draft.paths)
     return is_text and sum(path.stat().st_size for path in draft.paths) <= _QUICK_BYTES
-
-
-def _options(stored: Mapping[str, Any]) -> ImportOptions:
-    """The options from their JSON, in which tuples have become lists."""
-    values: dict[str, Any] = {
-        name: tuple(map(tuple, value)) if isinstance(value, list) else value
-        for name, value in stored.items()
-    }
-    return ImportOptions(**values)
 
 
 def _save(draft: Draft) -> Draft:

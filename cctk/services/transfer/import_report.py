@@ -1,7 +1,6 @@
 """What an import did or would do, in numbers and in the words that pages and commands share."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -107,13 +106,3 @@ class ImportReport:
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "ImportReport":
-        nested = {
-            "files": [FileReport(**file) for file in stored["files"]],
-            "doubts": list(map(Doubt.from_json, stored["doubts"])),
-            "readings": list(map(Reading.from_json, stored["readings"])),
-            "arms": [ArmSummary(**arm) for arm in stored["arms"]],
-        }
-        return cls(**{**stored, **nested})

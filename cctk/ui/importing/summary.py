@@ -66,7 +66,7 @@ def offer_import(draft: Draft, report: ImportReport) -> None:
 
 def show_result(job: Job) -> None:
     """Open the study of a finished import, and say what it added unless that has been undone."""
-    report = ImportReport.from_json(job.result)
+    report = import_drafts.report_of(job)
     study = studies.find(open_workspace(), report.study)
     if study is None or report.number not in (None, *import_history.table(study)["import"]):
         return
