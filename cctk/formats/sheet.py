@@ -21,6 +21,7 @@ HEAD_ROWS = 30
 """How far down a header is looked for."""
 
 _CHUNK_ROWS = 2_000
+_BLOCK_BYTES = 1024**2
 
 HeaderFit = Callable[[Sequence[str]], float]
 """How well a row would do as the header: the number of its cells that are known headers.
@@ -50,6 +51,11 @@ class TableFile:
     no_header: bool = False
     mapping: tuple[tuple[str, str], ...] = ()
     """The `(role, column)` pairs that the user gave."""
+
+    def blocks(self) -> Iterator[bytes]:
+        with self.path.open("rb") as data:
+            while block := data.read(_BLOCK_BYTES):
+                yield block
 
 
 @dataclass

@@ -16,15 +16,7 @@ from cctk.errors import InputError
 from cctk.formats import limits
 from cctk.formats.cells import escape_cell, escape_column, unescape_cell, unescape_column
 from cctk.formats.decoding import encoding_of, open_text
-from cctk.formats.filetypes import lines
-from cctk.formats.sheet import (
-    HEAD_ROWS,
-    NoHeaderError,
-    ShapeError,
-    Sheet,
-    TableFile,
-    find_header,
-)
+from cctk.formats.sheet import HEAD_ROWS, NoHeaderError, ShapeError, Sheet, TableFile, find_header
 
 ENDINGS = (".csv", ".tsv", ".tab", ".txt")
 
@@ -52,7 +44,7 @@ class _QuoteError(InputError):
 
 
 def read(file: TableFile) -> Sheet:
-    lines.check_delimited(file)
+    _check_lines(file)
     encoding = file.encoding or encoding_of(file.path)
     with open_text(file.path, encoding, file.name) as text:
         layout = _layout(file, text.read(_HEAD_LENGTH))
@@ -74,6 +66,22 @@ def write(table: pd.DataFrame, file: BinaryIO, separator: str = ",") -> None:
     for column in table.select_dtypes("str"):
         table[column] = escape_column(table[column])
     table.to_csv(file, sep=separator, index=False, encoding="utf-8-sig", lineterminator="\r\n")
+
+
+def _check_lines(file: TableFile) -> None:
+    """Quickly, by the bytes. A line is a row until a quote is met, and is split all at once."""
+    lines, line_length, has_quotes = 0, 0, False
+    for block in file.blocks():
+        has_quotes = has_quotes or b'"' in block
+        if not has_quotes:
+            lines += block.count(b"\n") or block.count(b"\r")
+            limits.check(file.name, lines - 1, limits.MAX_ROWS, "rows")
+        line_length = 0 if b"\n" in block or b"\r" in block else line_length + len(block)
+        if line_length > limits.MAX_LINE_BYTES:
+            raise InputError(
+                f"{file.name} has a line of more than {limits.MAX_LINE_BYTES:,} bytes, which is "
+                "the limit. Check that it is a table with a row on each line."
+            )
 
 
 def _layout(file: TableFile, start: str) -> _Layout:

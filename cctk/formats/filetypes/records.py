@@ -6,7 +6,7 @@ A list stays in its cell as JSON, for `shapes` or a tool's module to open.
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,7 +15,6 @@ import pandas as pd
 from cctk.errors import InputError
 from cctk.formats import limits
 from cctk.formats.decoding import encoding_of, open_text
-from cctk.formats.filetypes import lines
 from cctk.formats.roles import guess
 from cctk.formats.sheet import Sheet, TableFile
 
@@ -40,7 +39,7 @@ _DECODER = json.JSONDecoder(
 
 def read(file: TableFile) -> Sheet:
     if file.path.suffix.lower() != ".json":
-        lines.check_records(file)
+        _check_lines(file)
     encoding = file.encoding or encoding_of(file.path)
     with open_text(file.path, encoding, file.name) as text:
         cells = to_cells(file.name, _records(file.name, text.read()))
@@ -84,6 +83,12 @@ def write(table: pd.DataFrame, file: BinaryIO) -> None:
         part = table.iloc[start : start + _CHUNK_RECORDS]
         rows = part.astype(object).where(part.notna(), None).to_dict("records")
         file.write("".join(f"{json.dumps(row)}\n" for row in rows).encode())
+
+
+def _check_lines(file: TableFile) -> None:
+    """In JSON Lines a line is a row, and bytes are counted far more quickly than rows."""
+    for lines in accumulate(block.count(b"\n") for block in file.blocks()):
+        limits.check(file.name, lines - 1, limits.MAX_ROWS, "rows")
 
 
 def _respelt(name: str, cells: pd.DataFrame) -> pd.DataFrame:
