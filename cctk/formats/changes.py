@@ -35,17 +35,14 @@ class Changes:
     warnings: list[str]
 
 
+@dataclass(frozen=True)
 class Comparison:
-    def __init__(
-        self,
-        tables: Sequence[Table],
-        faults: Faults,
-        same_people: bool = False,
-        texts_withheld: bool = False,
-    ) -> None:
-        """`same_people` allows a person in both arms, `texts_withheld` a comment with no text."""
-        self._tables, self._faults = tables, faults
-        self._same_people, self._texts_withheld = same_people, texts_withheld
+    tables: Sequence[Table]
+    faults: Faults
+    same_people: bool
+    """Allows a person in both arms."""
+    texts_withheld: bool
+    """Allows a comment with no text."""
 
     def changes(self, new: Batch, stored: Batch, stored_annotators: pd.DataFrame) -> Changes:
         """`stored_annotators` has `annotator`, `arm` and `source`."""
@@ -86,8 +83,8 @@ class Comparison:
         return Changes(added, annotators, completed, repeats, warnings)
 
     def _check_texts(self, textless: pd.DataFrame, warnings: list[str]) -> None:
-        if not self._texts_withheld:
-            self._faults.each(
+        if not self.texts_withheld:
+            self.faults.each(
                 textless,
                 lambda row: (
                     f"{self._place(row, 'text')}: the comment {quoted(row.comment_id)} has no "
@@ -131,7 +128,7 @@ class Comparison:
         if pairs.empty:
             return
         differs = pairs[column].map(loose) != pairs[f"{column}_first"].map(loose)
-        self._faults.each(
+        self.faults.each(
             pairs[differs],
             lambda row: (
                 f"{self._place(row, column)}: the id {quoted(row.comment_id)} has the "
@@ -168,7 +165,7 @@ class Comparison:
         values = both[value].to_numpy()
         clash = np.flatnonzero(values != values[first])
         pairs = _paired(both.iloc[clash], both.iloc[first[clash]], slice(None))
-        self._faults.each(
+        self.faults.each(
             pairs,
             lambda row: (
                 f"{self._place(row, value)}: {subject(row)} is {getattr(row, value)} here, "
@@ -190,7 +187,7 @@ class Comparison:
         """A repeat may leave out the level or the features, but not give others."""
         said = pd.factorize(both[detail])[0]
         clash = np.flatnonzero(is_same & (said != said[first]) & (both[detail] != "").to_numpy())
-        self._faults.each(
+        self.faults.each(
             _paired(both.iloc[clash], both.iloc[first[clash]], slice(None)),
             lambda row: (
                 f"{self._place(row, detail)}: {subject(row)} comes with the {detail} "
@@ -216,11 +213,11 @@ class Comparison:
             "If these are two people, give them different names. If they are one, say that the "
             "same people rated in both arms (--same-people)."
         )
-        if self._same_people:
+        if self.same_people:
             in_browser = [row.annotator for row in stored.itertuples() if row.source == "browser"]
             crossing = crossing[crossing["annotator"].isin(in_browser)]
             rule = "They rate in the browser, where a person keeps one arm. Use another name here."
-        self._faults.each(
+        self.faults.each(
             crossing,
             lambda row: (
                 f"{self._place(row, 'annotator')}: the annotator {quoted(row.annotator)} "
@@ -231,16 +228,14 @@ class Comparison:
         return first.loc[first["file"] != STORED, pair]
 
     def _place(self, row: Any, kind: str) -> str:
-        return self._tables[row.file].place(row.row, kind)
+        return self.tables[row.file].place(row.row, kind)
 
     def _first_place(self, row: Any) -> str:
         if row.file_first == STORED:
             return "in the study"
-        sheet = self._tables[row.file_first].sheet
-        same_file = row.file_first == row.file
-        return (
-            f"in {sheet.spot(row.row_first)}" if same_file else f"in {sheet.place(row.row_first)}"
-        )
+        sheet = self.tables[row.file_first].sheet
+        where = sheet.spot if row.file_first == row.file else sheet.place
+        return f"in {where(row.row_first)}"
 
 
 def _alike(new: pd.Series, stored: pd.Series) -> list[str]:

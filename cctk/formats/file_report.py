@@ -12,7 +12,6 @@ from cctk.formats.ratings.assembly import label_reader
 from cctk.formats.ratings.codes import RatingCells
 from cctk.formats.roles import Roles
 from cctk.formats.table import Table
-from cctk.formats.values import Meanings
 
 PREVIEW_ROWS = 8
 _PREVIEW_LENGTH = 300
@@ -40,8 +39,9 @@ class FileReport:
         preview = [[cell[:_PREVIEW_LENGTH] for cell in row] for row in head]
         return cls(sheet.name, sheet.format, sheet.encoding, len(sheet.cells), table.roles, preview)
 
-    def count_ratings(self, cells: RatingCells, scale: Scale | None, meanings: Meanings) -> None:
-        """With no `scale`, what the values mean is still in doubt."""
+    def count(self, cells: RatingCells, scale: Scale | None) -> None:
+        """Add the ratings' and labels' values. With no `scale`, the ratings' are in doubt."""
+        table, meanings = cells.table, cells.meanings
 
         def name(code: int) -> str:
             own = meanings.scheme.code(code)
@@ -52,8 +52,6 @@ class FileReport:
         self.scale = scale if cells.items else None
         read = partial(meanings.code, scale=scale) if scale else None
         self._add("rating", cells.tally, read, name)
-
-    def count_labels(self, table: Table, meanings: Meanings) -> None:
         tally: Counter[str] = Counter()
         for column in table.of_kind("label"):
             tally.update(table.cells[column].str.strip().value_counts().to_dict())

@@ -26,8 +26,6 @@ from cctk.formats.sheet import NoHeaderError, Sheet
 from cctk.formats.table import Table
 from cctk.schemes.scheme import Scheme
 
-__all__ = ["FileReport", "Reader"]
-
 NOTHING = Batch.of()
 NOBODY = pd.DataFrame(columns=["annotator", "arm"], dtype="str")
 
@@ -49,7 +47,8 @@ class Reader:
         self._map = [(roles.parse_role(role), column) for role, column in options.map]
         self._paths: list[Path] = []
         self._sheets: list[Sheet] = []
-        View(self._files([]), self._options)  # A wrong option is refused before any file is read.
+        # A wrong option is refused before any file is read.
+        View(Files([], scheme, any_scheme, self._options, NOTHING, NOBODY), self._options)
 
     def read(self, path: Path) -> None:
         self._paths.append(path)
@@ -67,7 +66,9 @@ class Reader:
     def changes(self, stored: Batch = NOTHING, annotators: pd.DataFrame = NOBODY) -> Changes | None:
         """What the files add to what is stored, or None if anything in them is refused."""
         self._take_bundles_scheme()
-        given = self._files(self._sheets, stored, annotators)
+        given = Files(
+            self._sheets, self.scheme, self._any_scheme, self._options, stored, annotators
+        )
         self._check_map()
         if not self._options.no_header:
             self.doubts += header.doubts(self._sheets, self._map)
@@ -109,11 +110,6 @@ class Reader:
                     "this study's. Import it into a new study, and name no scheme."
                 )
 
-    def _files(
-        self, sheets: list[Sheet], stored: Batch = NOTHING, annotators: pd.DataFrame = NOBODY
-    ) -> Files:
-        return Files(sheets, self.scheme, self._any_scheme, self._options, stored, annotators)
-
     def _sheets_of(self, path: Path, no_header: bool) -> list[Sheet]:
         header_fit = roles.header_fit(column for _, column in self._map)
         sheets = files.read_all(path, header_fit, self._options.encoding, no_header, self._map)
@@ -139,10 +135,8 @@ class Reader:
         self.sources = view.tables
         self.files = [FileReport.of(table) for table in view.tables]
         with suppress(InputError):  # It is among the faults already.
-            for report, table, cells in zip(self.files, view.tables, view.cells, strict=True):
-                scale = None if is_scale_open else cells.scale(view.scale)
-                report.count_ratings(cells, scale, view.meanings)
-                report.count_labels(table, view.meanings)
+            for report, cells in zip(self.files, view.cells, strict=True):
+                report.count(cells, None if is_scale_open else cells.scale(view.scale))
 
     def _check_map(self) -> None:
         for role, name in self._map if self._sheets and not self.doubts else ():

@@ -35,9 +35,8 @@ def check(table: Table) -> None:
             )
 
 
-def batch_of(
-    table: Table, file: int, cells: RatingCells, scale: Scale, meanings: Meanings, faults: Faults
-) -> Batch:
+def batch_of(cells: RatingCells, file: int, scale: Scale) -> Batch:
+    table, meanings, faults = cells.table, cells.meanings, cells.faults
     parts: dict[str, list[pd.DataFrame]] = {"attributes": _attributes(table, faults)}
     if table.names_comments:
         rows = comments.rows_of(table.sheet, table.roles, faults)
@@ -45,7 +44,7 @@ def batch_of(
         comments.give_ids(rows, None if cells.is_one_row_a_rating else arms.by_row)
         parts |= {
             "ratings": [cells.ratings(rows, scale, arms)] if cells.items else [],
-            "labels": _labels(table, rows, meanings, arms, cells.is_one_row_a_rating, faults),
+            "labels": _labels(cells, rows, arms),
             "scores": _scores(table, rows, faults),
             "comments": [comments.comments_of(table.sheet, table.roles, rows)],
         }
@@ -56,14 +55,9 @@ def label_reader(table: Table, meanings: Meanings) -> Callable[[str], int | None
     return partial(meanings.label, recoded=not (table.has_ratings or table.of_kind("level")))
 
 
-def _labels(
-    table: Table,
-    rows: pd.DataFrame,
-    meanings: Meanings,
-    arms: Arms,
-    is_one_row_a_rating: bool,
-    faults: Faults,
-) -> list[pd.DataFrame]:
+def _labels(cells: RatingCells, rows: pd.DataFrame, arms: Arms) -> list[pd.DataFrame]:
+    table, meanings, faults = cells.table, cells.meanings, cells.faults
+
     def parsed(column: str | None, read: Callable[[str], int | None]) -> pd.Series:
         if column is None:
             return pd.Series(None, table.cells.index, dtype=object)
@@ -76,7 +70,7 @@ def _labels(
     found = []
     for arm, column in (levels | verdicts).items():
         # Features that name no arm are the rating's, where their row has one.
-        has_features = bool(arm) or not is_one_row_a_rating
+        has_features = bool(arm) or not cells.is_one_row_a_rating
         kind = f"feature_{arm}".rstrip("_")
         given = rows[["comment_id"]].assign(
             label=parsed(verdicts.get(arm), label_reader(table, meanings)),
@@ -86,7 +80,7 @@ def _labels(
         )
         given = graded.reconciled(table.sheet, given, meanings.scheme, column)
         found.append(arms.give(given, arm, column))
-    if table.of_kind("feature") and not (is_one_row_a_rating or "" in levels | verdicts):
+    if table.of_kind("feature") and not (cells.is_one_row_a_rating or "" in levels | verdicts):
         table.sheet.warnings.append(
             f"{table.name}: the features were left out, because their rows have neither "
             "one rating nor a level. Put each rating in a row of its own, or add a level."

@@ -51,7 +51,7 @@ class RatingCells:
     """The ratings as they are written, whether one to a cell, listed or counted."""
 
     def __init__(self, table: Table, meanings: Meanings, faults: Faults) -> None:
-        self._table, self._meanings, self._faults = table, meanings, faults
+        self.table, self.meanings, self.faults = table, meanings, faults
         codes = table.of_kind("code")
         self._lists = {column for column in codes if lists.holds_lists(table, column, meanings)}
         self.items = {
@@ -80,46 +80,46 @@ class RatingCells:
 
     def scale(self, given: Scale | None) -> Scale | None:
         """The scale that the values are on, or None if they could be on two."""
-        if self._table.of_kind("raters"):
+        if self.table.of_kind("raters"):
             return "binary"
         if given:
             return given
-        if self._table.of_kind("count"):
+        if self.table.of_kind("count"):
             return "codes"
         if all(plain_name(column).startswith("toxcodes") for column in self.items):
             return "normalized"
-        return self._meanings.scale_of(self.tally)
+        return self.meanings.scale_of(self.tally)
 
     def ratings(self, rows: pd.DataFrame, scale: Scale, arms: Arms) -> pd.DataFrame:
-        table = self._table
+        table = self.table
         found = pd.concat([self._column(column, rows, scale, arms) for column in self.items])
         if len(self.items) > 1:
             found = found.sort_values("row", kind="stable")
         found = found.reset_index(drop=True).assign(position=NO_POSITION, features="")
         if self.is_one_row_a_rating and table.of_kind("feature"):
-            marked = graded.marked(table, "feature", self._meanings.scheme, self._faults)
+            marked = graded.marked(table, "feature", self.meanings.scheme, self.faults)
             found["features"] = marked.reindex(found["row"]).array
         unknown = found[found["annotator"] == ""]
         found.loc[unknown.index, "position"] = unknown.groupby(["comment_id", "arm"]).cumcount()
         return found
 
     def _column(self, column: str, rows: pd.DataFrame, scale: Scale, arms: Arms) -> pd.DataFrame:
-        table, items, comment_ids = self._table, self.items[column], rows["comment_id"]
+        table, items, comment_ids = self.table, self.items[column], rows["comment_id"]
         arm = of_kind(table.roles, "code").get(column, "")
         if arm == OF_PARENT:
             # Replies to one parent each repeat its ratings.
             said = pd.DataFrame({"parent": rows["parent"], "cell": table.cells[column]})
             parents = said[said["parent"] != ""].drop_duplicates()["parent"]
             items, comment_ids = items[items.index.isin(parents.index)], parents.map(parent_id_of)
-        is_slip = self._meanings.has_few_strays(self.tally, scale)
-        read = partial(self._meanings.code, scale=scale, suggest_recode=is_slip)
-        found = beside(self._faults.parse(table.sheet, column, items, read), "code", comment_ids)
+        is_slip = self.meanings.has_few_strays(self.tally, scale)
+        read = partial(self.meanings.code, scale=scale, suggest_recode=is_slip)
+        found = beside(self.faults.parse(table.sheet, column, items, read), "code", comment_ids)
         found["annotator"] = self._annotators(column, items)
         found = found[found["code"].notna()].astype({"code": "int64"})
         return arms.give(found, NO_CONTEXT if arm == OF_PARENT else arm, column)
 
     def _annotators(self, column: str, items: pd.Series) -> pd.api.extensions.ExtensionArray | str:
-        table = self._table
+        table = self.table
         role = table.roles[column] if column in table.of_kind("code") else "code"
         codes = columns_of(table.roles, role)
         people = columns_of(table.roles, role.replace("code", "annotator"))
@@ -132,9 +132,9 @@ class RatingCells:
         if not people:
             return table.person if table.person and self.is_one_row_a_rating else ""
         if column in self._lists:
-            names = lists.annotators(table, people[0], column, items, self._faults)
+            names = lists.annotators(table, people[0], column, items, self.faults)
         else:
-            names = ids(table.sheet, people[0], self._faults)
+            names = ids(table.sheet, people[0], self.faults)
             names = names if names.index is items.index else names.reindex(items.index)
         return names_of(names, table.person)
 

@@ -48,7 +48,8 @@ class View:
 
     def __init__(self, files: Files, options: ReadOptions) -> None:
         self.files, self.options, self.faults = files, options, Faults()
-        self.scheme = self._scheme()
+        is_offered = options.scale != files.given.scale
+        self.scheme = (options.own_scheme() if is_offered else None) or files.scheme
         self.meanings = Meanings(self.scheme, options.recode)
         self.taken_unasked: list[str] = []
         """The sentences of the answers that were sure enough not to be asked."""
@@ -118,10 +119,9 @@ class View:
     def batch(self) -> Batch:
         """Every table taken apart. The first use adds its wrong cells to `faults`."""
         batches = []
-        for file, (table, cells) in enumerate(zip(self.tables, self.cells, strict=True)):
-            _leave_out_personal_ids(table)
-            scale = cells.scale(self.scale) or "codes"
-            batches.append(assembly.batch_of(table, file, cells, scale, self.meanings, self.faults))
+        for file, cells in enumerate(self.cells):
+            _leave_out_personal_ids(cells.table)
+            batches.append(assembly.batch_of(cells, file, cells.scale(self.scale) or "codes"))
         return Batch.joined(batches)
 
     def let_go_of_cells(self) -> None:
@@ -135,18 +135,10 @@ class View:
         batch = self.batch
         if self.faults.count:
             return None
-        comparison = Comparison(
-            self.tables,
-            self.faults,
-            same_people=self.options.same_people,
-            texts_withheld=not self.has_texts,
-        )
+        texts_withheld = not self.has_texts
+        comparison = Comparison(self.tables, self.faults, self.options.same_people, texts_withheld)
         changes = comparison.changes(batch, self.files.stored, self.files.stored_annotators)
         return None if self.faults.count else changes
-
-    def _scheme(self) -> Scheme:
-        is_offered = self.options.scale != self.files.given.scale
-        return (self.options.own_scheme() if is_offered else None) or self.files.scheme
 
     def _table(self, original: Sheet) -> Table:
         sheet = replace(original, warnings=list(original.warnings), skipped=dict(original.skipped))

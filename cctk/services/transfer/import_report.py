@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from cctk.errors import InputError
-from cctk.formats.reader import FileReport
+from cctk.formats.file_report import FileReport
 from cctk.formats.readings.reading import Doubt, Reading, UnclearError
 from cctk.services.transfer.import_summary import ArmSummary, listed
 

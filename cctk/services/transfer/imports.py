@@ -11,8 +11,9 @@ from cctk.bundles import archive_file
 from cctk.errors import ConflictError, InputError
 from cctk.formats.batch import COLUMNS, Batch
 from cctk.formats.changes import STORED, Changes
+from cctk.formats.file_report import FileReport
 from cctk.formats.import_options import ReadOptions
-from cctk.formats.reader import FileReport, Reader
+from cctk.formats.reader import Reader
 from cctk.schemes.scheme import ARMS, DEFAULT_SCHEME, Scheme, load_scheme
 from cctk.schemes.scheme_files import parse_language
 from cctk.services.study import studies

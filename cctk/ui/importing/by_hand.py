@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from cctk.errors import InputError
+from cctk.formats.file_report import FileReport
 from cctk.formats.import_options import SCALES, Pairs
-from cctk.formats.reader import FileReport
 from cctk.formats.roles import EXTRA, IGNORE, ROLES, columns_of
 from cctk.schemes.scheme import ARM_NAMES, ARMS
 from cctk.services.transfer import import_drafts

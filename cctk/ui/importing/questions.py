@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from cctk.errors import for_page
-from cctk.formats.reader import FileReport
+from cctk.formats.file_report import FileReport
 from cctk.formats.readings.reading import Reading
 from cctk.schemes.scheme import CONTEXT, NO_CONTEXT
 from cctk.services.transfer import import_drafts, own_scale
