@@ -1,7 +1,6 @@
 """A release bundle: a ZIP file that unpacks to a Hugging Face dataset repository."""
 
 import hashlib
-import io
 import json
 import re
 import zipfile
@@ -14,7 +13,6 @@ import jinja2
 import pandas as pd
 
 import cctk
-from cctk.formats.filetypes import parquet
 from cctk.schemes.scheme import Scheme
 
 VERSION = 1
@@ -40,7 +38,9 @@ class Release:
 
 def write(release: Release, file: BinaryIO) -> None:
     tables = {name: table for name, table in release.tables.items() if len(table)}
-    members = {f"data/{name}.parquet": _parquet(table) for name, table in tables.items()}
+    members = {
+        f"data/{name}.parquet": rows.to_parquet(index=False) for name, rows in tables.items()
+    }
     values = {"release": release, "tables": tables, "version": cctk.__version__, "format": VERSION}
     for name in ("README.md", "guidelines.md"):
         members[name] = _templates().get_template(f"{name}.jinja").render(values).encode()
@@ -52,12 +52,6 @@ def write(release: Release, file: BinaryIO) -> None:
             member = zipfile.ZipInfo(name, _NO_TIME)
             member.external_attr = 0o644 << 16
             bundle.writestr(member, data, zipfile.ZIP_DEFLATED)
-
-
-def _parquet(table: pd.DataFrame) -> bytes:
-    buffer = io.BytesIO()
-    parquet.write(table, buffer)
-    return buffer.getvalue()
 
 
 def _templates() -> jinja2.Environment:

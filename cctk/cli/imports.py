@@ -2,7 +2,6 @@
 
 import gc
 import os
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,7 +11,7 @@ from cctk.cli.arguments import AsJson, StudyName, Yes, open_study, pairs
 from cctk.cli.output import ProgressLine, print_json, print_records, print_text, tell
 
 if TYPE_CHECKING:
-    from cctk.services.transfer.imports import ImportReport
+    from cctk.services.transfer.import_report import ImportReport
 
 app = typer.Typer()
 
@@ -83,7 +82,6 @@ def import_files(
     # the libraries' objects many times over.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     gc.disable()
-    from cctk.formats.readings.reading import UnclearError
     from cctk.services.transfer import imports
     from cctk.services.workspace.workspace import open_workspace
 
@@ -116,13 +114,7 @@ def import_files(
         _print_report(report)
     for warning in report.warnings:
         tell(f"Warning: {warning}")
-    if report.readings:
-        raise UnclearError(
-            report.refused,
-            report.readings,
-            spell=lambda options: shlex.join([*options.arguments(), *of_study]),
-        )
-    report.raise_refusals()
+    report.raise_refusals(*of_study)
 
 
 def _document(report: "ImportReport", of_study: list[str]) -> dict[str, Any]:

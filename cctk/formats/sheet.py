@@ -102,8 +102,20 @@ class Sheet:
             self.skipped[reason] = self.skipped.get(reason, 0) + count
 
     def take(self, cells: pd.DataFrame, header: Sequence[str]) -> None:
-        """Keep the cells under these names, and note which rows were blank."""
-        self.cells = named(self.name, cells, header)
+        """Keep the cells under these names, less blank rows and nameless blank columns."""
+        filled = {key: is_filled(cells[key]).to_numpy(bool) for key in cells.columns}
+        names: dict[str, object] = {}
+        for position, (key, title) in enumerate(zip(cells.columns, header, strict=True), start=1):
+            title = title.replace("\0", "").strip()
+            if title in names:
+                raise ShapeError(
+                    f'{self.name} has two columns named "{title}". Rename one of them.'
+                )
+            if title or filled[key].any():
+                names[title or f"column {position}"] = key
+        kept = cells[list(names.values())].set_axis(list(names), axis=1)
+        has_content = np.any(list(filled.values()), axis=0)
+        self.cells = kept if kept.empty or has_content.all() else kept[has_content]
         if len(self.cells) < len(cells):
             self.blank_rows = cells.index.difference(self.cells.index).tolist()
 
@@ -195,21 +207,6 @@ def _reach(row: Sequence[str]) -> int:
 
 def _filled(row: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
-
-
-def named(name: str, cells: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
-    """The cells under their names, without blank rows, or blank columns that have no name."""
-    filled = {key: is_filled(cells[key]).to_numpy(bool) for key in cells.columns}
-    names: dict[str, object] = {}
-    for position, (key, title) in enumerate(zip(cells.columns, header, strict=True), start=1):
-        title = title.replace("\0", "").strip()
-        if title in names:
-            raise ShapeError(f'{name} has two columns named "{title}". Rename one of them.')
-        if title or filled[key].any():
-            names[title or f"column {position}"] = key
-    kept = cells[list(names.values())].set_axis(list(names), axis=1)
-    has_content = np.any(list(filled.values()), axis=0)
-    return kept if kept.empty or has_content.all() else kept[has_content]
 
 
 def is_filled(cells: pd.Series) -> pd.Series:

@@ -50,7 +50,8 @@ def to_markdown(table: pd.DataFrame) -> str:
 
 def to_latex(table: pd.DataFrame) -> str:
     """A `tabular` that needs the booktabs package."""
-    header, *rows = (" & ".join(row) + r" \\" for row in _rows(table, _latex))
+    cells = _rows(table, lambda text: text.translate(_LATEX))
+    header, *rows = (" & ".join(row) + r" \\" for row in cells)
     columns = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in table.dtypes)
     start = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule"]
     return "\n".join([*start, *rows, r"\bottomrule", r"\end{tabular}", ""])
@@ -62,10 +63,6 @@ WRITERS: dict[str, tuple[str, Callable[[pd.DataFrame], str]]] = {
     "LaTeX": ("tex", to_latex),
 }
 """Each format's file extension and writer, by its name."""
-
-
-def _latex(text: str) -> str:
-    return text.translate(_LATEX)
 
 
 def _rows(table: pd.DataFrame, escape: Callable[[str], str]) -> list[list[str]]:

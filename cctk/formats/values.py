@@ -99,7 +99,6 @@ class Meanings:
     def __init__(self, scheme: Scheme, recode: Pairs) -> None:
         self.scheme = scheme
         self._names = _names(scheme)
-        self._toxic = {code.code: int(code.meaning == "toxic") for code in scheme.codes}
         self._codes: dict[Key, int | None] = {}
         self._arms: dict[Key, str] = {}
         self._listed = ", ".join(map(str, scheme.raw_codes))
@@ -174,7 +173,7 @@ class Meanings:
         value = key(cell)
         if recoded and value in self._codes:
             code = self._codes[value]
-            return code if code in (0, 1, None) else self._toxic[code]
+            return code if code in (0, 1, None) else self.scheme.label_of(code)
         if value in _MISSING:
             return None
         if value in (0.0, 1.0):
@@ -184,7 +183,7 @@ class Meanings:
             return YES_NO[word]
         sure = {code.code for code in self.scheme.codes if code.meaning != "unsure"}
         if self._names.get(word) in sure:
-            return self._toxic[self._names[word]]
+            return self.scheme.label_of(self._names[word])
         raise CellError(
             f"{quoted(cell)} is not a label (0 or 1). Correct it or say what it means (--recode "
             "FROM=TO). If the column holds ratings, give it that role (--map code=COLUMN)."

@@ -58,7 +58,8 @@ def resting_imports(tx: Transaction, import_pk: int) -> list[int]:
     """The later imports with rows that refer to this one's comments or annotators."""
     own, people = _own(comments, import_pk), _own(annotators, import_pk)
     replies = select(comments.c.pk).where(comments.c.parent_pk.in_(own)).correlate(None)
-    linked = _added("parent_id") & comment_additions.c.comment_pk.in_(replies)
+    gave_parent = cast(comment_additions.c.parts, Text).contains("parent_id", autoescape=True)
+    linked = gave_parent & comment_additions.c.comment_pk.in_(replies)
     queries = [
         select(comments.c.import_pk).where(comments.c.parent_pk.in_(own)),
         select(comment_additions.c.import_pk).where(linked),
@@ -158,10 +159,6 @@ def _as_read(import_pk: int) -> CompoundSelect[int]:
         comment_additions.c.import_pk == import_pk, cast(comment_additions.c.parts, Text) != "[]"
     )
     return union(_own(comments, import_pk), gained)
-
-
-def _added(part: str) -> ColumnElement[bool]:
-    return cast(comment_additions.c.parts, Text).contains(part, autoescape=True)
 
 
 def _own(table: Table, import_pk: int) -> Select[int]:

@@ -1,6 +1,6 @@
 """What speaks against taking some columns for annotators."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -57,10 +57,8 @@ def has_fixed_sum(votes: np.ndarray) -> bool:
 
 def majority(cells: pd.DataFrame) -> str | None:
     """The column that sums up the others, if one does. Of several, the likeliest."""
-    answers, tallies = _answers(cells)
     found = []
-    for position, column in enumerate(cells.columns):
-        own, others = _apart(answers[:, position], tallies)
+    for column, own, others in _each_against_others(cells):
         most, voters = others.max(axis=1, initial=0), others.sum(axis=1)
         is_decided = (2 * most > voters) & (voters > 1)
         follows = others[np.arange(len(own)), own] == most
@@ -72,15 +70,13 @@ def majority(cells: pd.DataFrame) -> str | None:
 
 def at_chance(cells: pd.DataFrame) -> list[str]:
     """The columns that do not clearly agree with the others, the worst first."""
-    answers, tallies = _answers(cells)
     kappas, needed = {}, {}
-    for position, column in enumerate(cells.columns):
-        own, others = _apart(answers[:, position], tallies)
+    for column, own, others in _each_against_others(cells):
         voters = others.sum(axis=1)
         if (rows := int((voters > 0).sum())) < _FEWEST_ROWS:
             continue
         observed = others[np.arange(len(own)), own].sum() / voters.sum()
-        mine = np.bincount(own, voters, tallies.shape[1]) / voters.sum()
+        mine = np.bincount(own, voters, others.shape[1]) / voters.sum()
         expected = float(mine @ others.sum(axis=0) / voters.sum())
         if expected < 1:
             kappas[column] = (observed - expected) / (1 - expected)
@@ -112,19 +108,15 @@ def kappa_within(cells: pd.Series, groups: np.ndarray) -> float:
     return float(((same * (same - 1)).sum() / pairs - expected) / (1 - expected))
 
 
-def _answers(cells: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell as a number from 0, or -1 if it is missing; and each row's tally of them."""
+def _each_against_others(cells: pd.DataFrame) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """A column, its answers as numbers from 0, and the others' tally in each row that it has."""
     positions, distinct = pd.factorize(cells.to_numpy().ravel())
     keys = [None if values.is_missing(cell) else values.key(cell) for cell in distinct]
     numbers, kinds = pd.factorize(np.array(keys, object))
     answers = numbers[positions].reshape(cells.shape)
-    tallies = np.zeros((len(cells), len(kinds) + 1), int)
+    tallies = np.zeros((len(cells), len(kinds) + 1), int)  # The last is for missing answers, -1.
     np.add.at(tallies, (np.arange(len(cells))[:, None], answers), 1)
-    return answers, tallies[:, :-1]
-
-
-def _apart(own: np.ndarray, tallies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A column's answers where it has one, and the other columns' tallies in those rows."""
-    others, own = tallies[own >= 0], own[own >= 0]
-    others[np.arange(len(own)), own] -= 1
-    return own, others
+    for column, own in zip(cells.columns, answers.T, strict=True):
+        others, own = tallies[own >= 0, :-1], own[own >= 0]
+        others[np.arange(len(own)), own] -= 1
+        yield column, own, others

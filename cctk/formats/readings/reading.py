@@ -70,12 +70,6 @@ class Answer:
         says = f"{self.says} {listed(value for value, _ in skipped)} is no rating."
         return replace(self, says=says, recode=self.recode + skipped)
 
-    def applied(self, options: ReadOptions, names: Mapping[str, str]) -> ReadOptions:
-        """`names` says how an option must name each column."""
-        mapping = tuple((role, names[column]) for column, role in self.roles.items())
-        changed = replace(options, map=options.map + mapping, recode=options.recode + self.recode)
-        return replace(changed, **self.settings)
-
 
 @dataclass(frozen=True)
 class Question:

@@ -138,7 +138,9 @@ def _applied(question: Question, answer: Answer, view: View) -> ReadOptions:
     options = view.options
     # An answer may give another role to a column that an earlier one named.
     kept = tuple(pair for pair in options.map if pair[1] not in names.values())
-    return answer.applied(replace(options, map=kept), names)
+    mapping = tuple((role, names[column]) for column, role in answer.roles.items())
+    recode = options.recode + answer.recode
+    return replace(options, map=kept + mapping, recode=recode, **answer.settings)
 
 
 def _reading(answers: tuple[Answer, ...], options: ReadOptions, fault: str | None) -> Reading:

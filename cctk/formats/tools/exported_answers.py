@@ -23,11 +23,11 @@ def under(sheet: Sheet, prefix: str) -> dict[str, str]:
 
 def settle(
     sheet: Sheet, inputs: Columns, answers: Columns, annotator: str, task_id: str = ""
-) -> None:
+) -> Columns:
     """Give every column its role. What is neither an input nor an answer is the tool's own.
 
     The tool's `task_id` differs between projects, and a project is an arm, so it is the comment's
-    id only if the inputs have none.
+    id only if the inputs have none. Returns the answers that could be ratings.
     """
     roles = dict.fromkeys(sheet.cells.columns, IGNORE)
     roles |= dict.fromkeys([*inputs.values(), *answers.values()], EXTRA)
@@ -39,12 +39,15 @@ def settle(
         roles[task_id] = "comment_id"
     if annotator in roles:
         roles[annotator] = "annotator"
-    questions = list(questions_among(sheet, answers).values())
+    answered = {name: c for name, c in answers.items() if is_filled(sheet.cells[c]).any()}
+    closed = {name: c for name, c in answered.items() if not _is_remark(name, sheet.cells[c])}
+    questions = closed or answered
     if len(questions) == 1:
-        roles[questions[0]] = "code"
+        roles |= dict.fromkeys(questions.values(), "code")
     else:
-        sheet.questions = questions
+        sheet.questions = list(questions.values())
     sheet.roles = roles
+    return questions
 
 
 def one_answer(value: Any) -> Any:
@@ -67,13 +70,6 @@ def grouped(names: Sequence[str], separator: str) -> dict[str, dict[str, str]]:
         if found:
             groups.setdefault(question, {})[option] = name
     return groups
-
-
-def questions_among(sheet: Sheet, answers: Columns) -> Columns:
-    """The answers that could be ratings."""
-    answered = {name: c for name, c in answers.items() if is_filled(sheet.cells[c]).any()}
-    closed = {name: c for name, c in answered.items() if not _is_remark(name, sheet.cells[c])}
-    return closed or answered
 
 
 def _is_remark(name: str, cells: pd.Series) -> bool:

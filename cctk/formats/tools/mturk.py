@@ -9,14 +9,7 @@ from cctk.formats import shapes
 from cctk.formats.filetypes import records
 from cctk.formats.roles import columns_of, guess
 from cctk.formats.sheet import Sheet, TableFile, is_filled, plain_name
-from cctk.formats.tools.exported_answers import (
-    Columns,
-    chosen,
-    grouped,
-    questions_among,
-    settle,
-    under,
-)
+from cctk.formats.tools.exported_answers import Columns, chosen, grouped, settle, under
 
 NAME = "Mechanical Turk"
 
@@ -53,8 +46,7 @@ def prepare(sheet: Sheet, file: TableFile) -> None:
     if slots := _find_slots(sheet, inputs, answers, file.mapping):
         inputs, answers = map(dict, _spread_slots(sheet, slots, inputs))
         task_id = ""
-    settle(sheet, inputs, answers, names["workerid"], task_id)
-    _take_named_answer(sheet, questions_among(sheet, answers))
+    _take_named_answer(sheet, settle(sheet, inputs, answers, names["workerid"], task_id))
 
 
 def skip_rejected(sheet: Sheet) -> None:

@@ -1,5 +1,6 @@
 """What an import did or would do, in numbers and in the words that pages and commands share."""
 
+import shlex
 from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -98,9 +99,12 @@ class ImportReport:
             lines.append(f"  and {len(values) - _MOST_VALUES:,} other values")
         return ["Values, and what they mean:", *lines, *self.outcome()] if lines else self.outcome()
 
-    def raise_refusals(self) -> None:
+    def raise_refusals(self, *kept: str) -> None:
+        """`kept` are further arguments of the command, which each reading is offered with."""
         if self.readings:
-            raise UnclearError(self.refused, self.readings)
+            raise UnclearError(
+                self.refused, self.readings, spell=lambda own: shlex.join([*own.arguments(), *kept])
+            )
         if self.refused:
             raise InputError("\n".join([*self.refused, "Nothing was imported."]))
 

@@ -25,8 +25,6 @@ from cctk.services.workspace import versions
 from cctk.services.workspace.workspace import Workspace
 from cctk.store import import_rows
 
-__all__ = ["ImportOptions", "ImportReport", "attempt", "import_files", "scheme_of"]
-
 _READING_SHARE = 0.3
 
 
