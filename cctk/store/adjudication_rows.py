@@ -3,11 +3,14 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, delete, insert, select
+from sqlalchemy import select
 
 from cctk.store.counted import counted_ratings
-from cctk.store.database import Row, Transaction
+from cctk.store.database import Transaction
+from cctk.store.rows import Rows
 from cctk.store.tables.ratings import annotators, given_labels, ratings
+
+FINAL_WORDS = Rows(given_labels, source="adjudication")
 
 _MOST_NAMED = 100
 
@@ -30,23 +33,3 @@ def ratings_of(
         keys = select(theirs.c.pk).where(theirs.c.comment_pk.in_(comment_pks))
         query = query.where(ratings.c.pk.in_(keys))
     return tx.execute(query.order_by(ratings.c.pk)).all()
-
-
-def recorded(tx: Transaction, comment_pk: int, arm: str) -> Row | None:
-    query = select(*given_labels.c["level", "features"]).where(_final_word(comment_pk, arm))
-    return tx.execute(query).mappings().first()
-
-
-def add(tx: Transaction, comment_pk: int, arm: str, **columns: Any) -> None:
-    values = {"comment_pk": comment_pk, "arm": arm, "source": "adjudication", **columns}
-    tx.execute(insert(given_labels), values)
-
-
-def remove(tx: Transaction, comment_pk: int, arm: str) -> bool:
-    """False if there was none."""
-    return bool(tx.execute(delete(given_labels).where(_final_word(comment_pk, arm))).rowcount)
-
-
-def _final_word(comment_pk: int, arm: str) -> ColumnElement[bool]:
-    given = given_labels.c
-    return and_(given.comment_pk == comment_pk, given.arm == arm, given.source == "adjudication")

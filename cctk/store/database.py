@@ -77,10 +77,14 @@ class Database:
             yield tx
 
     @contextmanager
-    def write(self) -> Iterator[Transaction]:
-        """All of the block's changes are on disk when it ends, or none are."""
+    def write(self, *, one_statement: bool = False) -> Iterator[Transaction]:
+        """All of the block's changes are on disk when it ends, or none are.
+
+        For `one_statement`, SQLite takes and frees its lock within that one call, so other
+        processes never wait while this one's threads take turns at Python.
+        """
         with self._writer, self._connect(self._writing) as tx:
-            if self.is_sqlite:
+            if self.is_sqlite and not one_statement:
                 tx.exec_driver_sql("BEGIN IMMEDIATE")
             yield tx
             try:
@@ -88,14 +92,6 @@ class Database:
             except DatabaseError:
                 tx.invalidate()  # SQLite stays in a transaction whose commit it refused.
                 raise
-
-    @contextmanager
-    def write_once(self) -> Iterator[Transaction]:
-        """For a single statement. SQLite takes and frees its lock within that one call, so other
-        processes never wait while this one's threads take turns at Python."""
-        with self._writer, self._connect(self._writing) as tx:
-            yield tx
-            tx.commit()
 
     @contextmanager
     def locked(self, study_pk: int) -> Iterator[Transaction]:

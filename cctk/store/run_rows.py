@@ -6,11 +6,15 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from sqlalchemy import ColumnElement, delete, insert, select, update
+from sqlalchemy import select
 
 from cctk.store.database import Row, Transaction
+from cctk.store.rows import Rows
 from cctk.store.tables.jobs import jobs
 from cctk.store.tables.runs import folds, runs
+
+RUNS = Rows(runs)
+_FOLDS = Rows(folds)
 
 _PREDICTIONS = pa.schema(
     {
@@ -29,28 +33,11 @@ _PREDICTIONS = pa.schema(
 
 def add(tx: Transaction, snapshot: pd.DataFrame, **columns: Any) -> int:
     packed = _pack(pa.Table.from_pandas(snapshot, preserve_index=False))
-    query = insert(runs).values(snapshot=packed, **columns)
-    return tx.execute(query.returning(runs.c.pk)).scalar_one()
-
-
-def change(tx: Transaction, run_pk: int, **columns: Any) -> None:
-    tx.execute(update(runs).where(runs.c.pk == run_pk).values(**columns))
-
-
-def remove(tx: Transaction, run_pk: int) -> None:
-    tx.execute(delete(runs).where(runs.c.pk == run_pk))
-
-
-def of_study(tx: Transaction, study_pk: int) -> list[Row]:
-    return _runs(tx, runs.c.study_pk == study_pk)
+    return RUNS.add(tx, snapshot=packed, **columns)
 
 
 def with_pks(tx: Transaction, run_pks: Collection[int]) -> list[Row]:
-    return _runs(tx, runs.c.pk.in_(run_pks))
-
-
-def of_job(tx: Transaction, job_pk: int) -> list[Row]:
-    return _runs(tx, runs.c.job_pk == job_pk)
+    return RUNS.find(tx, runs.c.pk.in_(run_pks))
 
 
 def waiting_configs(tx: Transaction, study_pk: int) -> list[dict[str, Any]]:
@@ -67,14 +54,12 @@ def snapshot(tx: Transaction, run_pk: int) -> pd.DataFrame:
 
 def add_fold(tx: Transaction, predictions: pd.DataFrame, **columns: Any) -> None:
     table = pa.Table.from_pandas(predictions, _PREDICTIONS, preserve_index=False)
-    tx.execute(insert(folds).values(predictions=_pack(table), **columns))
+    _FOLDS.add(tx, predictions=_pack(table), **columns)
 
 
 def folds_of(tx: Transaction, run_pks: Collection[int]) -> list[Row]:
     """The finished folds, without their predictions."""
-    light = [column for column in folds.c if column is not folds.c.predictions]
-    query = select(*light).where(folds.c.run_pk.in_(run_pks)).order_by(folds.c.fold)
-    return list(tx.execute(query).mappings())
+    return _FOLDS.find(tx, folds.c.run_pk.in_(run_pks))
 
 
 def predictions(tx: Transaction, run_pk: int) -> pd.DataFrame:
@@ -85,11 +70,6 @@ def predictions(tx: Transaction, run_pk: int) -> pd.DataFrame:
         for fold, table in stored or [(0, _PREDICTIONS.empty_table())]
     ]
     return pa.concat_tables(numbered, promote_options="default").to_pandas(use_threads=False)
-
-
-def _runs(tx: Transaction, condition: ColumnElement[bool]) -> list[Row]:
-    light = [column for column in runs.c if column is not runs.c.snapshot]
-    return list(tx.execute(select(*light).where(condition).order_by(runs.c.pk)).mappings())
 
 
 def _pack(table: pa.Table) -> bytes:

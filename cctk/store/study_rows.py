@@ -2,34 +2,31 @@
 
 from typing import Any
 
-from sqlalchemy import bindparam, exists, insert, select, update
+from sqlalchemy import bindparam, exists, insert, select
 
 from cctk.schemes.scheme import Arm, Scheme
 from cctk.store.counted import comments_to_rate, committed, eligible
 from cctk.store.database import Row, Transaction
+from cctk.store.rows import Rows
 from cctk.store.tables.ratings import given_labels, ratings
 from cctk.store.tables.studies import codes, comments, studies
+
+STUDIES = Rows(studies)
+change = STUDIES.change
 
 # Built once: every rating reads its study.
 _BY_PK = select(studies).where(studies.c.pk == bindparam("pk"))
 
 
 def add(tx: Transaction, name: str, scheme: Scheme, **columns: Any) -> int:
-    values = insert(studies).values(name=name, scheme=scheme.to_json(), **columns)
-    study_pk = tx.execute(values.returning(studies.c.pk)).scalar_one()
+    study_pk = STUDIES.add(tx, name=name, scheme=scheme.to_json(), **columns)
     tx.execute(insert(codes), [{"study_pk": study_pk, "code": code} for code in scheme.raw_codes])
     return study_pk
 
 
-def visible(tx: Transaction) -> list[Row]:
-    return list(
-        tx.execute(select(studies).where(studies.c.visible).order_by(studies.c.pk)).mappings()
-    )
-
-
 def named(tx: Transaction, name: str) -> Row | None:
     """The study of this name, visible or not."""
-    return tx.execute(select(studies).where(studies.c.name == name)).mappings().first()
+    return STUDIES.first(tx, name=name)
 
 
 def get(tx: Transaction, study_pk: int) -> Row | None:
@@ -47,7 +44,3 @@ def has_ratings_or_labels(tx: Transaction, study_pk: int, arm: Arm) -> bool:
     )
     query = select(comments.c.pk).where(comments_to_rate(study_pk), rated | labelled).limit(1)
     return tx.execute(query).first() is not None
-
-
-def change(tx: Transaction, study_pk: int, **columns: Any) -> None:
-    tx.execute(update(studies).where(studies.c.pk == study_pk).values(**columns))

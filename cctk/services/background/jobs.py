@@ -93,7 +93,7 @@ class Claim:
             yield tx
 
     def heartbeat(self) -> None:
-        with self.workspace.db.write_once() as tx:
+        with self.workspace.db.write(one_statement=True) as tx:
             self._change(tx, heartbeat_at=time.time(), **self._progress)
 
     def finish(self, result: Any) -> None:
@@ -129,14 +129,8 @@ def add(
 
     A `held` job is for the command that added it. Workers take it only if that command dies.
     """
-    return job_rows.add(
-        tx,
-        kind=kind,
-        arguments=dict(arguments),
-        lane=lane,
-        study_pk=study_pk,
-        heartbeat_at=time.time() if held else None,
-    )
+    place = {"lane": lane, "study_pk": study_pk, "heartbeat_at": time.time() if held else None}
+    return job_rows.JOBS.add(tx, kind=kind, arguments=dict(arguments), **place)
 
 
 def get_many(workspace: Workspace, job_pks: Collection[int]) -> dict[int, Job]:
@@ -160,7 +154,7 @@ def latest(workspace: Workspace, kind: str, study_pk: int | None, **arguments: A
     _recover(workspace)
     wanted = json.loads(json.dumps(arguments))  # As stored: tuples are lists.
     with workspace.db.read() as tx:
-        for row in reversed(job_rows.of_kind(tx, kind, study_pk)):
+        for row in reversed(job_rows.JOBS.find(tx, kind=kind, study_pk=study_pk)):
             if all(row["arguments"].get(name) == value for name, value in wanted.items()):
                 return Job.from_row(row)
     return None

@@ -38,7 +38,7 @@ def train(claim: Claim) -> None:
 
     def draw(tx: Transaction, fold: int, epochs: Iterable[Progress]) -> None:
         curves.update({(fold, each.epoch): {"fold": fold, **each.curve_point()} for each in epochs})
-        run_rows.change(tx, run.pk, curves=[curves[key] for key in sorted(curves)])
+        run_rows.RUNS.change(tx, run.pk, curves=[curves[key] for key in sorted(curves)])
 
     def report(fold: int, progress: Progress) -> None:
         fractions[fold] = max(fractions[fold], progress.fraction)
@@ -60,7 +60,7 @@ def train(claim: Claim) -> None:
             draw(tx, result.fold, result.epochs)
         report(result.fold, Progress(1.0, "stored"))
     with claim.write() as tx:
-        run_rows.change(tx, run.pk, finished_at=time.time())
+        run_rows.RUNS.change(tx, run.pk, finished_at=time.time())
     key_file.unlink(missing_ok=True)
 
 

@@ -122,7 +122,7 @@ class Run:
 def all_runs(study: Study) -> list[Run]:
     """Every run in any state, oldest first."""
     with study.db.read() as tx:
-        rows = run_rows.of_study(tx, study.pk)
+        rows = run_rows.RUNS.find(tx, study_pk=study.pk)
     return _assemble(study.workspace, rows)
 
 
@@ -145,7 +145,7 @@ def get(workspace: Workspace, run_pk: int) -> Run:
 
 def of_job(workspace: Workspace, job_pk: int) -> Run:
     with workspace.db.read() as tx:
-        rows = run_rows.of_job(tx, job_pk)
+        rows = run_rows.RUNS.find(tx, job_pk=job_pk)
     if not rows:
         raise NotFoundError("This run has been deleted.")
     return _assemble(workspace, rows)[0]
@@ -153,9 +153,8 @@ def of_job(workspace: Workspace, job_pk: int) -> Run:
 
 def require_stored(tx: Transaction, run: Run) -> Row:
     """The run's row, for a write that must not outlive the run."""
-    for row in run_rows.with_pks(tx, [run.pk]):
-        if row["key"] == run.key:
-            return row
+    if row := run_rows.RUNS.first(tx, pk=run.pk, key=run.key):
+        return row
     raise NotFoundError(f"Run {run.name} has been deleted, so nothing was done.")
 
 

@@ -18,8 +18,8 @@ from cctk.services.workspace import downloads
 from cctk.services.workspace.versions import fingerprint, require_unchanged
 from cctk.stats.estimate import Estimate
 from cctk.stats.proportion import wilson
-from cctk.store import scoring_rows
 from cctk.store.database import Transaction
+from cctk.store.scoring_rows import AUDITS
 
 JOB = "audit_model"
 HATECHECK = downloads.PinnedFile(
@@ -103,10 +103,10 @@ def perform(model: SavedModel, file: Path | None, report: Callable[[float, str],
         runs.require_stored(tx, model.run)
         for earlier in _stored(tx, model, found.threshold):
             if earlier.is_hatecheck == found.is_hatecheck:
-                scoring_rows.remove_audit(tx, model.run.pk, model.fold, earlier.suite)
+                AUDITS.remove(tx, **key, suite=earlier.suite)
             elif earlier.suite == found.suite:
                 found = replace(found, suite=f"{found.suite} (2)")
-        scoring_rows.add_audit(tx, **key, suite=found.suite, cases=cases.to_dict("list"))
+        AUDITS.add(tx, **key, suite=found.suite, cases=cases.to_dict("list"))
     return found
 
 
@@ -130,7 +130,7 @@ def work(claim: Claim) -> None:
 def _stored(tx: Transaction, model: SavedModel, threshold: float) -> list[Audit]:
     found = [
         Audit(row["suite"], pd.DataFrame(row["cases"]), threshold, row["created_at"])
-        for row in scoring_rows.audits_of(tx, model.run.pk, model.fold)
+        for row in AUDITS.find(tx, run_pk=model.run.pk, fold=model.fold)
     ]
     return sorted(found, key=lambda each: not each.is_hatecheck)
 

@@ -15,6 +15,7 @@ from cctk.services.workspace.versions import require_unchanged
 from cctk.services.workspace.workspace import Workspace
 from cctk.store import scoring_rows
 from cctk.store.database import Transaction
+from cctk.store.scoring_rows import KEYS, PUBLICATION
 
 PER_MINUTE = 600
 MAX_PER_MINUTE = 60_000
@@ -71,20 +72,19 @@ def publish(model: SavedModel, languages: Sequence[str] = (), seen: Version | No
     with study.db.locked(study.pk) as tx:
         runs.require_stored(tx, model.run)
         _require_published(tx, seen)
-        scoring_rows.publish(
-            tx, run_pk=model.run.pk, fold=model.fold, languages=[*dict.fromkeys(codes)]
-        )
+        PUBLICATION.remove(tx)
+        PUBLICATION.add(tx, run_pk=model.run.pk, fold=model.fold, languages=[*dict.fromkeys(codes)])
 
 
 def unpublish(workspace: Workspace, seen: Version | None = None) -> None:
     with workspace.db.write() as tx:
         _require_published(tx, seen)
-        scoring_rows.unpublish(tx)
+        PUBLICATION.remove(tx)
 
 
 def published(workspace: Workspace) -> Publication | None:
     with workspace.db.read() as tx:
-        row = scoring_rows.publication(tx)
+        row = PUBLICATION.first(tx)
     if row is None:
         return None
     return Publication(runs.get(workspace, row["run_pk"]), row["fold"], row["languages"])
@@ -104,27 +104,25 @@ def add_key(workspace: Workspace, name: str, per_minute: int = PER_MINUTE) -> st
         raise InputError(f"A quota is 1 to {MAX_PER_MINUTE:,} requests a minute, not {per_minute}.")
     key = _KEY_PREFIX + tokens.new_token()
     with workspace.db.write() as tx:
-        if any(row["name"] == name for row in scoring_rows.keys(tx)):
+        if KEYS.first(tx, name=name):
             raise ConflictError(f'There is already a key named "{name}". Choose another name.')
-        scoring_rows.add_key(
-            tx, name=name, token_hash=tokens.hash_token(key), per_minute=per_minute
-        )
+        KEYS.add(tx, name=name, token_hash=tokens.hash_token(key), per_minute=per_minute)
     return key
 
 
 def revoke_key(workspace: Workspace, name: str, made_at: float | None = None) -> None:
     """`made_at` tells the key that a page showed from a later one with its name."""
     with workspace.db.write() as tx:
-        made = {row["name"]: row["created_at"] for row in scoring_rows.keys(tx)}
+        made = {row["name"]: row["created_at"] for row in KEYS.find(tx)}
         if name.strip() not in made:
             raise NotFoundError(f'There is no key named "{name}". See the list (cctk api status).')
         require_unchanged(f'The key "{name}"', made_at, made[name.strip()])
-        scoring_rows.remove_key(tx, name.strip())
+        KEYS.remove(tx, name=name.strip())
 
 
 def keys(workspace: Workspace) -> list[Key]:
     with workspace.db.read() as tx:
-        return [Key(**row) for row in scoring_rows.keys(tx)]
+        return [Key(row["name"], row["per_minute"], row["created_at"]) for row in KEYS.find(tx)]
 
 
 def grant(workspace: Workspace, key: str) -> Grant | None:
@@ -138,7 +136,7 @@ def grant(workspace: Workspace, key: str) -> Grant | None:
 
 
 def _require_published(tx: Transaction, seen: Version | None) -> None:
-    row = scoring_rows.publication(tx)
+    row = PUBLICATION.first(tx)
     stored = (row["run_pk"], row["fold"], *row["languages"]) if row else ()
     require_unchanged("What the API serves", seen, stored)
 

@@ -15,7 +15,7 @@ from cctk.services.study.comment_lists import readable
 from cctk.services.study.dataset import Dataset
 from cctk.services.study.studies import Study
 from cctk.services.workspace.versions import fingerprint, require_unchanged
-from cctk.store import adjudication_rows
+from cctk.store.adjudication_rows import FINAL_WORDS, ratings_of
 from cctk.store.database import Row, Transaction
 from cctk.wording import IN_ARM, count
 
@@ -131,13 +131,11 @@ def settle(
         raise InputError(f"{level} is not a code of this study. Use one of {codes}.")
     marked = None if features is None else _named(scheme, features)
     with study.db.locked(study.pk) as tx:
-        comment_pk = _unchanged(tx, study, comment_id, arm, seen)
-        if marked is None and (before := adjudication_rows.recorded(tx, comment_pk, arm)):
+        key = _unchanged(tx, study, comment_id, arm, seen)
+        if marked is None and (before := FINAL_WORDS.first(tx, **key)):
             marked = before["features"]
-        adjudication_rows.remove(tx, comment_pk, arm)
-        adjudication_rows.add(
-            tx, comment_pk, arm, label=scheme.label_of(level), level=level, features=marked
-        )
+        FINAL_WORDS.remove(tx, **key)
+        FINAL_WORDS.add(tx, **key, label=scheme.label_of(level), level=level, features=marked)
     name, label = scheme.code(level).name, LABEL_NAMES[scheme.label_of(level)]
     return f"The level of {comment_id} is {level}, {name}, so its label is {label}."
 
@@ -145,25 +143,24 @@ def settle(
 def reopen(study: Study, comment_id: str, arm: Arm, *, seen: str | None = None) -> None:
     """Take the final word back, so that the ratings decide again."""
     with study.db.locked(study.pk) as tx:
-        if not adjudication_rows.remove(tx, _unchanged(tx, study, comment_id, arm, seen), arm):
+        if not FINAL_WORDS.remove(tx, **_unchanged(tx, study, comment_id, arm, seen)):
             raise NotFoundError(f'The comment "{comment_id}" is not adjudicated {IN_ARM[arm]}.')
 
 
-def _unchanged(tx: Transaction, study: Study, comment_id: str, arm: Arm, seen: str | None) -> int:
-    """The comment's pk, provided that its case still has the version that was `seen`."""
-    pk: int = studies.comment(tx, study, comment_id)["comment_pk"]
-    version = _version(_ratings(tx, study, arm, [pk])[pk], adjudication_rows.recorded(tx, pk, arm))
+def _unchanged(tx: Transaction, study: Study, comment_id: str, arm: Arm, seen: str | None) -> Row:
+    """The key of the comment's final word, if its case still has the version that was `seen`."""
+    pk = studies.comment(tx, study, comment_id)["comment_pk"]
+    key = {"comment_pk": pk, "arm": arm}
+    version = _version(_ratings(tx, study, arm, [pk])[pk], FINAL_WORDS.first(tx, **key))
     require_unchanged(f'The ratings or the final word of "{comment_id}"', seen, version)
-    return pk
+    return key
 
 
 def _ratings(
     tx: Transaction, study: Study, arm: Arm, comment_pks: list[int]
 ) -> dict[int, list[Rating]]:
     said = defaultdict(list)
-    for comment_pk, annotator, code, features, note in adjudication_rows.ratings_of(
-        tx, study.pk, arm, comment_pks
-    ):
+    for comment_pk, annotator, code, features, note in ratings_of(tx, study.pk, arm, comment_pks):
         said[comment_pk].append(Rating(annotator or "", code, features, note or ""))
     return said
 

@@ -71,7 +71,7 @@ class Study:
 
 def all_studies(workspace: Workspace) -> list[Study]:
     with workspace.db.read() as tx:
-        return [Study.from_row(workspace, row) for row in study_rows.visible(tx)]
+        return [Study.from_row(workspace, row) for row in study_rows.STUDIES.find(tx, visible=True)]
 
 
 def find(workspace: Workspace, name: str) -> Study | None:

@@ -61,7 +61,7 @@ def _allow_for_lost_time(snapshot: Database) -> None:
     """
     with snapshot.write() as tx:
         annotator_rows.skip_lease_numbers(tx, _LEAP + secrets.randbelow(_LEAP))
-        account_rows.remove_all_sessions(tx)
+        account_rows.SESSIONS.remove(tx)
 
 
 def _set_aside(workspace: Workspace) -> Path | None:

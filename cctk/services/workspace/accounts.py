@@ -13,6 +13,7 @@ from cctk.services.workspace.tokens import hash_token, new_token
 from cctk.services.workspace.versions import require_unchanged
 from cctk.services.workspace.workspace import Workspace
 from cctk.store import account_rows
+from cctk.store.account_rows import ATTEMPTS, RESEARCHERS, SESSIONS
 from cctk.store.database import Row, Transaction
 
 SESSION_SECONDS = 7 * 24 * 3600
@@ -51,12 +52,12 @@ def add(workspace: Workspace, name: str, password: str) -> None:
         raise InputError(f"A researcher's name is one line of 1 to {MAX_NAME_LENGTH} characters.")
     password_hash = _hash_password(password)
     with workspace.db.write() as tx:
-        if account_rows.named(tx, name):
+        if RESEARCHERS.first(tx, name=name):
             raise ConflictError(
                 f'There is already a researcher named "{name}". Choose another name, or set a '
                 "new password on the server (cctk account reset NAME)."
             )
-        account_rows.add(tx, name, password_hash)
+        RESEARCHERS.add(tx, name=name, password_hash=password_hash)
 
 
 def reset_password(workspace: Workspace, name: str, password: str) -> None:
@@ -64,9 +65,9 @@ def reset_password(workspace: Workspace, name: str, password: str) -> None:
     password_hash = _hash_password(password)
     with workspace.db.write() as tx:
         researcher = _researcher(tx, name)
-        account_rows.set_password(tx, researcher["pk"], password_hash)
-        account_rows.remove_sessions_of(tx, researcher["pk"])
-        account_rows.forget_attempts(tx, hash_token(researcher["name"]))
+        RESEARCHERS.change(tx, researcher["pk"], password_hash=password_hash)
+        SESSIONS.remove(tx, researcher_pk=researcher["pk"])
+        ATTEMPTS.remove(tx, name_hash=hash_token(researcher["name"]))
 
 
 def remove(workspace: Workspace, name: str, *, seen: float | None = None) -> None:
@@ -79,7 +80,7 @@ def remove(workspace: Workspace, name: str, *, seen: float | None = None) -> Non
                 "The last account cannot be removed: the workspace would open without sign-in. "
                 "Add another first."
             )
-        account_rows.remove(tx, researcher["pk"])
+        RESEARCHERS.remove(tx, pk=researcher["pk"])
 
 
 def sign_in(workspace: Workspace, name: str, password: str, address: str) -> str:
@@ -87,17 +88,16 @@ def sign_in(workspace: Workspace, name: str, password: str, address: str) -> str
     name = _folded(name)
     with workspace.db.write() as tx:
         _count_attempt(tx, hash_token(name), address)
-        researcher = account_rows.named(tx, name) if name.isprintable() else None
+        researcher = RESEARCHERS.first(tx, name=name) if name.isprintable() else None
     # An unknown name takes as long to refuse as a wrong password.
     password_hash = researcher["password_hash"] if researcher else _decoy_hash()
     if not _matches(password_hash, password) or researcher is None:
         raise ForbiddenError("That name and password do not match. Try again.")
     token = new_token()
+    session = {"token_hash": hash_token(token), "expires_at": time.time() + SESSION_SECONDS}
     with workspace.db.write() as tx:
-        account_rows.forget_attempts(tx, hash_token(name))
-        account_rows.add_session(
-            tx, researcher["pk"], hash_token(token), time.time() + SESSION_SECONDS
-        )
+        ATTEMPTS.remove(tx, name_hash=hash_token(name))
+        SESSIONS.add(tx, researcher_pk=researcher["pk"], **session)
     return token
 
 
@@ -114,12 +114,12 @@ def sessions(workspace: Workspace) -> list[Session]:
 
 def revoke(workspace: Workspace, session_pk: int) -> None:
     with workspace.db.write() as tx:
-        account_rows.remove_session(tx, session_pk)
+        SESSIONS.remove(tx, pk=session_pk)
 
 
 def revoke_all(workspace: Workspace, name: str) -> None:
     with workspace.db.write() as tx:
-        account_rows.remove_sessions_of(tx, _researcher(tx, name)["pk"])
+        SESSIONS.remove(tx, researcher_pk=_researcher(tx, name)["pk"])
 
 
 def _count_attempt(tx: Transaction, name_hash: str, address: str) -> None:
@@ -135,11 +135,11 @@ def _count_attempt(tx: Transaction, name_hash: str, address: str) -> None:
             f"Too many failed attempts. Wait {THROTTLE_SECONDS // 60} minutes, or set a new "
             "password on the server (cctk account reset NAME)."
         )
-    account_rows.add_attempt(tx, name_hash, address)
+    ATTEMPTS.add(tx, name_hash=name_hash, address=address)
 
 
 def _researcher(tx: Transaction, name: str) -> Row:
-    if researcher := account_rows.named(tx, _folded(name)):
+    if researcher := RESEARCHERS.first(tx, name=_folded(name)):
         return researcher
     raise NotFoundError(
         f'There is no researcher named "{name}". Check the name (cctk account list).'
