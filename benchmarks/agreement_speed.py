@@ -25,6 +25,7 @@ from cctk.stats.coefficients import agreement
 from cctk.stats.rated import RatedArm
 from cctk.store.tables.ratings import annotators, ratings
 from cctk.store.tables.studies import comments
+from tests.factories import empty_study
 
 EACH = 5
 BATCH = 50_000
@@ -86,7 +87,7 @@ def seconds(timing):
 def fill(home, total, source):
     workspace, random = Workspace.at(home), np.random.default_rng(0)
     workspace.migrate()
-    study = studies.create(workspace, "large", SCHEME)
+    study = empty_study(workspace, "large", SCHEME)
     kinds, shared = simulated(random, total // EACH // len(ARMS)), {"study_pk": study.pk}
     with workspace.db.write() as tx:
         texts = [{"pk": n + 1, "comment_id": f"c{n}", "text": f"{n}"} for n in range(len(kinds))]

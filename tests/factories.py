@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 from sqlalchemy import insert
 
+from cctk.errors import ConflictError
 from cctk.schemes.scheme import load_scheme
 from cctk.services.study import studies
+from cctk.store import study_rows
 from cctk.store.tables.ratings import annotators, ratings
 from cctk.store.tables.studies import comments
 
@@ -42,7 +44,7 @@ def make_study(
     The nth code of every comment in an arm is from the annotator `<arm>-<n>`, or from nobody
     unless `known`. A code of None is a missing rating.
     """
-    study = studies.create(workspace, name, load_scheme())
+    study = empty_study(workspace, name, load_scheme())
     size = max(len(no_context), len(context), len(texts or ()))
     texts = texts or [f"comment {row}" for row in range(size)]
     parents = parents or [f"parent {row}" for row in range(size)]
@@ -80,3 +82,12 @@ def _add_ratings(tx, study, arm, comment_pks, code_lists, known):
     ]
     if rows:
         tx.execute(insert(ratings), rows)
+
+
+def empty_study(workspace, name, scheme):
+    name = studies.checked_name(name)
+    with workspace.db.write() as tx:
+        if study_rows.named(tx, name):
+            raise ConflictError(f'There is already a study named "{name}". Choose another name.')
+        study_pk = study_rows.add(tx, name, scheme, **studies.starting(scheme))
+    return studies.get_by_pk(workspace, study_pk)

@@ -1,8 +1,10 @@
-"""Choosing the device that a model runs on, and saying what to do when it runs out of memory."""
+"""The devices that models run on: choosing one, its speed, and running out of its memory."""
 
 import platform
+import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from typing import Any
 
 import torch
 
@@ -10,6 +12,9 @@ from cctk.errors import InputError, UnavailableError
 
 # A CPU and Apple's GPU raise a plain RuntimeError, which only its words tell from any other.
 _OUT_OF_MEMORY = ("out of memory", "can't allocate memory", "not enough memory")
+_SIDE = {"cpu": 1_024, "cuda": 4_096, "mps": 2_048}
+"""Of the matrices that a device is timed on."""
+_TRIES = 12
 
 
 def choose_device(requested: str = "auto") -> str:
@@ -78,3 +83,23 @@ def mixed_precision(device: str) -> AbstractContextManager[None]:
 def gpu_memory(device: str) -> int:
     """The bytes that a device has apart from the computer's own memory."""
     return torch.cuda.get_device_properties(device).total_memory if device == "cuda" else 0
+
+
+def measure_devices() -> dict[str, dict[str, Any]]:
+    """The `description` and `flops` (a second) of each device that is here, and of `auto`."""
+    found = {}
+    for requested in ("auto", *_SIDE):
+        with suppress(UnavailableError):
+            device = choose_device(requested)
+            found[requested] = {"description": describe_device(device), "flops": _flops(device)}
+    return found
+
+
+def _flops(device: str) -> float:
+    matrix = torch.rand(_SIDE[device], _SIDE[device], device=device).to(native_precision(device))
+    seconds = []
+    for _ in range(_TRIES):
+        started = time.perf_counter()
+        (matrix @ matrix)[0, 0].item()
+        seconds.append(time.perf_counter() - started)
+    return 2 * len(matrix) ** 3 / min(seconds)

@@ -15,8 +15,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-from cctk.models.base import Model, Progress
-from cctk.models.weighting import comment_weights
+from cctk.models.base import Model, Progress, comment_weights
 
 Floats = NDArray[np.float64]
 

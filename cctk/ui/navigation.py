@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 import streamlit as st
 
-from cctk.services.study import used_arms
+from cctk.services.study import activity
 from cctk.services.study.studies import Study
 from cctk.settings import app_root
 
@@ -92,7 +92,7 @@ def listed(viewer: "Viewer", study: Study | None) -> dict[str, list[Entry]]:
     has: dict[Need, bool] = {
         "nothing": True,
         "a study": study is not None,
-        "two arms": study is not None and used_arms.has_both(study),
+        "two arms": study is not None and activity.uses_both_arms(study),
         "features": study is not None and bool(study.scheme.features),
     }
     sections: dict[str, list[Entry]] = {}

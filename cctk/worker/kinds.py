@@ -20,7 +20,7 @@ def run(claim: Claim) -> object:
 
             return prepared.run(claim)
         case "measure_devices":
-            from cctk.training.machine import measure_devices
+            from cctk.models.devices import measure_devices
 
             return measure_devices()
         case "train":

@@ -3,11 +3,11 @@
 import pytest
 
 from cctk.schemes.scheme import load_scheme
-from cctk.services.study import setup, studies
+from cctk.services.study import setup
 from cctk.services.study.access import Role
 from cctk.ui import navigation
 from cctk.ui.session import Viewer
-from tests.factories import make_study
+from tests.factories import empty_study, make_study
 
 
 def entries(study, role=Role.RESEARCHER):
@@ -30,7 +30,7 @@ def test_without_a_study_only_what_needs_none_is_listed():
 
 
 def test_a_one_arm_study_with_features(workspace):
-    study = studies.create(workspace, "graded", load_scheme("detoxis"))
+    study = empty_study(workspace, "graded", load_scheme("detoxis"))
     assert names(study) == set(navigation.BY_NAME) - {"switches", "needs_context"}
 
 

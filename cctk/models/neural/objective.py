@@ -11,8 +11,8 @@ from sklearn.metrics import average_precision_score, mean_squared_error, roc_auc
 from torch import Tensor, nn
 from torch.nn import functional
 
+from cctk.models.base import comment_weights
 from cctk.models.config import RunConfig
-from cctk.models.weighting import comment_weights
 
 _MEASURES = {"roc_auc": roc_auc_score, "pr_auc": average_precision_score}
 _EPSILON = 1e-7

@@ -1,7 +1,9 @@
-"""Noticing cheaply that something in a study has changed."""
+"""What is going on in a study, found without loading its data."""
 
+from cctk.schemes.scheme import ARMS
+from cctk.services.study import setup
 from cctk.services.study.studies import Study
-from cctk.store import change_marks
+from cctk.store import change_marks, study_rows
 
 
 def is_rated_since(study: Study, moment: float) -> bool:
@@ -13,3 +15,10 @@ def beside_the_dataset(study: Study) -> object:
     """A value that changes with what an archive holds besides comments, ratings and labels."""
     with study.db.read() as tx:
         return change_marks.beside_the_dataset(tx, study.pk)
+
+
+def uses_both_arms(study: Study) -> bool:
+    """An arm counts if the study collects ratings in it, or already has ratings or labels there."""
+    others = set(ARMS) - set(setup.of(study).arms)
+    with study.db.read() as tx:
+        return all(study_rows.has_ratings_or_labels(tx, study.pk, arm) for arm in others)

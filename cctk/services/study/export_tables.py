@@ -6,7 +6,7 @@ import pandas as pd
 from cctk.schemes.scheme import ARMS, MEANINGS
 from cctk.services.study import tags
 from cctk.services.study.dataset import Dataset
-from cctk.store import dataset_rows, export_rows
+from cctk.store import dataset_rows
 
 
 def comments(data: Dataset) -> pd.DataFrame:
@@ -19,7 +19,7 @@ def comments(data: Dataset) -> pd.DataFrame:
 def ratings(data: Dataset) -> pd.DataFrame:
     """The ratings that count, by comment and then in order of arrival."""
     with data.study.db.read() as tx:
-        sources = export_rows.sources(tx, data.study.pk)
+        sources = dataset_rows.sources(tx, data.study.pk)
     found = pd.concat([data.ratings(arm).assign(arm=arm) for arm in ARMS])
     found = found.sort_values("row", kind="stable")
     marks = data.all_marks.reindex(found.index).astype("Int64").reset_index(drop=True)
@@ -82,7 +82,7 @@ def _of_scheme(data: Dataset) -> pd.DataFrame:
 def _threaded(data: Dataset) -> pd.DataFrame:
     table = _texts(data)
     with data.study.db.read() as tx:
-        parent_ids = export_rows.parent_ids(tx, data.study.pk)
+        parent_ids = dataset_rows.parent_ids(tx, data.study.pk)
     if len(parent_ids):
         table["parent_id"] = parent_ids.reindex(table.index).fillna("").astype("str")
     return table

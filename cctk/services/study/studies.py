@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from cctk.errors import ConflictError, InputError, NotFoundError
+from cctk.errors import InputError, NotFoundError
 from cctk.schemes import scheme_files
 from cctk.schemes.scheme import Scheme
 from cctk.services.workspace.versions import require_unchanged
@@ -112,16 +112,6 @@ def checked_name(name: str) -> str:
             f"A study's name must be one line of 1 to {MAX_NAME_LENGTH} characters. Choose another."
         )
     return name
-
-
-def create(workspace: Workspace, name: str, scheme: Scheme) -> Study:
-    """An empty study."""
-    name = checked_name(name)
-    with workspace.db.write() as tx:
-        if study_rows.named(tx, name):
-            raise ConflictError(f'There is already a study named "{name}". Choose another name.')
-        study_pk = study_rows.add(tx, name, scheme, **starting(scheme))
-    return get_by_pk(workspace, study_pk)
 
 
 def starting(scheme: Scheme, language: str | None = None) -> dict[str, Any]:
