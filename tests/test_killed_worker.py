@@ -9,8 +9,7 @@ import pytest
 from cctk.models.config import RunConfig
 from cctk.models.saved import load_model
 from cctk.services.background import jobs
-from cctk.services.runs import run_queue, runs
-from cctk.training import executors
+from cctk.services.runs import fitting, run_queue, runs
 from cctk.worker.runner import execute
 from tests.harness import wait_until
 from tests.toy_comments import toy_study, trained
@@ -42,9 +41,9 @@ def test_its_run_resumes_at_the_first_unfinished_fold(workspace, monkeypatch):
     with monkeypatch.context() as later:
         later.setattr(jobs, "STALE_SECONDS", 0)
         claim = jobs.claim_next(workspace, "training")
-    started, run_fold = [], executors.run_fold
+    started, run_fold = [], fitting.run_fold
     monkeypatch.setattr(
-        executors,
+        fitting,
         "run_fold",
         lambda task, *rest: started.append(task.fold) or run_fold(task, *rest),
     )

@@ -34,6 +34,6 @@ def simulated_runs(study, skills):
             for fold, parts in plan.parts.items():
                 labels = examples[f"label_{plan.judged_on}"][parts != TRAIN]
                 scores = random.beta(2 + skill * labels, 2 + skill * (1 - labels))
-                result = FoldResult(fold, pd.Series(scores, labels.index), {}, 0, 0, "cpu", "", {})
+                result = FoldResult(fold, 0, 0, "cpu", "", {}, pd.Series(scores, labels.index), {})
                 fitting.add_fold(tx, pks[-1], plan, result)
     return runs.get_many(study.workspace, pks)

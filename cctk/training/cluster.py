@@ -6,9 +6,9 @@ import socket
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +16,13 @@ from cctk.errors import CctkError, InputError, UnavailableError
 from cctk.models import registry
 from cctk.models.base import Progress
 from cctk.settings import PACKAGE
-from cctk.training.executors import Report
 from cctk.training.folds import FoldResult, FoldTask, run_fold
 
 ATTEMPTS = 4
 POLL_SECONDS = 0.5
+
+Report = Callable[[int, Progress], None]
+"""Takes a fold's number and its progress. It raises to cancel."""
 
 _connection = threading.Condition()
 _users: Counter[str] = Counter()
@@ -45,28 +47,23 @@ def check(address: str) -> None:
         ) from error
 
 
-@dataclass(frozen=True)
-class RayExecutor:
+def run_folds(address: str, tasks: Iterable[FoldTask], report: Report) -> Iterator[FoldResult]:
     """All folds at once, each on a GPU of its own where there are any."""
+    check(address)
+    # Ray reads these as it is imported. By default it keeps trying to connect for minutes.
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "1")
+    import ray
 
-    address: str
-
-    def run(self, tasks: Iterable[FoldTask], report: Report) -> Iterator[FoldResult]:
-        check(self.address)
-        # Ray reads these as it is imported. By default it keeps trying to connect for minutes.
-        os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-        os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "1")
-        import ray
-
-        try:
-            with _connected(self.address):
-                yield from _spread(tasks, report)
-        except (ConnectionError, ray.exceptions.RayError) as error:
-            raise UnavailableError(
-                f"The Ray cluster at {self.address} failed: {str(error).strip().splitlines()[-1]} "
-                "Its nodes need the same Python, Ray and libraries as this machine. The finished "
-                "folds are kept: retry the run."
-            ) from error
+    try:
+        with _connected(address):
+            yield from _spread(tasks, report)
+    except (ConnectionError, ray.exceptions.RayError) as error:
+        raise UnavailableError(
+            f"The Ray cluster at {address} failed: {str(error).strip().splitlines()[-1]} "
+            "Its nodes need the same Python, Ray and libraries as this machine. The finished "
+            "folds are kept: retry the run."
+        ) from error
 
 
 class _Mailbox:

@@ -8,7 +8,7 @@ import platform
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -42,17 +42,23 @@ class FoldTask:
 
 
 @dataclass(frozen=True)
-class FoldResult:
+class Fold:
+    """A finished fold. The first is number 1."""
+
     fold: int
-    predictions: pd.Series
-    """For the validation and test comments, with the index that they had in the task."""
-    files: dict[str, bytes]
-    """The saved model, by paths inside its folder."""
     trained_on: int
     seconds: float
     device: str
     hardware: str
-    versions: dict[str, str]
+    versions: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class FoldResult(Fold):
+    predictions: pd.Series
+    """For the validation and test comments, with the index that they had in the task."""
+    files: dict[str, bytes]
+    """The saved model, by paths inside its folder."""
     levels: pd.Series | None = None
     """For the goal of levels, beside `predictions`."""
     epochs: tuple[Progress, ...] = ()
@@ -108,18 +114,8 @@ def run_fold(task: FoldTask, cache: Path | None, report: Callable[[Progress], No
         paths = [path for path in folder.rglob("*") if path.is_file()]
         files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
     seconds = time.monotonic() - started
-    return FoldResult(
-        task.fold,
-        predictions,
-        files,
-        len(task.train),
-        seconds,
-        device,
-        hardware,
-        _versions(),
-        levels,
-        tuple(epochs),
-    )
+    facts = (task.fold, len(task.train), seconds, device, hardware, _versions())
+    return FoldResult(*facts, predictions, files, levels, tuple(epochs))
 
 
 def _versions() -> dict[str, str]:

@@ -1,5 +1,7 @@
 """Settling a run before it starts: its options are checked, and its data and splits are fixed."""
 
+import hashlib
+import json
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,9 +13,7 @@ from cctk.models.config import RunConfig
 from cctk.schemes.scheme import ARMS, NO_CONTEXT, Arm
 from cctk.training.examples import (
     LABEL_COLUMNS,
-    data_fingerprint,
     feature_columns,
-    fingerprint,
     for_training,
     judging_arm,
     too_unsure,
@@ -57,11 +57,13 @@ class Plan:
 
     @property
     def data_fingerprint(self) -> str:
-        return data_fingerprint(self.examples)
+        """Covers both arms and no imported score, so every run of one moment has the same."""
+        columns = ["comment_id", "text", "parent", *LABEL_COLUMNS]
+        return _fingerprint(self.examples[columns].round(9))
 
     @property
     def splits_fingerprint(self) -> str:
-        return fingerprint(self.parts.assign(comment_id=self.examples["comment_id"]))
+        return _fingerprint(self.parts.assign(comment_id=self.examples["comment_id"]))
 
     def record(self, fold: int, predictions: pd.Series, levels: pd.Series | None) -> pd.DataFrame:
         """A fold's predictions, indexed as the examples are, with what they are judged against."""
@@ -182,3 +184,9 @@ def _check_classes(plan: Plan) -> None:
                 f"and fold {fold} would have {labels.sum():,} toxic and {(1 - labels).sum():,} "
                 "non-toxic comments. Choose the other labels, or collect more ratings."
             )
+
+
+def _fingerprint(table: pd.DataFrame) -> str:
+    """Equal for tables with the same values, on any machine and in any release."""
+    columns = [table[column].tolist() for column in table]
+    return hashlib.sha256(json.dumps(columns).encode()).hexdigest()[:16]

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from cctk.errors import CctkError, UnavailableError, describe
 from cctk.services.background import jobs
@@ -20,7 +21,7 @@ log = logging.getLogger(__name__)
 
 def execute(claim: Claim) -> None:
     """Run the job to its end, and store its result or its error."""
-    with suppress(ClaimLostError), _repeating(claim.heartbeat):
+    with suppress(ClaimLostError), alongside(partial(_repeat, claim.heartbeat)):
         try:
             result = kinds.run(claim)
         except ClaimLostError:
@@ -57,7 +58,7 @@ def run_here(
     on_cluster = all(job.lane == "cluster" for job in jobs.get_many(workspace, job_pks).values())
     pool = ThreadPoolExecutor(jobs.SLOTS["cluster"])
     try:
-        with _repeating(tick):
+        with alongside(partial(_repeat, tick)):
             list(pool.map(see_through, job_pks) if on_cluster else map(see_through, job_pks))
     except KeyboardInterrupt:
         for job_pk in job_pks:
@@ -69,19 +70,22 @@ def run_here(
 
 
 @contextmanager
-def _repeating(action: Callable[[], None]) -> Iterator[None]:
+def alongside(*loops: Callable[[threading.Event], None]) -> Iterator[None]:
+    """Run each loop in a thread during the block. Its event is set when it is to stop."""
     stop = threading.Event()
-
-    def loop() -> None:
-        while not stop.wait(HEARTBEAT_SECONDS):
-            # The job's own thread meets either condition at its next report or write.
-            with suppress(ClaimLostError, UnavailableError):
-                action()
-
-    thread = threading.Thread(target=loop, daemon=True)
-    thread.start()
+    threads = [threading.Thread(target=loop, args=(stop,), daemon=True) for loop in loops]
+    for thread in threads:
+        thread.start()
     try:
         yield
     finally:
         stop.set()
-        thread.join()
+        for thread in threads:
+            thread.join()
+
+
+def _repeat(action: Callable[[], None], stop: threading.Event) -> None:
+    while not stop.wait(HEARTBEAT_SECONDS):
+        # The job's own thread meets either condition at its next report or write.
+        with suppress(ClaimLostError, UnavailableError):
+            action()

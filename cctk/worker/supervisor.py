@@ -3,29 +3,18 @@
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
+from functools import partial
 
 from cctk.services.background.jobs import Lane
+from cctk.worker.runner import alongside
 
 PROCESSES: tuple[tuple[Lane, ...], ...] = (("training",), ("short", "cluster"))
 CHECK_SECONDS = 2.0
 
 
-@contextmanager
-def workers() -> Iterator[None]:
-    stop = threading.Event()
-    threads = [
-        threading.Thread(target=_supervise, args=(lanes, stop), daemon=True) for lanes in PROCESSES
-    ]
-    for thread in threads:
-        thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        for thread in threads:
-            thread.join()
+def workers() -> AbstractContextManager[None]:
+    return alongside(*(partial(_supervise, lanes) for lanes in PROCESSES))
 
 
 def _supervise(lanes: tuple[Lane, ...], stop: threading.Event) -> None:

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from cctk.models.config import RunConfig
-from cctk.services.runs import run_queue, runs
+from cctk.services.runs import fitting, run_queue, runs
 from cctk.services.study import setup, studies
-from cctk.training import executors, folds
+from cctk.training import folds
 from tests.toy_levels import corpus, write_submission
 
 GOLD = [0, 0, 0, 0, 0, 1, 1, 2, 2, 3]
@@ -138,7 +138,7 @@ def test_a_model_can_read_the_thread_with_placeholders(cli, study, monkeypatch, 
         tasks.append(task)
         return folds.run_fold(task, *rest)
 
-    monkeypatch.setattr(executors, "run_fold", run_fold)
+    monkeypatch.setattr(fitting, "run_fold", run_fold)
     command = ["train", "s", "--model", "ca-tfidf", "--thread", "--placeholders", "--folds", 1]
     [run] = cli(*command, "--json").json()["runs"]
     read = pd.concat([tasks[0].train, tasks[0].validation, tasks[0].test]).sort_index()

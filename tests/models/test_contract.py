@@ -147,7 +147,7 @@ def test_a_folder_that_holds_no_usable_model_says_why(tmp_path):
 
 def test_a_fold_runs_without_torch_streamlit_or_the_database():
     script = (
-        "import sys, cctk.training.executors, cctk.models.tfidf;"
+        "import sys, cctk.training.folds, cctk.models.tfidf;"
         "print({'torch', 'transformers', 'streamlit', 'sqlalchemy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

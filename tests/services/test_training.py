@@ -8,10 +8,9 @@ from cctk.errors import ConflictError, InputError, NotFoundError
 from cctk.models.config import RunConfig
 from cctk.models.saved import load_model
 from cctk.services.background import jobs
-from cctk.services.runs import run_queue, runs, shift_ranking
+from cctk.services.runs import fitting, run_queue, runs, shift_ranking
 from cctk.services.study import setup, studies
 from cctk.store.tables.ratings import ratings
-from cctk.training import executors
 from cctk.worker.runner import execute, run_here
 from tests.factories import make_study
 from tests.perspective_server import KEY, PerspectiveServer, refusal
@@ -32,14 +31,14 @@ def study(workspace):
 @pytest.fixture
 def before_fold(monkeypatch):
     """Maps a fold to something that happens once, as it starts. `started` lists the folds."""
-    events, real = {"started": []}, executors.run_fold
+    events, real = {"started": []}, fitting.run_fold
 
     def run_fold(task, *rest):
         events["started"].append(task.fold)
         events.pop(task.fold, lambda: None)()
         return real(task, *rest)
 
-    monkeypatch.setattr(executors, "run_fold", run_fold)
+    monkeypatch.setattr(fitting, "run_fold", run_fold)
     return events
 
 
@@ -205,12 +204,12 @@ def test_a_shift_that_is_noise_is_said_to_be_no_better_than_a_constant(workspace
 
 @pytest.mark.parametrize("times", [0, 2], ids=["lost", "repeated"])
 def test_each_epoch_is_stored_once_whatever_becomes_of_live_reports(study, monkeypatch, times):
-    real = executors.run_fold
+    real = fitting.run_fold
 
     def run_fold(task, cache, report):
         return real(task, cache, lambda progress: [report(progress) for _ in range(times)])
 
-    monkeypatch.setattr(executors, "run_fold", run_fold)
+    monkeypatch.setattr(fitting, "run_fold", run_fold)
     [run] = trained(study, RunConfig("bilstm", folds=2, epochs=2))
     epochs = [(point["fold"], point["epoch"]) for point in run.curves]
     assert epochs == [(1, 1), (1, 2), (2, 1), (2, 2)]

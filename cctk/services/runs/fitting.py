@@ -3,7 +3,8 @@
 import os
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 
 from cctk.errors import ConflictError
@@ -16,8 +17,7 @@ from cctk.store import run_rows
 from cctk.store.database import Transaction
 from cctk.training import cluster
 from cctk.training.examples import thread_text
-from cctk.training.executors import Executor, LocalExecutor
-from cctk.training.folds import FoldResult, make_task
+from cctk.training.folds import Fold, FoldResult, make_task, run_fold
 from cctk.training.plans import Plan
 
 KEY_VARIABLE = "CCTK_PERSPECTIVE_KEY"
@@ -52,7 +52,12 @@ def train(claim: Claim) -> None:
     key_file = run.study.key_file(run.key)
     key = key_file.read_text("utf-8") if key_file.exists() else os.environ.get(KEY_VARIABLE, "")
     tasks = (make_task(plan, fold, run.requested_device, key) for fold in waiting)
-    for result in _executor(claim).run(tasks, report):
+    if address := claim.arguments.get("ray"):
+        results = cluster.run_folds(address, tasks, report)
+    else:
+        cache = claim.workspace.folder("cache")
+        results = (run_fold(task, cache, partial(report, task.fold)) for task in tasks)
+    for result in results:
         claim.heartbeat()  # A run that was deleted meanwhile must leave no files.
         _write_files(runs.fold_folder(run, result.fold), result.files)
         with claim.write() as tx:
@@ -65,8 +70,7 @@ def train(claim: Claim) -> None:
 
 
 def add_fold(tx: Transaction, run_pk: int, plan: Plan, result: FoldResult) -> None:
-    facts = ("fold", "trained_on", "seconds", "device", "hardware", "versions")
-    columns = {name: getattr(result, name) for name in facts}
+    columns = {field.name: getattr(result, field.name) for field in fields(Fold)}
     recorded = plan.record(result.fold, result.predictions, result.levels)
     run_rows.add_fold(tx, recorded, run_pk=run_pk, **columns)
 
@@ -77,12 +81,6 @@ def _with_threads(plan: Plan, study: Study) -> Plan:
     ancestors = data.threads["ancestors"].set_axis(data.texts["comment_id"])
     threads = [thread_text(reversed(each)) for each in ancestors[plan.examples["comment_id"]]]
     return replace(plan, examples=plan.examples.assign(parent=threads))
-
-
-def _executor(claim: Claim) -> Executor:
-    if address := claim.arguments.get("ray"):
-        return cluster.RayExecutor(address)
-    return LocalExecutor(claim.workspace.folder("cache"))
 
 
 def _write_files(folder: Path, files: Mapping[str, bytes]) -> None:

@@ -46,7 +46,7 @@ def import_predictions(
         run_pk = run_rows.add(tx, finished_at=time.time(), **row)
         for fold, values in predictions.items():
             offered = int((plan.parts[fold] == TRAIN).sum())
-            result = FoldResult(fold, values, {}, offered, 0.0, ELSEWHERE, ELSEWHERE, {})
+            result = FoldResult(fold, offered, 0.0, ELSEWHERE, ELSEWHERE, {}, values, files={})
             fitting.add_fold(tx, run_pk, plan, result)
     return runs.get(study.workspace, run_pk), outside.doubts(table, plan, sheet)
 

@@ -19,21 +19,10 @@ from cctk.services.study.studies import Study
 from cctk.services.workspace.workspace import Workspace
 from cctk.store import run_rows
 from cctk.store.database import Row, Transaction
+from cctk.training.folds import Fold
 from cctk.training.options import describe, describe_plainly
 
 _MAX_PK = 2**31 - 1
-
-
-@dataclass(frozen=True)
-class Fold:
-    """A finished fold. The first is number 1."""
-
-    fold: int
-    trained_on: int
-    seconds: float
-    device: str
-    hardware: str
-    versions: Mapping[str, str]
 
 
 @dataclass(frozen=True)
