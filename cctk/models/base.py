@@ -20,6 +20,8 @@ from cctk.models.config import RunConfig
 
 FEATURE = "feature:"
 
+Floats = NDArray[np.float64]
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -64,7 +66,7 @@ class Model(ABC):
         """Learn from `train`. Every choice (epoch, penalty, layer) is made on `validation`."""
 
     @abstractmethod
-    def predict(self, comments: pd.DataFrame) -> NDArray[np.float64]:
+    def predict(self, comments: pd.DataFrame) -> Floats:
         """Each comment's probability of being toxic, from 0 to 1."""
 
     @abstractmethod
@@ -82,7 +84,7 @@ class Model(ABC):
 class Grades(NamedTuple):
     """A probability is 0.5 or more where the level is a toxic one."""
 
-    probabilities: NDArray[np.float64]
+    probabilities: Floats
     levels: NDArray[np.int64]
 
 
@@ -92,7 +94,7 @@ class LevelModel(Model):
     @abstractmethod
     def grade(self, comments: pd.DataFrame) -> Grades: ...
 
-    def predict(self, comments: pd.DataFrame) -> NDArray[np.float64]:
+    def predict(self, comments: pd.DataFrame) -> Floats:
         return self.grade(comments).probabilities
 
 
@@ -114,7 +116,7 @@ class ReadyModel(Model):
         return
 
 
-def comment_weights(truth: NDArray[np.float64], class_weighting: bool) -> NDArray[np.float64]:
+def comment_weights(truth: Floats, class_weighting: bool) -> Floats:
     """Weights with a mean of 1. Class weighting gives both classes the same total weight."""
     if not class_weighting:
         return np.ones(len(truth))

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
-from numpy.typing import NDArray
 
 from cctk.errors import InputError
-from cctk.models.base import Model, join
+from cctk.models.base import Floats, Model, join
 from cctk.models.frozen import open_frozen
 from cctk.models.memo import remembered
 from cctk.models.neural import unpadded
@@ -30,7 +29,7 @@ class Classifier(Model):
     def fit(self, train: pd.DataFrame, validation: pd.DataFrame) -> None:
         self._open(name=self.config.argument)
 
-    def predict(self, comments: pd.DataFrame) -> NDArray[np.float64]:
+    def predict(self, comments: pd.DataFrame) -> Floats:
         if comments.empty:
             return np.empty(0)
         rows = remembered(

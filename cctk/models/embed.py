@@ -21,11 +21,11 @@ from safetensors.numpy import load_file, save_file
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from cctk.models.base import Model, Progress, comment_weights
+from cctk.models.base import Floats, Model, Progress, comment_weights
 from cctk.models.embeddings import Embedder
 from cctk.models.memo import Rows
 from cctk.models.registry import MINILM, MULTILINGUAL
-from cctk.models.ridge import PENALTIES, Floats, calibration, ridge_path
+from cctk.models.ridge import PENALTIES, calibration, ridge_path
 
 WEIGHTS, SOURCES = "head.safetensors", "sources.json"
 LARGE_ENCODERS = (

@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -71,9 +70,7 @@ def open_frozen(
     load: Loader, device: str, name: str, revision: str | None = None, digest: str | None = None
 ) -> Frozen:
     """The model, loaded once in a process. With a `digest`, its weights must still be those."""
-    changed = 0
-    if (folder := Path(name)).is_dir():
-        name, changed = str(folder.resolve()), sum(f.stat().st_mtime_ns for f in folder.iterdir())
+    name, changed = pretrained.located(name)
     frozen = _kept(load, name, revision, device, changed)
     if digest not in (None, frozen.digest):
         raise ConflictError(
@@ -89,7 +86,7 @@ def _kept(load: Loader, name: str, revision: str | None, device: str, _changed: 
     for parameter, weights in model.named_parameters():
         if not parameter.startswith("pooler."):  # Unused, and random where none was published.
             digest.update(weights.detach().flatten()[::97].numpy().tobytes())
-    revision = pretrained.revision_of(model)
+    revision = model.hub_revision
     tokenizer = pretrained.load_tokenizer(name, revision)
     if tokenizer.pad_token is None:  # As in GPT-2 and its kin.
         tokenizer.pad_token = tokenizer.eos_token

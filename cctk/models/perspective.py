@@ -6,10 +6,9 @@ from functools import partial
 import httpx
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from cctk.errors import InputError
-from cctk.models.base import Progress, ReadyModel, join
+from cctk.models.base import Floats, Progress, ReadyModel, join
 from cctk.models.memo import Rows, remembered
 from cctk.models.perspective_client import MAX_BYTES, PerspectiveClient
 
@@ -17,7 +16,7 @@ CACHE_FILE = "perspective.sqlite3"
 
 
 class Perspective(ReadyModel):
-    def predict(self, comments: pd.DataFrame) -> NDArray[np.float64]:
+    def predict(self, comments: pd.DataFrame) -> Floats:
         if not (server := self.config.server):
             raise InputError(f"{self.config.model} needs the address of a server (--server).")
         if comments.empty:

@@ -45,9 +45,11 @@ def load_classifier(name: str, revision: str | None = None) -> Any:
     )
 
 
-def revision_of(model: Any) -> str | None:
-    """The commit that a model loaded here came from, or None for a folder."""
-    return model.hub_revision
+def located(name: str) -> tuple[str, int]:
+    """A folder's full path and a number that changes with its files, or a Hub's name and 0."""
+    if not (folder := Path(name)).is_dir():
+        return name, 0
+    return str(folder.resolve()), sum(file.stat().st_mtime_ns for file in folder.iterdir())
 
 
 def _tokenizer(name: str, **where: Any) -> Any:
@@ -77,7 +79,7 @@ def _model(kind: Any, name: str, **where: Any) -> Any:
             f'The model "{name}" has no trained weights that fit {needed[0]}, so it was not made '
             "for this use. Choose another model."
         )
-    model.hub_revision = where["revision"]
+    model.hub_revision = where["revision"]  # The commit that it came from, or None for a folder.
     return model
 
 

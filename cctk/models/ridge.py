@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import optimize
 from scipy.special import expit, logit
 
-Floats = NDArray[np.float64]
+from cctk.models.base import Floats
 
 PENALTIES = np.array([300, 100, 30, 10, 3, 1, 0.3, 0.1])
 """For each standardised feature. The strongest comes first, so that it wins a tie."""

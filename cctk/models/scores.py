@@ -2,14 +2,13 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from cctk.errors import InputError
-from cctk.models.base import ReadyModel
+from cctk.models.base import Floats, ReadyModel
 
 
 class ImportedScore(ReadyModel):
-    def predict(self, comments: pd.DataFrame) -> NDArray[np.float64]:
+    def predict(self, comments: pd.DataFrame) -> Floats:
         if self.config.model not in comments:
             raise InputError(
                 f"{self.config.model} is a column of imported scores, so it cannot score new "

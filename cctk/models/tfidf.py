@@ -15,9 +15,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-from cctk.models.base import Model, Progress, comment_weights
-
-Floats = NDArray[np.float64]
+from cctk.models.base import Floats, Model, Progress, comment_weights
 
 WEIGHTS = "tfidf.safetensors"
 PENALTIES = (10.0, 3.0, 1.0, 0.3, 0.1, 0.03)

@@ -16,11 +16,8 @@ SCORECARD = DETECTION_METRICS | LEVEL_METRICS
 def detection(gold: ArrayLike, flagged: ArrayLike) -> dict[str, Estimate]:
     """Of the toxic class."""
     tables = LevelCounts.of(gold, flagged, (0, 1)).resampled()
-    caught, toxic, flags = (
-        tables.counts[:, 1, 1],
-        tables.counts[:, 1].sum(-1),
-        tables.counts[:, :, 1].sum(-1),
-    )
+    caught = tables.counts[:, 1, 1]
+    toxic, flags = tables.counts[:, 1].sum(-1), tables.counts[:, :, 1].sum(-1)
     values = {
         "f1": ratio(2 * caught, toxic + flags),
         "precision": ratio(caught, flags),

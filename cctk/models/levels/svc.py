@@ -11,10 +11,8 @@ from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from cctk.models.base import Grades
+from cctk.models.base import Floats, Grades
 from cctk.models.config import RunConfig
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

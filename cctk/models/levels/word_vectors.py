@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
 from cctk.errors import InputError
-from cctk.models.base import Grades, LevelModel, Progress
-from cctk.models.levels.svc import Floats, Svc
+from cctk.models.base import Floats, Grades, LevelModel, Progress
+from cctk.models.levels.svc import Svc
 
 WEIGHTS, VOCABULARY = "words.safetensors", "vocabulary.json"
 

@@ -14,7 +14,7 @@ from cctk.models.devices import gpu_memory
 from cctk.models.neural.batches import Layout, Tokens
 from cctk.models.neural.cache import StateCache
 from cctk.models.neural.layers import is_supported
-from cctk.models.pretrained import MAX_CHARACTERS, load_encoder, load_tokenizer, revision_of
+from cctk.models.pretrained import MAX_CHARACTERS, load_encoder, load_tokenizer, located
 
 
 def layers_of(model: nn.Module) -> nn.ModuleList:
@@ -42,7 +42,7 @@ class Encoder:
         model = load_encoder(name, revision).requires_grad_(False)
         self.fingerprint = _fingerprint(model)
         self.model = model.to(device)
-        self.revision = revision_of(self.model)
+        self.revision = self.model.hub_revision
         self._tokenizer = load_tokenizer(name, self.revision)
         self._tokenizing = threading.Lock()
         self._caches: dict[Path, StateCache] = {}
@@ -109,11 +109,8 @@ class Encoder:
 
 def shared_encoder(name: str, revision: str | None, device: str) -> Encoder:
     """The encoder that was asked for last is kept, unless it is a folder that has changed."""
-    folder = Path(name)
-    if not folder.is_dir():
-        return _kept(name, revision, device, 0)
-    changed = max((file.stat().st_mtime_ns for file in folder.iterdir()), default=0)
-    return _kept(str(folder.resolve()), None, device, changed)
+    name, changed = located(name)
+    return _kept(name, None if changed else revision, device, changed)
 
 
 @lru_cache(maxsize=1)

@@ -5,14 +5,12 @@ from abc import abstractmethod
 from pathlib import Path
 from typing import Any, ClassVar
 
-import numpy as np
 import pandas as pd
 import torch
-from numpy.typing import NDArray
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from cctk.models.base import Model, Progress
+from cctk.models.base import Floats, Model, Progress
 from cctk.models.devices import memory_guard
 from cctk.models.neural.batches import Example
 from cctk.models.neural.loop import Part, Trainer, infer
@@ -77,7 +75,7 @@ class NeuralModel(Model):
             examples = self.examples(comments)
             return infer(self.network, examples, lambda: self.runtime.report(working))
 
-    def predict(self, comments: pd.DataFrame) -> NDArray[np.float64]:
+    def predict(self, comments: pd.DataFrame) -> Floats:
         return self.objective().probabilities(self.outputs(comments).double()).numpy()
 
     def save(self, folder: Path) -> None:

@@ -119,11 +119,8 @@ def start(
 
 
 def work(claim: Claim) -> None:
-    file = (
-        model_jobs.uploaded(claim.workspace, claim.arguments)
-        if "upload" in claim.arguments
-        else None
-    )
+    has_file = "upload" in claim.arguments
+    file = model_jobs.uploaded(claim.workspace, claim.arguments) if has_file else None
     perform(model_jobs.model_of(claim), file, claim.report)
 
 

@@ -79,21 +79,17 @@ def _holding(folder: Path, *, wait: bool) -> Iterator[None]:
 
 
 def _finish_deleting(home: Path, db: Database, sign: Path, folder: Path) -> None:
-    match folder.parts:
-        case (_, study_pk):
-            was_deleted = _was_deleted(db, study_pk, None)
-        case (_, study_pk, _, run_key):
-            was_deleted = _was_deleted(db, study_pk, run_key)
-        case _:  # The sign itself was cut short, so nothing was deleted.
-            was_deleted = False
+    with db.read() as tx:
+        match folder.parts:
+            case (_, study_pk):
+                was_deleted = is_gone(tx, int(study_pk))
+            case (_, study_pk, _, run_key):
+                was_deleted = is_gone(tx, int(study_pk), run_key)
+            case _:  # The sign itself was cut short, so nothing was deleted.
+                was_deleted = False
     if was_deleted:
         shutil.rmtree(home / folder, ignore_errors=True)
     sign.unlink(missing_ok=True)
-
-
-def _was_deleted(db: Database, study_pk: str, run_key: str | None) -> bool:
-    with db.read() as tx:
-        return is_gone(tx, int(study_pk), run_key)
 
 
 def _finish_purging(home: Path, db: Database) -> None:

@@ -10,7 +10,7 @@ import pytest
 import torch
 
 from cctk.errors import InputError, NotFoundError
-from cctk.models.pretrained import load_classifier, load_encoder, load_tokenizer, revision_of
+from cctk.models.pretrained import load_classifier, load_encoder, load_tokenizer
 
 LOAD_EACH = """
 import sys, time
@@ -50,7 +50,7 @@ def edit_config(folder, **changes):
 
 
 def test_a_missing_model_and_no_network_are_told_apart_and_a_download_needs_neither(tiny_bert):
-    assert len(revision_of(load_encoder(tiny_bert))) == 40
+    assert len(load_encoder(tiny_bert).hub_revision) == 40
     load_tokenizer(tiny_bert)
     with HTTPServer(("127.0.0.1", 0), Hub) as hub:
         hub.asked = []
