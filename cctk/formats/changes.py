@@ -1,8 +1,9 @@
 """What a batch adds to a study: repeats are skipped, and contradictions are faults."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,6 @@ STORED = -1
 """The `file` of a row that is in the study already."""
 
 _DETAILS = ["level", "features"]
-_SAID = {"text": "text", "parent": "parent", "parent_id": "parent", "title": "title"}
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,10 @@ class Comparison:
         attributes = _of_known_people(new.attributes, known, warnings)
         added = Batch(
             comments[~is_stored & ~is_spare],
-            self._fresh(ratings, stored.ratings, "code", _rating),
-            self._fresh(new.labels, stored.labels, "label", _label),
-            self._fresh(new.scores, stored.scores, "score", _score),
-            self._fresh(attributes, stored.attributes, "value", _attribute),
+            self._fresh(ratings, stored.ratings, "code"),
+            self._fresh(new.labels, stored.labels, "label"),
+            self._fresh(new.scores, stored.scores, "score"),
+            self._fresh(attributes, stored.attributes, "value"),
         )
         repeats = {
             "comments": int(comments["is_target"][is_stored].sum()),
@@ -124,7 +124,8 @@ class Comparison:
         return merged.reset_index()
 
     def _check_same(self, said: pd.DataFrame, first: pd.DataFrame, column: str) -> None:
-        pairs = _paired(said, first, said[column].array != first[column].array)
+        is_other = said[column].array != first[column].array
+        pairs = _paired(said[is_other], first[is_other])
         if pairs.empty:
             return
         differs = pairs[column].map(loose) != pairs[f"{column}_first"].map(loose)
@@ -132,9 +133,9 @@ class Comparison:
             pairs[differs],
             lambda row: (
                 f"{self._place(row, column)}: the id {quoted(row.comment_id)} has the "
-                f"{_SAID[column]} {quoted(getattr(row, column))} here, and "
-                f"{quoted(getattr(row, f'{column}_first'))} {self._first_place(row)}. Correct one, "
-                "or give them different ids."
+                f"{column.removesuffix('_id')} {quoted(getattr(row, column))} here, and "
+                f"{quoted(getattr(row, f'{column}_first'))} {_first_place(row, self.tables)}. "
+                "Correct one, or give them different ids."
             ),
         )
 
@@ -152,9 +153,7 @@ class Comparison:
             extra_columns=[json.dumps(sorted(_keys(new) - _keys(old))) for old, new in extras],
         )
 
-    def _fresh(
-        self, new: pd.DataFrame, stored: pd.DataFrame, value: str, subject: Callable[[Any], str]
-    ) -> pd.DataFrame:
+    def _fresh(self, new: pd.DataFrame, stored: pd.DataFrame, value: str) -> pd.DataFrame:
         """The rows that are no repeats. A repeat with another `value` is a fault."""
         if new.empty:
             return new
@@ -163,38 +162,23 @@ class Comparison:
         groups = both.groupby(key, sort=False).ngroup().to_numpy()
         first = np.unique(groups, return_index=True)[1][groups]
         values = both[value].to_numpy()
-        clash = np.flatnonzero(values != values[first])
-        pairs = _paired(both.iloc[clash], both.iloc[first[clash]], slice(None))
-        self.faults.each(
-            pairs,
-            lambda row: (
-                f"{self._place(row, value)}: {subject(row)} is {getattr(row, value)} here, "
-                f"and {getattr(row, f'{value}_first')} {self._first_place(row)}. Keep one."
-            ),
-        )
+        clashes = {value: values != values[first]}
+        # A repeat may leave out the level or the features, but not give others.
         for detail in both.columns.intersection(_DETAILS):
-            self._check_detail(both, first, values == values[first], detail, subject)
+            said, is_given = pd.factorize(both[detail])[0], (both[detail] != "").to_numpy()
+            clashes[detail] = ~clashes[value] & is_given & (said != said[first])
+        for column, clash in clashes.items():
+            pairs = _paired(both[clash], both.iloc[first[clash]])
+            self.faults.each(pairs, partial(self._contradiction, value, column))
         return new[(first == np.arange(len(both)))[len(stored) :]]
 
-    def _check_detail(
-        self,
-        both: pd.DataFrame,
-        first: np.ndarray,
-        is_same: np.ndarray,
-        detail: str,
-        subject: Callable[[Any], str],
-    ) -> None:
-        """A repeat may leave out the level or the features, but not give others."""
-        said = pd.factorize(both[detail])[0]
-        clash = np.flatnonzero(is_same & (said != said[first]) & (both[detail] != "").to_numpy())
-        self.faults.each(
-            _paired(both.iloc[clash], both.iloc[first[clash]], slice(None)),
-            lambda row: (
-                f"{self._place(row, detail)}: {subject(row)} comes with the {detail} "
-                f"{getattr(row, detail)} here, and with "
-                f"{getattr(row, f'{detail}_first') or 'none'} {self._first_place(row)}. Keep one."
-            ),
-        )
+    def _contradiction(self, value: str, column: str, row: Any) -> str:
+        here, earlier = getattr(row, column), getattr(row, f"{column}_first")
+        says = f"is {here} here, and {earlier}"
+        if column != value:
+            says = f"comes with the {column} {here} here, and with {earlier or 'none'}"
+        where = _first_place(row, self.tables)
+        return f"{self._place(row, column)}: {_subject(row, value)} {says} {where}. Keep one."
 
     def _annotators(
         self, ratings: pd.DataFrame, stored_ratings: pd.DataFrame, stored: pd.DataFrame
@@ -203,12 +187,7 @@ class Comparison:
         pair = ["annotator", "arm"]
         known = pd.concat([stored[pair], stored_ratings[pair].drop_duplicates()])
         named = ratings[[*pair, "file", "row"]].drop_duplicates(pair)
-        places = pd.concat([known.assign(file=STORED, row=0), named]).drop_duplicates(pair)
-        places = places[places["annotator"] != ""]
-        first = places.drop_duplicates("annotator")
-        theirs = first.set_index("annotator").reindex(places["annotator"])
-        is_second = (places["arm"].array != theirs["arm"].array) & (places["file"] != STORED).array
-        crossing = _paired(places, theirs, is_second)
+        crossing = second_arms(known, named)
         rule = (
             "If these are two people, give them different names. If they are one, say that the "
             "same people rated in both arms (--same-people)."
@@ -217,25 +196,37 @@ class Comparison:
             in_browser = [row.annotator for row in stored.itertuples() if row.source == "browser"]
             crossing = crossing[crossing["annotator"].isin(in_browser)]
             rule = "They rate in the browser, where a person keeps one arm. Use another name here."
-        self.faults.each(
-            crossing,
-            lambda row: (
-                f"{self._place(row, 'annotator')}: the annotator {quoted(row.annotator)} "
-                f"is in the {row.arm} arm here, and in the {row.arm_first} arm "
-                f"{self._first_place(row)}. {rule}"
-            ),
-        )
-        return first.loc[first["file"] != STORED, pair]
+        self.faults.each(crossing, lambda row: f"{second_arm_in_words(row, self.tables)} {rule}")
+        first = named.loc[named["annotator"] != "", pair].drop_duplicates("annotator")
+        return first[_positions(first["annotator"], known["annotator"]) < 0]
 
     def _place(self, row: Any, kind: str) -> str:
         return self.tables[row.file].place(row.row, kind)
 
-    def _first_place(self, row: Any) -> str:
-        if row.file_first == STORED:
-            return "in the study"
-        sheet = self.tables[row.file_first].sheet
-        where = sheet.spot if row.file_first == row.file else sheet.place
-        return f"in {where(row.row_first)}"
+
+def second_arms(stored: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """The `new` ratings that put a person in a second arm, each beside their first."""
+    pair = ["annotator", "arm"]
+    places = pd.concat([stored[pair].drop_duplicates().assign(file=STORED, row=0), new])
+    places = places[places["annotator"] != ""].drop_duplicates(pair)
+    second = places[places["annotator"].duplicated() & (places["file"] != STORED)]
+    first = places.drop_duplicates("annotator").set_index("annotator")
+    return _paired(second, first.reindex(second["annotator"]))
+
+
+def second_arm_in_words(row: Any, tables: Sequence[Table]) -> str:
+    return (
+        f"{tables[row.file].place(row.row, 'annotator')}: the annotator {quoted(row.annotator)} is "
+        f"in the {row.arm} arm here, and in the {row.arm_first} arm {_first_place(row, tables)}."
+    )
+
+
+def _first_place(row: Any, tables: Sequence[Table]) -> str:
+    if row.file_first == STORED:
+        return "in the study"
+    sheet = tables[row.file_first].sheet
+    where = sheet.spot if row.file_first == row.file else sheet.place
+    return f"in {where(row.row_first)}"
 
 
 def _alike(new: pd.Series, stored: pd.Series) -> list[str]:
@@ -263,23 +254,18 @@ def _of_known_people(
     return attributes[is_known]
 
 
-def _attribute(row: Any) -> str:
-    return f"the attribute {quoted(row.name)} of the annotator {quoted(row.annotator)}"
-
-
-def _rating(row: Any) -> str:
+def _subject(row: Any, value: str) -> str:
+    """What the row's column `value` is said of."""
+    if value == "value":
+        return f"the attribute {quoted(row.name)} of the annotator {quoted(row.annotator)}"
     comment = quoted(row.comment_id)
+    if value == "label":
+        return f"the {row.arm} label of the comment {comment}"
+    if value == "score":
+        return f"the score {quoted(row.name)} of the comment {comment}"
     if row.annotator:
         return f"the code that {quoted(row.annotator)} gave the comment {comment}"
     return f"with no annotator to tell them apart, rating {row.position + 1} of {comment}"
-
-
-def _label(row: Any) -> str:
-    return f"the {row.arm} label of the comment {quoted(row.comment_id)}"
-
-
-def _score(row: Any) -> str:
-    return f"the score {quoted(row.name)} of the comment {quoted(row.comment_id)}"
 
 
 def _keys(extra: str) -> set[str]:
@@ -290,7 +276,7 @@ def _positions(wanted: pd.Series, among: pd.Series) -> np.ndarray:
     return pd.Index(among.unique()).get_indexer(wanted)
 
 
-def _paired(rows: pd.DataFrame, firsts: pd.DataFrame, chosen: Any) -> pd.DataFrame:
-    """The chosen rows, each beside the earlier row that it is compared with."""
-    sides = [rows[chosen], firsts[chosen].add_suffix("_first")]
+def _paired(rows: pd.DataFrame, firsts: pd.DataFrame) -> pd.DataFrame:
+    """Each row beside the earlier row that it is compared with."""
+    sides = [rows, firsts.add_suffix("_first")]
     return pd.concat([side.reset_index(drop=True) for side in sides], axis=1)

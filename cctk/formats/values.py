@@ -115,9 +115,10 @@ class Meanings:
             return None
         if (code := self._on_scale(value, scale)) is not None:
             return code
+        normalised = dict.fromkeys(f"{code.normalised:.3g}" for code in self.scheme.codes)
         expected = {
             "codes": f"a code of this study ({self._listed})",
-            "normalized": f"a normalised rating ({self._listed_normalised()})",
+            "normalized": f"a normalised rating ({', '.join(normalised)})",
             "binary": "a binary rating (0, 1)",
         }
         if suggest_recode:
@@ -145,15 +146,11 @@ class Meanings:
         keys = {key(cell) for cell in cells if not self.knows(cell, scale)}
         return sum(isinstance(value, float) for value in keys) <= 1
 
-    def is_code(self, cell: str, scale: Scale) -> bool:
+    def is_code(self, cell: str, scale: Scale = "codes") -> bool:
         try:
             return self.code(cell, scale) is not None
         except CellError:
             return False
-
-    def is_worded_code(self, cell: str) -> bool:
-        """Whether the whole cell is one name, though it may hold a comma."""
-        return isinstance(key(cell), str) and self.is_code(cell, "codes")
 
     def scale_of(self, cells: Iterable[str]) -> Scale | None:
         """The scale that these ratings must be on, or None if they could be on two."""
@@ -211,9 +208,6 @@ class Meanings:
         else:
             fits = [code for code in self.scheme.codes if code.code == value]
         return fits[0].code if fits else None
-
-    def _listed_normalised(self) -> str:
-        return ", ".join(dict.fromkeys(f"{code.normalised:.3g}" for code in self.scheme.codes))
 
     def _add_recode(self, old: str, new: str) -> None:
         if arm := arm_named(new):

@@ -39,7 +39,9 @@ _DECODER = json.JSONDecoder(
 
 def read(file: TableFile) -> Sheet:
     if file.path.suffix.lower() != ".json":
-        _check_lines(file)
+        # In JSON Lines a line is a row, and bytes are counted far more quickly than rows.
+        for lines in accumulate(block.count(b"\n") for block in file.blocks()):
+            limits.check(file.name, lines - 1, limits.MAX_ROWS, "rows")
     encoding = file.encoding or encoding_of(file.path)
     with open_text(file.path, encoding, file.name) as text:
         cells = to_cells(file.name, _records(file.name, text.read()))
@@ -83,12 +85,6 @@ def write(table: pd.DataFrame, file: BinaryIO) -> None:
         part = table.iloc[start : start + _CHUNK_RECORDS]
         rows = part.astype(object).where(part.notna(), None).to_dict("records")
         file.write("".join(f"{json.dumps(row)}\n" for row in rows).encode())
-
-
-def _check_lines(file: TableFile) -> None:
-    """In JSON Lines a line is a row, and bytes are counted far more quickly than rows."""
-    for lines in accumulate(block.count(b"\n") for block in file.blocks()):
-        limits.check(file.name, lines - 1, limits.MAX_ROWS, "rows")
 
 
 def _respelt(name: str, cells: pd.DataFrame) -> pd.DataFrame:

@@ -19,15 +19,15 @@ def holds_lists(table: Table, column: str, meanings: Meanings) -> bool:
     cells = [cell.strip() for cell in table.cells[column].unique()]
     if any(cell.startswith(("[", "(")) for cell in cells):
         return True
-    several = [c for c in cells if len(values.split(c)) > 1 and not meanings.is_worded_code(c)]
+    several = [cell for cell in cells if len(values.split(cell)) > 1]
+    # A code's name may hold a comma.
+    several = [c for c in several if not (isinstance(values.key(c), str) and meanings.is_code(c))]
     if not several or _are_phrases(several, meanings):
         return False
     if not all(map(_DECIMAL_COMMA.fullmatch, several)):
         return True
-    is_plural = plain_name(column).endswith(("codes", "ratings"))
-    return (is_plural or _lists_people(table) is True) and _are_pairs(
-        table, column, several, meanings
-    )
+    may_be_lists = plain_name(column).endswith(("codes", "ratings")) or _lists_people(table) is True
+    return may_be_lists and _are_pairs(table, column, several, meanings)
 
 
 def items(table: Table, column: str, faults: Faults) -> pd.Series:
@@ -80,7 +80,7 @@ def _lists_people(table: Table) -> bool | None:
 
 def _are_pairs(table: Table, column: str, cells: list[str], meanings: Meanings) -> bool:
     """Whether cells such as `2,0` are two ratings each, rather than decimals."""
-    if not all(meanings.is_code(item, "codes") for cell in cells for item in cell.split(",")):
+    if not all(meanings.is_code(item) for cell in cells for item in cell.split(",")):
         return False
     if (are_listed := _lists_people(table)) is not None:
         return are_listed

@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cctk.errors import InputError
 from cctk.formats import values
 from cctk.formats.faults import listed, quoted
+from cctk.formats.import_options import Pairs
 from cctk.formats.readings import words
 from cctk.formats.readings.reading import Answer, Doubt, Question
 from cctk.formats.readings.view import View
@@ -41,11 +43,8 @@ def own_numbers(tally: Counter[str], view: View) -> Question | None:
         return None
     found, codes = [int(number) for number in numbers], view.scheme.raw_codes
     strays = [number for number in found if number not in codes]
-    holds = (
-        f"{', '.join(map(str, found))}"
-        if len(found) <= MOST_POINTS
-        else f"{found[0]} to {found[-1]}"
-    )
+    is_few = len(found) <= MOST_POINTS
+    holds = ", ".join(map(str, found)) if is_few else f"{found[0]} to {found[-1]}"
     if strays:
         adjoins = codes[0] - 1 <= strays[0] <= codes[-1] + 1
         stray = next(cell for cell in tally if values.key(cell) == strays[0])
@@ -53,10 +52,8 @@ def own_numbers(tally: Counter[str], view: View) -> Question | None:
         if len(found) == 1 or (is_odd_one and not adjoins):
             return None  # A slip, which is reported with its row.
         cause = f"is not a code of this study ({', '.join(map(str, codes))})"
-        doubt = _doubt_at(
-            view, stray, f"{cause}. The ratings are {holds}, like a scale of their own."
-        )
-        return _question_of(view, doubt, list(_spans(found)) if view.may_choose_scale else [])
+        cause += f". The ratings are {holds}, like a scale of their own."
+        return _asked_at(view, stray, cause, list(_spans(found)) if view.may_choose_scale else [])
     if found[0] == codes[0] or not _misses_lowest(found, tally, view):
         return None
     lowest = view.scheme.codes[0]
@@ -89,7 +86,7 @@ def _spans(found: list[int]) -> Iterator[Answer]:
     if not (len(points) > 1 and points[-1] - points[0] < MOST_POINTS):
         points = found
     gaps = tuple((str(number), "") for number in found if number not in points)
-    skipped = f" {listed(number for number, _ in gaps)} is no rating." if gaps else ""
+    skipped = _skipped(gaps)
     low, high = min(points[0], 1), points[-1]
     is_falling = -low > high  # As in 1, 0, -1, -2, -3, where the negative end is the harsh one.
     if high - low >= 10 * MOST_POINTS:
@@ -134,8 +131,12 @@ def own_words(tally: Counter[str], view: View) -> Question | None:
         own = _as_numbered(order) if is_numbered else _as_own_scale(order)
         answers += own if is_numbered or len(order) > 2 else []
     cause = f"is not a code of this study. The ratings are {listed(order, MOST_POINTS)}."
-    answers = [answer.also(skips) for answer in answers]
-    return _question_of(view, _doubt_at(view, unknown[0], cause), answers)
+    answers = [replace(a, says=a.says + _skipped(skips), recode=a.recode + skips) for a in answers]
+    return _asked_at(view, unknown[0], cause, answers)
+
+
+def _skipped(recode: Pairs) -> str:
+    return f" {listed(value for value, _ in recode)} is no rating." if recode else ""
 
 
 def _as_our_codes(order: list[str], view: View) -> Iterator[Answer]:
@@ -236,7 +237,8 @@ def _doubt_at(view: View, value: str, cause: str) -> Doubt:
     raise AssertionError(value)
 
 
-def _question_of(view: View, doubt: Doubt, answers: list[Answer]) -> Question | None:
+def _asked_at(view: View, value: str, cause: str, answers: list[Answer]) -> Question | None:
+    doubt = _doubt_at(view, value, cause)
     if not answers and not view.files.any_scheme:
         raise InputError(
             f"{doubt.says} A study's codes cannot change. Correct the file, or import it into a "

@@ -5,7 +5,7 @@ from pathlib import PurePath
 import pandas as pd
 
 from cctk.formats import values
-from cctk.formats.changes import STORED
+from cctk.formats.changes import STORED, second_arm_in_words, second_arms
 from cctk.formats.faults import listed, quoted
 from cctk.formats.readings import words
 from cctk.formats.readings.layouts import annotator_columns, rating_rows
@@ -78,27 +78,17 @@ def one_file_a_person(view: View) -> Question | None:
 def in_both_arms(view: View) -> Question | None:
     if view.options.same_people:
         return None
-    new, stored = (
-        ratings[["annotator", "arm", "file", "row"]].drop_duplicates(["annotator", "arm"])
-        for ratings in (view.batch.ratings, view.files.stored.ratings)
-    )
-    pairs = pd.concat([stored, new]).drop_duplicates(["annotator", "arm"])
-    pairs = pairs[pairs["annotator"] != ""]
-    again = pairs[pairs["annotator"].duplicated() & (pairs["file"] != STORED)]
+    new = view.batch.ratings[["annotator", "arm", "file", "row"]]
+    new = new.drop_duplicates(["annotator", "arm"])
+    again = second_arms(view.files.stored.ratings, new)
     if again.empty:
         return None
     first = next(again.itertuples())
     table = view.tables[first.file]
-    earlier = next(pairs[pairs["annotator"] == first.annotator].itertuples())
-    where = "the study"
-    if earlier.file != STORED:
-        sheet = view.tables[earlier.file].sheet
-        where = sheet.spot(earlier.row) if earlier.file == first.file else sheet.place(earlier.row)
     more = f" {len(again):,} names are in both arms." if len(again) > 1 else ""
     says = (
-        f"{table.place(first.row, 'annotator')}: the annotator {quoted(first.annotator)} is in "
-        f"the {first.arm} arm here, and in the {earlier.arm} arm in {where}.{more} If one name "
-        "stands for two people, give them different names."
+        f"{second_arm_in_words(first, view.tables)}{more} If one name stands for two people, give "
+        "them different names."
     )
     same = "A name in both arms is one person, who rated in both."
     answers = [Answer(same, 1, settings={"same_people": True})]

@@ -2,11 +2,10 @@
 
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from cctk.errors import InputError
-from cctk.formats.faults import listed
 from cctk.formats.import_options import Pairs, ReadOptions
 
 Topic = Literal["header", "text", "parent", "layout", "scale", "arm", "people"]
@@ -62,13 +61,6 @@ class Answer:
     is_sure: bool = False
     """Whether it fits so well that it is taken unasked, unless it has an `objection`."""
     objection: str | None = None
-
-    def also(self, skipped: Pairs) -> "Answer":
-        """With these values read as no rating."""
-        if not skipped:
-            return self
-        says = f"{self.says} {listed(value for value, _ in skipped)} is no rating."
-        return replace(self, says=says, recode=self.recode + skipped)
 
 
 @dataclass(frozen=True)

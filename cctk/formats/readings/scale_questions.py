@@ -19,7 +19,6 @@ from cctk.formats.readings.reading import Answer, Doubt, Question
 from cctk.formats.readings.view import View
 from cctk.formats.roles import EXTRA, of_kind
 from cctk.formats.table import Table
-from cctk.formats.values import is_missing
 
 
 def which_scale(view: View) -> Question | None:
@@ -83,7 +82,7 @@ def _which_is_toxic(table: Table, cells: RatingCells, view: View) -> Question | 
     turned = tuple(
         (cell, str(no if meanings.code(cell, "binary") == yes else yes))
         for cell in cells.tally
-        if not is_missing(cell)
+        if not values.is_missing(cell)
     )
     says = (
         f"{table.name}: under {listed(columns)}, yes or 1 could mean that a comment is not toxic."

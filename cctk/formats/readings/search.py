@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import count
 
 from cctk.errors import InputError
@@ -38,17 +38,6 @@ _MANY_ROWS = 100_000
 _UNLIKELY = 0.015
 
 
-@dataclass(order=True)
-class _Path:
-    """The answers so far. Of equally likely paths, the one found first comes first."""
-
-    rank: float
-    """Minus the product of the answers' weights, so that a heap gives the likeliest first."""
-    number: int
-    options: ReadOptions = field(compare=False)
-    answers: tuple[Answer, ...] = field(compare=False, default=())
-
-
 def settle(files: Files, options: ReadOptions) -> tuple[View, Question | None]:
     """The files as the options read them, and the first question that this leaves open."""
     settled: list[Question] = []
@@ -75,14 +64,17 @@ def readings(files: Files, options: ReadOptions) -> list[Reading]:
     if sum(len(sheet.cells) for sheet in files.sheets) > _MANY_ROWS:
         most, tries = most // 2, tries // 3
     numbers = count()
-    paths, found = [_Path(-1, next(numbers), options)], list[Reading]()
+    # A heap of the answers so far. The rank is minus the product of their weights, so that the
+    # likeliest comes first; of equally likely ones, that which was found first.
+    paths: list[tuple[float, int, ReadOptions, tuple[Answer, ...]]]
+    paths, found = [(-1, next(numbers), options, ())], list[Reading]()
     while paths and len(found) < most and (tries := tries - 1):
-        path = heapq.heappop(paths)
+        so_far, _, chosen, answers = heapq.heappop(paths)
         try:
-            view, question = settle(files, path.options)
+            view, question = settle(files, chosen)
         except InputError:
             continue
-        answers = (*path.answers, *(Answer(says, 1) for says in view.taken_unasked))
+        answers += tuple(Answer(says, 1) for says in view.taken_unasked)
         if question is None:
             fault = _fault(view)
             # The first reading is offered even with a wrong cell, or a worse one would come first.
@@ -91,10 +83,10 @@ def readings(files: Files, options: ReadOptions) -> list[Reading]:
             continue
         best = max((answer.weight for answer in question.answers), default=1)
         for answer in question.answers:
-            rank = path.rank * answer.weight / best
+            rank = so_far * answer.weight / best
             changed = _applied(question, answer, view)
             if -rank >= _UNLIKELY and changed != view.options:
-                heapq.heappush(paths, _Path(rank, next(numbers), changed, (*answers, answer)))
+                heapq.heappush(paths, (rank, next(numbers), changed, (*answers, answer)))
     return found
 
 

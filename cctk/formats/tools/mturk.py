@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from cctk.errors import InputError
 from cctk.formats import shapes
@@ -17,15 +16,6 @@ Families = dict[str, dict[int, str]]
 """Columns that differ only in a number, by the name that they share and then by that number."""
 
 _NUMBER = re.compile(r"[ _-]?(\d{1,4})")
-
-
-@dataclass(frozen=True)
-class _Slots:
-    """A HIT of several comments: `Input.text1` is answered in `Answer.q1`, and so on."""
-
-    numbers: list[int]
-    inputs: Families
-    answers: Families
 
 
 def wrote(sheet: Sheet) -> bool:
@@ -44,7 +34,7 @@ def prepare(sheet: Sheet, file: TableFile) -> None:
     answers = {name: c for name, c in under(sheet, "answer.").items() if c not in buttons}
     inputs, task_id = under(sheet, "input."), names["hitid"]
     if slots := _find_slots(sheet, inputs, answers, file.mapping):
-        inputs, answers = map(dict, _spread_slots(sheet, slots, inputs))
+        inputs, answers = _spread_slots(sheet, *slots, inputs)
         task_id = ""
     _take_named_answer(sheet, settle(sheet, inputs, answers, names["workerid"], task_id))
 
@@ -106,8 +96,8 @@ def _join_radio_buttons(sheet: Sheet) -> list[str]:
 
 def _find_slots(
     sheet: Sheet, inputs: Columns, answers: Columns, mapping: Sequence[tuple[str, str]]
-) -> _Slots | None:
-    """The places of a HIT's comments, if its inputs and answers are numbered alike."""
+) -> tuple[Families, Families] | None:
+    """A HIT's inputs and answers that are numbered alike, as `Input.text1` and `Answer.q1` are."""
     shown, asked = _families(inputs), _families(answers)
     roles = {plain_name(column): role for role, column in mapping}
     texts = [c for c in inputs.values() if roles.get(plain_name(c)) == "text"]
@@ -120,7 +110,7 @@ def _find_slots(
             return None
     for family in shown.values():
         if answered := _numbered_like(family, asked):
-            return _Slots(sorted(family), _numbered_like(family, shown), answered)
+            return _numbered_like(family, shown), answered
     for family in shown.values():
         if texts and texts[0] in family.values():
             listed = ", ".join(f'"{column}"' for column in family.values())
@@ -131,25 +121,28 @@ def _find_slots(
     return None
 
 
-def _spread_slots(sheet: Sheet, slots: _Slots, inputs: Columns) -> tuple[Columns, Columns]:
+def _spread_slots(
+    sheet: Sheet, shown: Families, asked: Families, inputs: Columns
+) -> tuple[dict[str, str], dict[str, str]]:
     """Make a row of each place that holds a comment. Returns the new inputs and answers."""
-    own_inputs = {name: f"Input.{name}" for name in slots.inputs}
-    answers = {name: f"Answer.{name}" for name in slots.answers}
-    families = {own_inputs[name]: family for name, family in slots.inputs.items()}
-    families |= {answers[name]: family for name, family in slots.answers.items()}
+    numbers = sorted(next(iter(shown.values())))
+    own_inputs = {name: f"Input.{name}" for name in shown}
+    answers = {name: f"Answer.{name}" for name in asked}
+    families = {own_inputs[name]: family for name, family in shown.items()}
+    families |= {answers[name]: family for name, family in asked.items()}
     sheet.aliases |= {old: new for new, family in families.items() for old in family.values()}
 
     listed: list[list[dict[str, str]]] = [[] for _ in sheet.cells.index]
-    for number in slots.numbers:
+    for number in numbers:
         place = sheet.cells[[family[number] for family in families.values()]]
         place = place.set_axis(list(families), axis=1)
         is_used = place[list(own_inputs.values())].apply(is_filled).any(axis=1)
         for of_row, record, used in zip(listed, place.to_dict("records"), is_used, strict=True):
             if used:
                 of_row.append(record)
-    first = " with ".join(f'"{family[slots.numbers[0]]}"' for family in families.values())
+    first = " with ".join(f'"{family[numbers[0]]}"' for family in families.values())
     sheet.warnings.append(
-        f"{sheet.name}: each HIT was read as up to {len(slots.numbers)} comments, the first being "
+        f"{sheet.name}: each HIT was read as up to {len(numbers)} comments, the first being "
         f"{first}. If the inputs are one comment and its parent, give each its role "
         "(--map parent=COLUMN --map text=COLUMN)."
     )

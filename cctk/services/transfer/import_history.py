@@ -1,5 +1,6 @@
 """A study's finished imports, and undoing one."""
 
+import time
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -12,6 +13,7 @@ from cctk.services.workspace import versions
 from cctk.store import import_rows, study_rows, undoing
 from cctk.store.database import Row, Transaction
 
+_WHEN = "%Y-%m-%d %H:%M UTC"
 _KINDS = ["comments", "parents", "ratings", "annotators", "labels", "scores", "attributes"]
 
 
@@ -37,12 +39,7 @@ def table(study: Study) -> pd.DataFrame:
     with study.db.read() as tx:
         rows = import_rows.history(tx, study.pk)
     cells = [
-        (
-            row["pk"],
-            row["name"],
-            pd.Timestamp(row["created_at"], unit="s").strftime("%Y-%m-%d %H:%M UTC"),
-            _added(row),
-        )
+        (row["pk"], row["name"], time.strftime(_WHEN, time.gmtime(row["created_at"])), _added(row))
         for row in rows
     ]
     return pd.DataFrame(cells, columns=["import", "files", "when", "added"])

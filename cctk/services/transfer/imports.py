@@ -71,22 +71,19 @@ def attempt(
         return _restore(workspace, name, paths, options, progress)
     if options.dry_run:
         return _plan(workspace, name, paths, options, progress)[0]
+
+    def storing(done: float, stage: str) -> None:
+        progress(_READING_SHARE + done * (1 - _READING_SHARE), stage)
+
     with staging.turn(workspace, name, progress):
         report, changes, scheme = _plan(workspace, name, paths, options, progress)
         if changes and report.changes_anything:
             versions.require_unchanged("The study", options.seen, report.version)
             title = ", ".join(file.name for file in report.files)
             columns = studies.starting(scheme, options.language) | {"origin": options.origin}
+            summary = report.added | {staging.MADE_STUDY: report.is_new}
             with staging.begin(workspace, name, scheme, title, report.is_new, **columns) as run:
-                staging.store_changes(
-                    run,
-                    changes,
-                    options.source,
-                    report.added | {staging.MADE_STUDY: report.is_new},
-                    lambda done, stage: progress(
-                        _READING_SHARE + done * (1 - _READING_SHARE), stage
-                    ),
-                )
+                staging.store_changes(run, changes, options.source, summary, storing)
             report.number = run.pk
     return report
 
@@ -117,8 +114,12 @@ def _plan(
 ) -> tuple[ImportReport, Changes | None, Scheme]:
     study = studies.find(workspace, name)
     scheme = scheme_of(study, options)
-    if options.language:
-        _check_language(study, options.language)
+    language = options.language and parse_language(options.language)
+    if study and language and study.language != language:
+        raise ConflictError(
+            f'The study "{study.name}" has the language {study.language}. Name no language here '
+            "(--language), and change it in the study's set-up (cctk setup --language)."
+        )
     reader = Reader(scheme, options, any_scheme=study is None and not options.scheme)
     for done, path in enumerate(paths):
         progress(_READING_SHARE * done / (len(paths) + 1), f"Reading {Path(path).name}")
@@ -161,15 +162,6 @@ def scheme_of(study: Study | None, options: ImportOptions) -> Scheme:
             "and a study has one scheme for good. Import into a new study, and name no scheme."
         )
     return scheme
-
-
-def _check_language(study: Study | None, wanted: str) -> None:
-    language = parse_language(wanted)
-    if study and study.language != language:
-        raise ConflictError(
-            f'The study "{study.name}" has the language {study.language}. Name no language here '
-            "(--language), and change it in the study's set-up (cctk setup --language)."
-        )
 
 
 def _unsaved_study(workspace: Workspace, name: str, scheme: Scheme) -> Study:

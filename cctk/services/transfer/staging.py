@@ -88,6 +88,12 @@ class Staging:
             import_rows.commit(tx, self.pk, summary)
             study_rows.change(tx, self.study_pk, visible=True)
 
+    def chunks(self, rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
+        for start in range(0, len(rows), CHUNK_ROWS):
+            if start:
+                self.pause()
+            yield rows.iloc[start : start + CHUNK_ROWS]
+
     def pause(self) -> None:
         if self.workspace.db.is_sqlite:
             time.sleep(_PAUSE_SECONDS)
@@ -112,8 +118,17 @@ def store_changes(
     staging: Staging, changes: Changes, source: str, summary: dict[str, Any], progress: Progress
 ) -> None:
     added, db, study_pk = changes.added, staging.workspace.db, staging.study_pk
-    writer = _Writer(staging, sum(map(len, [*vars(added).values(), changes.completed])), progress)
+    total, done = sum(map(len, [*vars(added).values(), changes.completed])), 0
     own = {"study_pk": study_pk, "source": source}
+
+    def add(table: str, rows: pd.DataFrame, **constants: Any) -> None:
+        nonlocal done
+        for part in staging.chunks(rows):
+            progress(min(done / total, 1), f"Storing {table.split('_')[-1]}")
+            columns = _lists(part.dropna(axis=1, how="all"))  # Binding nulls is slow.
+            with staging.write() as tx:
+                import_rows.stage(tx, table, columns, import_pk=staging.pk, **constants)
+            done += len(part)
 
     # Parents that are only context go first, so that most comments can name theirs at once.
     comments = added.comments.assign(extra=added.comments["extra"].replace("", None))
@@ -121,22 +136,19 @@ def store_changes(
     for part in (comments[~comments["is_target"]], comments[comments["is_target"]]):
         part = part.assign(parent_pk=_keys(part["parent_id"], pks))
         columns = ["comment_id", "text", "title", "is_target", "extra", "parent_pk"]
-        writer.add("comments", part[columns], study_pk=study_pk)
+        add("comments", part[columns], study_pk=study_pk)
         unlinked.append(part[(part["parent_id"] != "") & part["parent_pk"].isna()])
         with db.read() as tx:
             pks = import_rows.comment_pks(tx, study_pk)
-    for part in writer.chunks(pd.concat(unlinked)):
+    for part in staging.chunks(pd.concat(unlinked)):
         with staging.write() as tx:
             _change_comments(tx, part, pks, [])
 
-    writer.add("annotators", changes.annotators.rename(columns={"annotator": "name"}), **own)
+    add("annotators", changes.annotators.rename(columns={"annotator": "name"}), **own)
     with db.read() as tx:
         people = import_rows.annotator_pks(tx, study_pk)
-    attributes = added.attributes[["name", "value"]]
-    writer.add(
-        "annotator_attributes",
-        attributes.assign(annotator_pk=_keys(added.attributes["annotator"], people)),
-    )
+    owners = _keys(added.attributes["annotator"], people)
+    add("annotator_attributes", added.attributes[["name", "value"]].assign(annotator_pk=owners))
     ratings = _by_pk(added.ratings, pks, ["arm", "code"]).assign(
         annotator_pk=_keys(added.ratings["annotator"], people),
         position=added.ratings["position"].astype("Int64").replace(NO_POSITION, pd.NA),
@@ -144,37 +156,18 @@ def store_changes(
     if (added.ratings["features"] != "").any():
         ratings["features"] = added.ratings["features"].replace("", None)
     # Sorted as the indexes are, so that each transaction touches few index pages.
-    writer.add("ratings", ratings.sort_values("comment_pk", kind="stable"), **own)
+    add("ratings", ratings.sort_values("comment_pk", kind="stable"), **own)
     labels = _by_pk(added.labels, pks, ["arm", "label"]).assign(
         level=added.labels["level"].replace("", None).astype("Int64"),
         features=added.labels["features"].replace("", None),
     )
-    writer.add("given_labels", labels, source="import")
+    add("given_labels", labels, source="import")
     scores = _by_pk(added.scores, pks, ["name", "score"])
-    writer.add("imported_scores", scores.rename(columns={"score": "value"}))
-    writer.add("comment_additions", _by_pk(changes.completed, pks, ["parts", "extra_columns"]))
+    add("imported_scores", scores.rename(columns={"score": "value"}))
+    add("comment_additions", _by_pk(changes.completed, pks, ["parts", "extra_columns"]))
 
     with staging.commit(summary | {COMPLETED: len(changes.completed)}) as tx:
         _change_comments(tx, changes.completed, pks, ["text", "title", "is_target", "extra"])
-
-
-class _Writer:
-    def __init__(self, staging: Staging, total: int, progress: Progress) -> None:
-        self._staging, self._total, self._progress, self._done = staging, total, progress, 0
-
-    def add(self, table: str, rows: pd.DataFrame, **constants: Any) -> None:
-        for part in self.chunks(rows):
-            self._progress(min(self._done / self._total, 1), f"Storing {table.split('_')[-1]}")
-            columns = _lists(part.dropna(axis=1, how="all"))  # Binding nulls is slow.
-            with self._staging.write() as tx:
-                import_rows.stage(tx, table, columns, import_pk=self._staging.pk, **constants)
-            self._done += len(part)
-
-    def chunks(self, rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
-        for start in range(0, len(rows), CHUNK_ROWS):
-            if start:
-                self._staging.pause()
-            yield rows.iloc[start : start + CHUNK_ROWS]
 
 
 def _change_comments(tx: Transaction, rows: pd.DataFrame, pks: pd.Series, also: list[str]) -> None:

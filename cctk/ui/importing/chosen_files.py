@@ -22,10 +22,6 @@ def draft_name() -> str:
     return name
 
 
-def forget() -> None:
-    st.session_state[_DRAFT] = ""
-
-
 def ask_for_files(draft: Draft | None = None) -> None:
     """Start a draft, or add to one."""
     round_number = st.session_state.get(_ROUND, 0)
@@ -52,7 +48,7 @@ def ask_for_files(draft: Draft | None = None) -> None:
 def show_files(draft: Draft) -> None:
     def start_over() -> None:
         import_drafts.discard(open_workspace(), draft)
-        forget()
+        st.session_state[_DRAFT] = ""
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f":material/draft: **{plain(', '.join(draft.files))}**", width="content")

@@ -132,7 +132,7 @@ def ask_scale(draft: Draft, report: ImportReport) -> None:
             says = f"The scale is {' < '.join(order)}, toxic from {first_toxic}."
             import_drafts.answer(draft, says, **options)
 
-        about = (draft.version, len(draft.answers), order, first_toxic)
+        about = (*_step(draft), order, first_toxic)
         actions.button("Use this scale", use, about=about, disabled=first_toxic is None)
 
 
