@@ -1,11 +1,13 @@
 """What a researcher can say about the files that they import."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Literal
+from typing import Any, Literal
 
 from cctk.errors import InputError
 from cctk.schemes.scheme import Scheme, scale_scheme
+from cctk.schemes.scheme_files import MAX_CODES
 
 Scale = Literal["codes", "normalized", "binary"]
 SCALES: tuple[Scale, ...] = ("codes", "normalized", "binary")
@@ -16,6 +18,7 @@ _SPAN = re.compile(r"(-?\d{1,4})\s*(?:-|\N{EN DASH}|\.\.|to)\s*(-?\d{1,4})")
 _WHOLE_NUMBER = re.compile(r"-?\d{1,4}")
 _LONGEST_NAME = 80
 _SWITCHES = ("no_header", "people_in_rows", "annotator_from_file", "same_people")
+_POINT = re.compile(r"([+-]?\d{1,3})(\.0+)?")
 
 
 @dataclass(frozen=True)
@@ -96,3 +99,42 @@ def _words(recode: Pairs) -> dict[int, str]:
         if any(map(str.isalpha, cell)) and _WHOLE_NUMBER.fullmatch(meaning.strip()):
             words.setdefault(int(meaning), []).append(" ".join(cell.split()))
     return {code: " / ".join(own)[:_LONGEST_NAME] for code, own in words.items()}
+
+
+def likely_order(values: Sequence[str]) -> list[str]:
+    """Whole numbers rise, with any gaps filled. Words have no order until they are given one."""
+    by_number = {_number(value): value for value in values}
+    numbers = [number for number in by_number if number is not None]
+    if not numbers or max(numbers) - min(numbers) >= MAX_CODES:
+        return []
+    return [by_number.get(n, str(n)) for n in range(min(numbers), max(numbers) + 1)]
+
+
+def scale_options(
+    order: Sequence[str], first_toxic: str | None, values: Sequence[str]
+) -> dict[str, Any]:
+    """The options that make a scale of `order`, least toxic first. Other `values` are no rating.
+
+    >>> scale_options(["fine", "rude"], "rude", ["rude", "?", "fine"])["recode"]
+    (('fine', '1'), ('rude', '2'), ('?', ''))
+    """
+    if not 2 <= len(order) <= MAX_CODES:
+        raise InputError(f"A scale has 2 to {MAX_CODES} values. Put that many in order.")
+    if first_toxic is None or first_toxic not in order[1:]:
+        raise InputError("Say at which value toxic starts. It cannot be the lowest.")
+    low = _number(order[0])
+    if low is None or list(map(_number, order)) != list(range(low, low + len(order))):
+        low = 1
+    codes = {value: code for code, value in enumerate(order, low)}
+    recode = [(value, str(code)) for value, code in codes.items() if _number(value) != code]
+    return {
+        "scheme": None,
+        "scale": f"{low}-{low + len(order) - 1}",
+        "toxic_from": codes[first_toxic],
+        "recode": (*recode, *((value, "") for value in values if value not in codes)),
+    }
+
+
+def _number(value: str) -> int | None:
+    found = _POINT.fullmatch(value.strip())
+    return int(found[1]) if found else None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from cctk.formats.batch import loose, parent_id_of
-from cctk.formats.reddit import COMMENT_PREFIX, POST_PREFIX
+from cctk.formats.tools.reddit import COMMENT_PREFIX, POST_PREFIX
 
 _EXAMPLES = 3
 

@@ -7,11 +7,12 @@ import pytest
 
 from cctk.errors import ConflictError, InputError
 from cctk.exports import writing
+from cctk.formats import import_options
 from cctk.schemes.scheme import load_scheme, scale_scheme
 from cctk.services.annotation import erasure, invites, joining, monitor, people
 from cctk.services.runs import run_queue
 from cctk.services.study import dataset, studies, withheld
-from cctk.services.transfer import imports, own_scale, staging
+from cctk.services.transfer import imports, staging
 from cctk.store import dataset_rows
 from tests.formats.reading import saved
 
@@ -122,10 +123,10 @@ def test_a_scale_needs_a_few_rising_codes_on_both_sides_of_toxic(scale):
 
 
 def test_numbers_keep_their_value_on_a_scale_unless_they_are_reordered():
-    assert own_scale.likely_order(["4", "1.0", "n/a", "2"]) == ["1.0", "2", "3", "4"]
-    kept = own_scale.options(["-1", "0", "1"], "1", ["0", "1"])
+    assert import_options.likely_order(["4", "1.0", "n/a", "2"]) == ["1.0", "2", "3", "4"]
+    kept = import_options.scale_options(["-1", "0", "1"], "1", ["0", "1"])
     assert (kept["scale"], kept["toxic_from"], kept["recode"]) == ("-1-1", 1, ())
-    turned = own_scale.options(["3", "2", "1"], "2", ["1", "2", "3"])
+    turned = import_options.scale_options(["3", "2", "1"], "2", ["1", "2", "3"])
     assert (turned["scale"], turned["recode"]) == ("1-3", (("3", "1"), ("1", "3")))
 
 

@@ -5,11 +5,12 @@ import json
 import numpy as np
 import pandas as pd
 
-from cctk.formats import limits, reddit
+from cctk.formats import limits
 from cctk.formats.batch import hashed_id
 from cctk.formats.faults import Faults
 from cctk.formats.roles import EXTRA, Roles, columns_of
 from cctk.formats.sheet import Sheet, is_filled
+from cctk.formats.tools import reddit
 
 _TEXTS = ("text", "parent", "title")
 _IDS = ("comment_id", "parent_id")
@@ -28,7 +29,7 @@ def rows_of(sheet: Sheet, roles: Roles, faults: Faults) -> pd.DataFrame:
     _doubt_gaps(sheet, roles)
     rows["is_target"] = True
     if reddit.is_thread(sheet, roles):
-        reddit.prepare(sheet, rows)
+        reddit.keep_as_context(sheet, rows)
     nameless = (rows["comment_id"] == "") & (rows["text"] == "")
     column = next(iter(columns_of(roles, "text") + columns_of(roles, "comment_id")))
     faults.at(sheet, rows.index[nameless], column, "it is empty. Fill it in, or delete the row.")

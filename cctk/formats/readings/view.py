@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from cctk.formats import reddit, roles
+from cctk.formats import roles
 from cctk.formats.batch import Batch
 from cctk.formats.changes import Changes, Comparison
 from cctk.formats.faults import Faults, listed, quoted
@@ -19,6 +19,7 @@ from cctk.formats.readings import words
 from cctk.formats.readings.column_profiles import Column
 from cctk.formats.sheet import Sheet, plain_name
 from cctk.formats.table import Table
+from cctk.formats.tools import reddit
 from cctk.formats.values import Meanings
 from cctk.schemes.scheme import Scheme, parse_arm
 

@@ -15,7 +15,7 @@ from cctk.formats.tools import (
     potato,
     prodigy,
     qualtrics,
-    reddit_dump,
+    reddit,
     toloka,
 )
 
@@ -30,7 +30,7 @@ TOOLS = (
     qualtrics,
     lewidi,
     convokit,
-    reddit_dump,
+    reddit,
 )
 _UNWANTED = ("rejected", "discarded", "draft")
 

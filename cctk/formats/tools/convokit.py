@@ -7,7 +7,7 @@ from cctk.errors import InputError
 from cctk.formats import limits
 from cctk.formats.filetypes import records
 from cctk.formats.sheet import Sheet, TableFile
-from cctk.formats.tools import reddit_dump
+from cctk.formats.tools import reddit
 
 NAME = "ConvoKit"
 
@@ -39,7 +39,7 @@ def prepare(sheet: Sheet, file: TableFile) -> None:
         threads = cells[next(column for column in _THREAD_IDS if column in cells)]
         cells["title"] = threads.map(_titles(conversations)).fillna("").astype("str")
     if "meta.subreddit" in cells or "meta.permalink" in cells:
-        reddit_dump.unescape(sheet, [column for column in ("text", "title") if column in cells])
+        reddit.unescape(sheet, [column for column in ("text", "title") if column in cells])
 
 
 def _titles(path: Path) -> dict[str, str]:

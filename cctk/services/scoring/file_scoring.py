@@ -10,8 +10,8 @@ from cctk.atomic_write import replacing
 from cctk.errors import InputError, NotFoundError
 from cctk.formats import files, roles
 from cctk.formats.import_options import Pairs
-from cctk.formats.reddit import COMMENT_PREFIX
 from cctk.formats.sheet import Sheet, is_filled
+from cctk.formats.tools.reddit import COMMENT_PREFIX
 from cctk.services.background.jobs import Claim, Job
 from cctk.services.scoring import model_jobs
 from cctk.services.scoring.saved_models import SavedModel

@@ -8,7 +8,7 @@ import pandas as pd
 from cctk.errors import ConflictError, NotFoundError
 from cctk.services.study.studies import Study
 from cctk.services.transfer import staging
-from cctk.services.transfer.import_summary import listed
+from cctk.services.transfer.import_report import listed
 from cctk.services.workspace import versions
 from cctk.store import import_rows, study_rows, undoing
 from cctk.store.database import Row, Transaction

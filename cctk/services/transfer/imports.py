@@ -18,7 +18,7 @@ from cctk.schemes.scheme import ARMS, DEFAULT_SCHEME, Scheme, load_scheme
 from cctk.schemes.scheme_files import parse_language
 from cctk.services.study import studies
 from cctk.services.study.studies import Study
-from cctk.services.transfer import archives, import_summary, staging
+from cctk.services.transfer import archives, import_report, staging
 from cctk.services.transfer.import_report import ImportReport
 from cctk.services.transfer.staging import Progress
 from cctk.services.workspace import versions
@@ -141,7 +141,7 @@ def _plan(
     if changes:
         _count(report, changes, sum((Counter(sheet.skipped) for sheet in sheets), Counter()))
         destination = study or _unsaved_study(workspace, name, scheme)
-        report.comments, report.arms = import_summary.after(destination, changes)
+        report.comments, report.arms = import_report.after(destination, changes)
     report.version = versions.fingerprint(study and study.pk, report.added, report.completed)
     return report, changes, scheme
 

@@ -13,7 +13,7 @@ from cctk.services.transfer import import_drafts
 from cctk.services.transfer.import_drafts import Draft
 from cctk.services.transfer.import_report import ImportReport
 from cctk.ui import actions
-from cctk.ui.importing import fields
+from cctk.ui.importing.draft_fields import choose
 from cctk.ui.importing.questions import show_rows
 from cctk.ui.text import plain
 
@@ -49,7 +49,7 @@ def ask(draft: Draft, report: ImportReport | None, extra_roles: list[str]) -> No
 def _ask_reading(draft: Draft) -> None:
     options = draft.options
     for name in draft.files:
-        fields.choose(
+        choose(
             draft,
             "Arm" if len(draft.files) == 1 else f"Arm of {name}",
             [None, *ARMS],
@@ -58,7 +58,7 @@ def _ask_reading(draft: Draft) -> None:
             format_func=lambda arm: ARM_NAMES.get(arm, "As the file says"),
             help="For ratings or labels: did their annotators see the parent?",
         )
-    fields.choose(
+    choose(
         draft,
         "Scale",
         [None, *SCALES],
@@ -68,7 +68,7 @@ def _ask_reading(draft: Draft) -> None:
         ),
         format_func=lambda scale: _SCALE_NAMES.get(scale, scale),
     )
-    fields.choose(
+    choose(
         draft,
         "Encoding",
         [None, *_ENCODINGS],
@@ -114,7 +114,7 @@ def _ask_columns(draft: Draft, file: FileReport, extra_roles: list[str]) -> None
 def _ask_roles(draft: Draft, file: FileReport, columns: list[str], extra_roles: list[str]) -> None:
     with st.container(horizontal=True):
         for column in columns:
-            fields.choose(
+            choose(
                 draft,
                 column,
                 [*ROLES, f"score:{column}", f"person:{column}", *extra_roles],

@@ -8,9 +8,10 @@ import streamlit as st
 
 from cctk.errors import for_page
 from cctk.formats.file_report import FileReport
+from cctk.formats.import_options import likely_order, scale_options
 from cctk.formats.readings.reading import Reading
 from cctk.schemes.scheme import CONTEXT, NO_CONTEXT
-from cctk.services.transfer import import_drafts, own_scale
+from cctk.services.transfer import import_drafts
 from cctk.services.transfer.import_drafts import Draft
 from cctk.services.transfer.import_report import ImportReport
 from cctk.ui import actions
@@ -104,7 +105,7 @@ def ask_scale(draft: Draft, report: ImportReport) -> None:
         return
     is_asked = any(doubt.topic == "scale" for doubt in report.doubts)
     with st.expander("Use the files' own scale", expanded=is_asked):
-        likely = own_scale.likely_order(list(counts))
+        likely = likely_order(list(counts))
         order = st.multiselect(
             "Its values, from the least toxic to the most",
             list(dict.fromkeys([*likely, *counts])),
@@ -125,7 +126,7 @@ def ask_scale(draft: Draft, report: ImportReport) -> None:
         )
 
         def use() -> None:
-            options = own_scale.options(order, first_toxic, list(counts))
+            options = scale_options(order, first_toxic, list(counts))
             # Other values, such as the names of arms, stay recoded as they were.
             kept = tuple(pair for pair in draft.options.recode if pair[0] not in counts)
             options["recode"] = kept + options["recode"]

@@ -1,4 +1,4 @@
-"""What an import will do, with the button that does it; and what it did."""
+"""What an import will do, with the button that does it; what it did; and undoing it."""
 
 from functools import partial
 
@@ -8,6 +8,7 @@ from cctk.errors import for_page
 from cctk.formats.roles import EXTRA, IGNORE
 from cctk.services.background.jobs import Job
 from cctk.services.study import studies
+from cctk.services.study.studies import Study
 from cctk.services.transfer import import_drafts, import_history
 from cctk.services.transfer.import_drafts import Draft
 from cctk.services.transfer.import_report import ImportReport
@@ -103,3 +104,34 @@ def _columns(report: ImportReport) -> list[str]:
             named = []
         lines.append(f"{file.name} ({file.facts()}){': ' if named else ''}{', '.join(named)}.")
     return lines
+
+
+def show_history(study: Study) -> None:
+    past = import_history.table(study)
+    if past.empty:
+        return
+    st.subheader(plain(f"Imported into {study.name}"), anchor=False)
+    st.dataframe(past, hide_index=True)
+    files = dict(zip(past["import"].tolist(), past["files"], strict=True))
+    number = st.selectbox(
+        "Undo an import",
+        list(reversed(files)),
+        index=None,
+        format_func=lambda number: f"{number}: {files[number]}",
+        placeholder="Choose one, to see what that would do",
+        key=f"undo {study.pk} {list(files)}",
+        width=420,
+    )
+    if number is None:
+        return
+    undoing = import_history.plan_undo(study, number)
+    if undoing.obstacles:
+        st.info(plain(for_page("\n".join(["It cannot be undone now.", *undoing.obstacles]))))
+        return
+    st.warning(plain(" ".join(undoing.consequences)))
+    actions.button(
+        f"Undo import {number}",
+        partial(import_history.undo, study, number, undoing.version),
+        about=(study.pk, number, undoing.version),
+        done=f"Import {number} is undone.",
+    )

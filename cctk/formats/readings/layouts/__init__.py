@@ -12,7 +12,6 @@ from cctk.formats.readings.layouts import (
     comment_rows,
     person_rows,
     rating_rows,
-    toxic_votes,
     vote_counts,
 )
 from cctk.formats.readings.reading import Answer
@@ -34,9 +33,9 @@ OF_RATINGS: tuple[Layout, ...] = (
     annotator_columns.offers,
     comment_rows.arm_columns,
     comment_rows.listed_ratings,
-    vote_counts.offers,
-    toxic_votes.as_share,
-    toxic_votes.as_count,
+    vote_counts.by_class,
+    vote_counts.as_share,
+    vote_counts.as_count,
     comment_rows.one_verdict,
 )
 """Where its ratings may be."""

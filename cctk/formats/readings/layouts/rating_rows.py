@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from cctk.formats.faults import quoted
-from cctk.formats.readings import doubts, words
+from cctk.formats.readings import words
 from cctk.formats.readings.column_profiles import Column
 from cctk.formats.readings.reading import Answer
 from cctk.formats.readings.view import View
@@ -89,10 +90,10 @@ def _comment_ids(table: Table, columns: list[Column]) -> str | None:
 def _behaves_as_rating(table: Table, column: Column, roles: dict[str, str]) -> float:
     """High if a comment's rows agree, but not always; low if each person never varies."""
     cells, comments = table.sample
-    kappa = doubts.kappa_within(cells[column.name], comments)
+    kappa = _kappa_within(cells[column.name], comments)
     people = table.of_kind("annotator") or [c for c in roles if roles[c] == "annotator"]
     for who in people[:1]:
-        if doubts.kappa_within(cells[column.name], pd.factorize(cells[who])[0]) > 0.99:
+        if _kappa_within(cells[column.name], pd.factorize(cells[who])[0]) > 0.99:
             return 0.1 if len(cells) < 100 else 0.01
     if kappa > 0.999:
         return 0.8
@@ -104,3 +105,14 @@ def _answer(
 ) -> Answer:
     says = f"Each row is a rating, in {quoted(column.name)}.{more}"
     return Answer(says, weight, roles | {column.name: "code"}, is_sure=is_sure)
+
+
+def _kappa_within(cells: pd.Series, groups: np.ndarray) -> float:
+    """How much more often than chance the rows of one group hold the same value, up to 1."""
+    rows = pd.DataFrame({"group": groups, "cell": cells.array})[cells.array != ""]
+    sizes, same = rows["group"].value_counts(), rows.value_counts()
+    pairs = (sizes * (sizes - 1)).sum()
+    expected = (rows["cell"].value_counts(normalize=True) ** 2).sum()
+    if not pairs or expected >= 1:
+        return 0
+    return float(((same * (same - 1)).sum() / pairs - expected) / (1 - expected))

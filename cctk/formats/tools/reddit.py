@@ -1,13 +1,35 @@
-"""What Reddit's dumps, and ConvoKit's copies of them, add to a table with a parent id."""
+"""Reddit's dumps, and ConvoKit's copies of them: their escapes, posts and deleted comments."""
 
 import pandas as pd
 
 from cctk.formats.roles import Roles, columns_of, of_kind
-from cctk.formats.sheet import Sheet, is_filled
+from cctk.formats.sheet import Sheet, TableFile, is_filled
 
+NAME = "Reddit"
+
+_TEXTS = ("body", "selftext", "title", "link_title")
+_ESCAPES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}  # Last, so that `&amp;gt;` becomes `&gt;`.
 COMMENT_PREFIX = "t1_"
 POST_PREFIX = "t3_"
 _DELETED = ("[deleted]", "[removed]")
+
+
+def wrote(sheet: Sheet) -> bool:
+    if sheet.format != "JSON":
+        return False
+    if "body" in sheet.cells and "parent_id" in sheet.cells:
+        return bool(sheet.cells["parent_id"].str.startswith((COMMENT_PREFIX, POST_PREFIX)).any())
+    return "selftext" in sheet.cells
+
+
+def prepare(sheet: Sheet, file: TableFile) -> None:
+    unescape(sheet, [column for column in _TEXTS if column in sheet.cells])
+
+
+def unescape(sheet: Sheet, columns: list[str]) -> None:
+    for column in columns:
+        for escape, character in _ESCAPES.items():
+            sheet.cells[column] = sheet.cells[column].str.replace(escape, character, regex=False)
 
 
 def is_thread(sheet: Sheet, roles: Roles) -> bool:
@@ -22,7 +44,7 @@ def skip_empty(sheet: Sheet, roles: Roles) -> None:
         sheet.skip(~sheet.cells[said].apply(is_filled).any(axis=1), "thread entries with no text")
 
 
-def prepare(sheet: Sheet, rows: pd.DataFrame) -> None:
+def keep_as_context(sheet: Sheet, rows: pd.DataFrame) -> None:
     """Keep posts and deleted comments as context for their replies, but not to be rated."""
     if "selftext" in sheet.cells:
         is_post = (rows["text"] == "") & (rows["title"] != "") & (rows["parent_id"] == "")
