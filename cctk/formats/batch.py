@@ -63,10 +63,6 @@ class Batch:
         """Each table from its parts, which may be none."""
         return cls(**{name: _stack(parts.get(name, ()), COLUMNS[name] | PLACE) for name in COLUMNS})
 
-    @classmethod
-    def joined(cls, batches: list["Batch"]) -> "Batch":
-        return cls.of(**{name: [getattr(batch, name) for batch in batches] for name in COLUMNS})
-
 
 def loose(text: str) -> str:
     """A text without the differences that saving it again can make."""

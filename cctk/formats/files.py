@@ -28,7 +28,7 @@ WRITERS: dict[str, Writer] = {
     ".csv": delimited.write,
     ".xlsx": excel.write,
     ".jsonl": records.write,
-    ".parquet": parquet.write,
+    ".parquet": partial(pd.DataFrame.to_parquet, index=False),
     ".tsv": partial(delimited.write, separator="\t"),
 }
 

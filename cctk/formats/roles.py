@@ -90,11 +90,6 @@ def has_ratings(roles: Roles) -> bool:
     return any(of_kind(roles, kind) for kind in ("code", *COUNTED))
 
 
-def may_be_shared(role: str) -> bool:
-    """Whether several columns of one file may have this role."""
-    return role.partition(":")[0] in ("code", "count", EXTRA, IGNORE)
-
-
 def is_person(column: str) -> bool:
     return bool(_PERSON.fullmatch(column))
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import dropwhile, islice
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -105,4 +105,4 @@ def _check_rows(name: str, rows: set[int], repeated: set[int], size: int) -> Non
 
 def _listed(rows: Sequence[int]) -> str:
     rest = f" and {len(rows) - MAX_LISTED:,} more" if len(rows) > MAX_LISTED else ""
-    return ", ".join(map(str, islice(rows, MAX_LISTED))) + rest
+    return ", ".join(map(str, rows[:MAX_LISTED])) + rest

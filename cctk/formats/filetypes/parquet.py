@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any, BinaryIO
+from typing import IO, Any
 
 import pandas as pd
 import pyarrow as pa
@@ -93,10 +93,6 @@ def _sheet(name: str, table: pa.Table) -> Sheet:
 def frame_cells(name: str, frame: pd.DataFrame) -> pd.DataFrame:
     columns = [_array(column) for _, column in frame.items()]
     return _sheet(name, pa.table(columns, names=list(map(str, frame.columns)))).cells
-
-
-def write(table: pd.DataFrame, file: BinaryIO) -> None:
-    table.to_parquet(file, index=False)
 
 
 def _array(column: pd.Series) -> pa.Array:

@@ -13,7 +13,7 @@ from cctk.formats.faults import Faults
 from cctk.formats.import_options import Scale
 from cctk.formats.ratings import comments, graded
 from cctk.formats.ratings.codes import Arms, RatingCells, beside, names_of
-from cctk.formats.roles import COUNTED, columns_of, may_be_shared, of_kind
+from cctk.formats.roles import COUNTED, EXTRA, IGNORE, columns_of, of_kind
 from cctk.formats.table import Table
 from cctk.formats.values import Meanings
 
@@ -24,7 +24,8 @@ def check(table: Table) -> None:
         raise InputError(f"{table.name} has no rows to import. Check that it is the right file.")
     for role, count in Counter(table.roles.values()).items():
         is_paired = role == "annotator" and count == len(columns_of(table.roles, "code"))
-        if count > 1 and not (may_be_shared(role) or is_paired):
+        may_be_shared = role.partition(":")[0] in ("code", "count", EXTRA, IGNORE)
+        if count > 1 and not (may_be_shared or is_paired):
             columns = " and ".join(f'"{column}"' for column in columns_of(table.roles, role))
             raise InputError(f"{table.name}: {columns} both have the role {role}. Choose one.")
     for first, second in ((["code"], COUNTED), (["count"], ["share"])):

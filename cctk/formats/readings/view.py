@@ -9,7 +9,7 @@ from pathlib import PurePath
 import pandas as pd
 
 from cctk.formats import roles
-from cctk.formats.batch import Batch
+from cctk.formats.batch import COLUMNS, Batch
 from cctk.formats.changes import Changes, Comparison
 from cctk.formats.faults import Faults, listed, quoted
 from cctk.formats.import_options import ReadOptions
@@ -123,7 +123,7 @@ class View:
         for file, cells in enumerate(self.cells):
             _leave_out_personal_ids(cells.table)
             batches.append(assembly.batch_of(cells, file, cells.scale(self.scale) or "codes"))
-        return Batch.joined(batches)
+        return Batch.of(**{name: [getattr(batch, name) for batch in batches] for name in COLUMNS})
 
     def let_go_of_cells(self) -> None:
         """Free the sheets' memory, once `batch` has been made from them."""

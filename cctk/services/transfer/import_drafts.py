@@ -66,11 +66,7 @@ class Draft:
 
 
 # They turn what `asdict` wrote back into records.
-_DRAFT, _OPTIONS, _REPORT = (
-    TypeAdapter(Draft),
-    TypeAdapter(ImportOptions),
-    TypeAdapter(ImportReport),
-)
+_DRAFT, _REPORT = TypeAdapter(Draft), TypeAdapter(ImportReport)
 
 
 def start(workspace: Workspace, uploads: Iterable[tuple[str, BinaryIO]]) -> Draft:
@@ -174,7 +170,7 @@ def report_of(job: Job) -> ImportReport:
 
 def run(claim: Claim) -> dict[str, Any]:
     paths = [Path(path) for path in claim.arguments["paths"]]
-    options = _OPTIONS.validate_python(claim.arguments["options"])
+    options = TypeAdapter(ImportOptions).validate_python(claim.arguments["options"])
     if not all(path.exists() for path in paths):
         raise InputError(GONE)
     report = imports.attempt(

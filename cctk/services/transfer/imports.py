@@ -140,8 +140,10 @@ def _plan(
     )
     if changes:
         _count(report, changes, sum((Counter(sheet.skipped) for sheet in sheets), Counter()))
-        destination = study or _unsaved_study(workspace, name, scheme)
-        report.comments, report.arms = import_report.after(destination, changes)
+        # No row has the `pk` of a study that is yet to be made, so it reads as empty.
+        columns = studies.starting(scheme)
+        into = study or Study(workspace, 0, name, scheme, "import", "open", settings={}, **columns)
+        report.comments, report.arms = import_report.after(into, changes)
     report.version = versions.fingerprint(study and study.pk, report.added, report.completed)
     return report, changes, scheme
 
@@ -162,12 +164,6 @@ def scheme_of(study: Study | None, options: ImportOptions) -> Scheme:
             "and a study has one scheme for good. Import into a new study, and name no scheme."
         )
     return scheme
-
-
-def _unsaved_study(workspace: Workspace, name: str, scheme: Scheme) -> Study:
-    """The study that an import would make. No row has its `pk`, so it reads as empty."""
-    columns = studies.starting(scheme)
-    return Study(workspace, 0, name, scheme, "import", "open", settings={}, **columns)
 
 
 def _stored(study: Study) -> tuple[Batch, pd.DataFrame]:

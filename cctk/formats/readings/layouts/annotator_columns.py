@@ -24,7 +24,7 @@ _KAPPA_ABOVE_CHANCE = 0.25
 
 
 def offers(table: Table, view: View) -> Iterator[Answer]:
-    if table.of_kind("annotator") and not _lists_people(table, view):
+    if (named := table.of_kind("annotator")) and view.column(table, named[0]).items is None:
         return
     free = {column.name: column for column in view.free(table)}
     likely = [name for name in free if free[name].as_ratings >= CATEGORY]
@@ -41,7 +41,7 @@ def offers(table: Table, view: View) -> Iterator[Answer]:
             weight /= 5
         if table.repeats_comments and len(cells) > 4:
             weight /= 10
-        roles = dict.fromkeys(names, "code") | dict.fromkeys(table.of_kind("annotator"), "ignore")
+        roles = dict.fromkeys(names, "code") | dict.fromkeys(named, "ignore")
         says = f"Each of {listed(names)} is an annotator."
         if left_out := _left_out(names, coded, list(groups)):
             says += f" Not taken for one: {listed(left_out)}."
@@ -50,7 +50,7 @@ def offers(table: Table, view: View) -> Iterator[Answer]:
             yield Answer(slots, 3 * weight, roles | dict.fromkeys(people, "annotator"))
             roles |= dict.fromkeys(people, "ignore")
             says += f" Each column counts as one person, whoever is named in {listed(people)}."
-        is_sure = list(names) == coded and not table.of_kind("annotator")
+        is_sure = list(names) == coded and not named
         yield Answer(says, weight, roles, is_sure=is_sure, objection=objection)
 
 
@@ -108,10 +108,6 @@ def who_filled(slots: Sequence[str], columns: list[Column]) -> list[str]:
     people = [name for name in people if re.findall(r"\d+", name) in numbers]
     is_paired = all(numbers) and [re.findall(r"\d+", name) for name in people] == numbers
     return people if is_paired else []
-
-
-def _lists_people(table: Table, view: View) -> bool:
-    return view.column(table, table.of_kind("annotator")[0]).items is not None
 
 
 def _by_stem(names: list[str]) -> list[list[str]]:
