@@ -15,6 +15,7 @@ from cctk.models.memo import remembered
 from cctk.models.neural import unpadded
 from cctk.models.packing import pack
 from cctk.models.pretrained import MAX_CHARACTERS, load_classifier
+from cctk.models.registry import reading
 
 CACHE_FILE = "classified.sqlite3"
 SOURCE_FILE = "source.json"
@@ -35,7 +36,7 @@ class Classifier(Model):
         rows = remembered(
             self.runtime.cache / CACHE_FILE if self.runtime.cache else None,
             repr((self._frozen.digest, self._limit, self._independent)),
-            self._texts(comments),
+            self._joined(comments) if reading(self.config) else comments["text"].tolist(),
             lambda new: self._frozen.run(
                 new, self._limit, self._probabilities, self.runtime, skips_padding=self._is_fast
             ),
@@ -78,12 +79,7 @@ class Classifier(Model):
         logits = unpadded.logits(model, batch) if self._is_fast else model(**batch).logits
         return logits.sigmoid() if self._independent else logits.softmax(-1)
 
-    def _texts(self, comments: pd.DataFrame) -> list[str]:
-        return comments["text"].tolist()
-
-
-class ConcClassifier(Classifier):
-    def _texts(self, comments: pd.DataFrame) -> list[str]:
+    def _joined(self, comments: pd.DataFrame) -> list[str]:
         """Parent and comment joined, the longer cut first, so that the comment is always read."""
         tokenizer = self._frozen.tokenizer
         parents, texts = (comments[c].str[:MAX_CHARACTERS].tolist() for c in ("parent", "text"))

@@ -24,7 +24,7 @@ from sklearn.metrics import roc_auc_score
 from cctk.models.base import Floats, Model, Progress, comment_weights
 from cctk.models.embeddings import Embedder
 from cctk.models.memo import Rows
-from cctk.models.registry import MINILM, MULTILINGUAL
+from cctk.models.registry import MINILM, MULTILINGUAL, reading
 from cctk.models.ridge import PENALTIES, calibration, ridge_path
 
 WEIGHTS, SOURCES = "head.safetensors", "sources.json"
@@ -51,9 +51,15 @@ class Embed(Model):
     """`bias`, each source's weights (views by dimensions) under its number, and under `N.average`
     what a source that was never empty in training adds on average."""
 
+    def embedders(self, tokens: int) -> list[Embedder]:
+        """Those that read the comment, the smallest last."""
+        return [Embedder(self.config.encoder or MINILM, tokens)]
+
     def sources(self) -> list[Source]:
-        encoder = self.config.encoder or MINILM
-        return [("text", Embedder(encoder, self.config.max_tokens or MAX_TOKENS))]
+        """The parent matters less than the comment, so only the smallest encoder reads it."""
+        embedders = self.embedders(self.config.max_tokens or MAX_TOKENS)
+        sources = [("text", embedder) for embedder in embedders]
+        return [*sources, ("parent", embedders[-1])] if reading(self.config) else sources
 
     def fit(self, train: pd.DataFrame, validation: pd.DataFrame) -> None:
         self._sources = [(column, each.pinned(self.runtime)) for column, each in self.sources()]
@@ -137,30 +143,13 @@ class Embed(Model):
         return float(np.cov(margins, validation["truth"])[0, 1] / (margins.std() or np.inf))
 
 
-class ContextEmbed(Embed):
-    def sources(self) -> list[Source]:
-        [(_, embedder)] = super().sources()
-        return [("text", embedder), ("parent", embedder)]
-
-
 class Blend(Embed):
-    def sources(self) -> list[Source]:
-        tokens = self.config.max_tokens or MAX_TOKENS
+    def embedders(self, tokens: int) -> list[Embedder]:
         if not self.config.is_english:
             encoders = (LARGE_MULTILINGUAL, MULTILINGUAL[MINILM])
-            return [("text", Embedder(encoder, tokens, deep=True)) for encoder in encoders]
-        return [
-            *(("text", Embedder(encoder, tokens, deep=True)) for encoder in LARGE_ENCODERS),
-            ("text", Embedder(SMALL_ENCODER, tokens, deep=True, prefix="query: ")),
-        ]
-
-
-class ContextBlend(Blend):
-    """The parent matters less than the comment, so only the small encoder reads it."""
-
-    def sources(self) -> list[Source]:
-        sources = super().sources()
-        return [*sources, ("parent", sources[-1][1])]
+            return [Embedder(encoder, tokens, deep=True) for encoder in encoders]
+        large = [Embedder(encoder, tokens, deep=True) for encoder in LARGE_ENCODERS]
+        return [*large, Embedder(SMALL_ENCODER, tokens, deep=True, prefix="query: ")]
 
 
 def _is_blank(texts: pd.Series) -> pd.Series:

@@ -11,6 +11,7 @@ from cctk.errors import InputError
 from cctk.models.base import Floats, Progress, ReadyModel, join
 from cctk.models.memo import Rows, remembered
 from cctk.models.perspective_client import MAX_BYTES, PerspectiveClient
+from cctk.models.registry import reading
 
 CACHE_FILE = "perspective.sqlite3"
 
@@ -46,12 +47,9 @@ class Perspective(ReadyModel):
                 done += 1
 
     def _texts(self, comments: pd.DataFrame) -> list[str]:
-        return [_cut(text, MAX_BYTES) for text in comments["text"]]
-
-
-class ConcPerspective(Perspective):
-    def _texts(self, comments: pd.DataFrame) -> list[str]:
-        """Parent and comment joined, the longer cut first."""
+        """Each comment, or parent and comment joined, the longer cut first."""
+        if not reading(self.config):
+            return [_cut(text, MAX_BYTES) for text in comments["text"]]
         room, joined = MAX_BYTES - 1, []
         for parent, text in zip(comments["parent"], comments["text"], strict=True):
             parent = _cut(parent, max(room // 2, room - len(text.encode())))

@@ -1,8 +1,8 @@
 """Every model by its name. A model's module is imported only when the model is built."""
 
-import importlib
 from dataclasses import dataclass, replace
 from functools import partial
+from pkgutil import resolve_name
 from typing import Literal
 
 from cctk.errors import InputError
@@ -95,11 +95,9 @@ class Entry:
         )
 
 
-def _with_context(
-    plain: Entry, name: str, description: str, implementation: str, parent: Reading = "apart"
-) -> Entry:
-    named = replace(plain, name=name, description=description, implementation=implementation)
-    return replace(named, parent=parent, twin=plain.name)
+def _with_context(plain: Entry, name: str, description: str, parent: Reading = "apart") -> Entry:
+    """The same class, which asks `reading` how to read the parent."""
+    return replace(plain, name=name, description=description, parent=parent, twin=plain.name)
 
 
 _LOSS = ("loss", "output", "stop_on")
@@ -151,11 +149,11 @@ ENTRIES = {
     entry.name: entry
     for entry in (
         _EMBED,
-        _with_context(_EMBED, "ca-embed", _BESIDE, "embed:ContextEmbed"),
+        _with_context(_EMBED, "ca-embed", _BESIDE),
         _BLEND,
-        _with_context(_BLEND, "ca-blend", _BESIDE, "embed:ContextBlend"),
+        _with_context(_BLEND, "ca-blend", _BESIDE),
         _TFIDF,
-        _with_context(_TFIDF, "ca-tfidf", _BESIDE, "tfidf:ContextTfidf"),
+        _with_context(_TFIDF, "ca-tfidf", _BESIDE),
         Entry(
             "bilstm",
             "A bidirectional LSTM on new embeddings",
@@ -164,23 +162,9 @@ ENTRIES = {
             takes=_LOSS,
         ),
         _BERT,
-        _with_context(
-            _BERT,
-            "ca-sep-bert",
-            "BERT on parent and comment as a pair",
-            "neural.bert:SepBert",
-            "pair",
-        ),
-        _with_context(
-            _BERT,
-            "ca-conc-bert",
-            "BERT on parent and comment joined",
-            "neural.bert:ConcBert",
-            "joined",
-        ),
-        _with_context(
-            _BERT, "ca-dual-bert", "BERT on parent and comment apart", "neural.bert:DualBert"
-        ),
+        _with_context(_BERT, "ca-sep-bert", "BERT on parent and comment as a pair", "pair"),
+        _with_context(_BERT, "ca-conc-bert", "BERT on parent and comment joined", "joined"),
+        _with_context(_BERT, "ca-dual-bert", "BERT on parent and comment apart"),
         _levels("random", "A level drawn at random", "levels.chance:Random", "ready"),
         _levels("bow", "TF-IDF of words and word pairs, linear SVC", "levels.bow:Bow", "linear"),
         _levels(
@@ -207,11 +191,9 @@ ENTRIES = {
             learns_features=True,
         ),
         _PERSPECTIVE,
-        _with_context(
-            _PERSPECTIVE, "ca-conc-perspective", _JOINED, "perspective:ConcPerspective", "joined"
-        ),
+        _with_context(_PERSPECTIVE, "ca-conc-perspective", _JOINED, "joined"),
         _HF,
-        _with_context(_HF, "ca-conc-hf:NAME", _JOINED, "classifier:ConcClassifier", "joined"),
+        _with_context(_HF, "ca-conc-hf:NAME", _JOINED, "joined"),
         _no_torch(
             "score:NAME",
             "A column of scores that was imported with the comments",
@@ -237,6 +219,11 @@ def entry(model: str) -> Entry:
     raise InputError(f'"{model}" is not a model. Choose from {", ".join(ENTRIES)}.')
 
 
+def reading(config: RunConfig) -> Reading | None:
+    """How this run's model reads the parent, if it does."""
+    return entry(config.model).parent
+
+
 def twin_of(model: str) -> str | None:
     """The name of the same model without the parent, such as `hf:x` for `ca-conc-hf:x`."""
     found = find(model)
@@ -245,8 +232,7 @@ def twin_of(model: str) -> str | None:
 
 def build(config: RunConfig, runtime: Runtime) -> Model:
     """The model that `config` names, not yet fitted or loaded."""
-    module, name = entry(config.model).implementation.split(":")
-    kind: type[Model] = getattr(importlib.import_module(f"cctk.models.{module}"), name)
+    kind: type[Model] = resolve_name(f"cctk.models.{entry(config.model).implementation}")
     return kind(config, runtime)
 
 

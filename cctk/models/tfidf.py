@@ -16,6 +16,7 @@ from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from cctk.models.base import Floats, Model, Progress, comment_weights
+from cctk.models.registry import reading
 
 WEIGHTS = "tfidf.safetensors"
 PENALTIES = (10.0, 3.0, 1.0, 0.3, 0.1, 0.03)
@@ -31,7 +32,6 @@ _NGRAMS = {
 
 
 class Tfidf(Model):
-    reads: tuple[str, ...] = ("text",)
     _learned: dict[str, NDArray[np.generic]]
 
     def fit(self, train: pd.DataFrame, validation: pd.DataFrame) -> None:
@@ -69,7 +69,7 @@ class Tfidf(Model):
     def _count(self, comments: pd.DataFrame) -> dict[str, sparse.csr_matrix]:
         return {
             f"{column}.{kind}": counter.transform(comments[column].str[:MAX_CHARACTERS])
-            for column in self.reads
+            for column in (("text", "parent") if reading(self.config) else ("text",))
             for kind, counter in _NGRAMS.items()
         }
 
@@ -81,10 +81,6 @@ class Tfidf(Model):
             kept.data = (1 + np.log(kept.data)) * self._learned[f"{block}.idf"][kept.indices]
             blocks.append(normalize(kept) if kept.nnz else kept)
         return sparse.hstack([*blocks, np.ones((blocks[0].shape[0], 1))], format="csr")
-
-
-class ContextTfidf(Tfidf):
-    reads = ("text", "parent")
 
 
 def _cross_entropy(logits: Floats, truth: Floats, weights: Floats) -> float:

@@ -1,6 +1,6 @@
 """The BERT models: an encoder with its top layers trained, and four ways to show it a parent."""
 
-from typing import ClassVar
+from functools import partial
 
 import pandas as pd
 from torch import nn
@@ -12,7 +12,7 @@ from cctk.models.neural.model import NeuralModel, Source
 from cctk.models.neural.network import Network
 from cctk.models.neural.readers import FastReader, PlainReader
 from cctk.models.packing import pack
-from cctk.models.registry import BERT
+from cctk.models.registry import BERT, reading
 
 CACHE_FOLDER = "layers"
 _BYTES_A_UNIT = 100
@@ -20,11 +20,8 @@ _BYTES_A_UNIT = 100
 
 
 class Bert(NeuralModel):
-    """Reads the comment alone."""
-
     learning_rate = 2e-5
     max_tokens = 128
-    texts: ClassVar[int] = 1
     encoder: Encoder
 
     def choose_source(self, train: pd.DataFrame) -> Source:
@@ -48,12 +45,21 @@ class Bert(NeuralModel):
         width = self.encoder.width
         token_bytes = _BYTES_A_UNIT * width * (self.config.trained_layers + 1)
         outputs = self.objective().outputs
-        return Network(
-            self._reader(), width * self.texts, outputs, token_bytes, self.runtime.device
-        )
+        texts = 2 if reading(self.config) == "apart" else 1
+        return Network(self._reader(), width * texts, outputs, token_bytes, self.runtime.device)
 
     def examples(self, comments: pd.DataFrame) -> list[Example]:
-        return list(zip(self.encoder.tokenize(comments["text"].tolist(), limit=self.token_limit)))
+        tokenize = partial(self.encoder.tokenize, limit=self.token_limit)
+        texts = comments["text"].tolist()
+        if not (way := reading(self.config)):
+            return list(zip(tokenize(texts)))
+        parents = comments["parent"].tolist()
+        if way == "pair":  # Parent `[SEP]` comment.
+            return list(zip(tokenize(parents, texts)))
+        if way == "joined":
+            return list(zip(self.encoder.tokenize_joined(parents, texts, self.token_limit)))
+        # One encoder reads them apart, and the head reads both `[CLS]` vectors.
+        return list(zip(tokenize(parents), tokenize(texts), strict=True))
 
     def prepare_to_serve(self) -> None:
         pack(self.encoder.model)
@@ -65,32 +71,3 @@ class Bert(NeuralModel):
         folder = self.runtime.cache
         cache = None if folder is None else self.encoder.cache_in(folder / CACHE_FOLDER)
         return FastReader(self.encoder, self.config.trained_layers, cache)
-
-
-class SepBert(Bert):
-    """Reads parent `[SEP]` comment, as a sentence pair."""
-
-    def examples(self, comments: pd.DataFrame) -> list[Example]:
-        parents, texts = comments["parent"].tolist(), comments["text"].tolist()
-        return list(zip(self.encoder.tokenize(parents, texts, limit=self.token_limit)))
-
-
-class ConcBert(Bert):
-    """Reads parent and comment joined as one text."""
-
-    def examples(self, comments: pd.DataFrame) -> list[Example]:
-        parents, texts = comments["parent"].tolist(), comments["text"].tolist()
-        return list(zip(self.encoder.tokenize_joined(parents, texts, self.token_limit)))
-
-
-class DualBert(Bert):
-    """One encoder reads parent and comment apart, and the head reads both `[CLS]` vectors."""
-
-    texts = 2
-
-    def examples(self, comments: pd.DataFrame) -> list[Example]:
-        parents, texts = (
-            self.encoder.tokenize(comments[column].tolist(), limit=self.token_limit)
-            for column in ("parent", "text")
-        )
-        return list(zip(parents, texts, strict=True))
