@@ -30,7 +30,6 @@ from cctk.store.counted import committed
 from cctk.store.database import Transaction
 from cctk.store.tables import metadata
 from cctk.store.tables.jobs import jobs
-from cctk.store.tables.runs import runs
 from cctk.store.tables.studies import codes, imports, studies
 
 _BATCH_ROWS = 20_000
@@ -68,10 +67,6 @@ def dump(
         columns = [cast(c, Text).label(c.name) if _is_json(c) else c for c in _kept(table)]
         query = select(*columns).where(belongs(table, study_pk)).order_by(*table.primary_key)
         yield name, _schema(table), _batches(tx, query, _schema(table))
-
-
-def run_keys(tx: Transaction, study_pk: int) -> list[str]:
-    return list(tx.scalars(select(runs.c.key).where(runs.c.study_pk == study_pk)))
 
 
 def study_columns(batch: pa.RecordBatch) -> dict[str, Any]:

@@ -15,7 +15,6 @@ from sqlalchemy import (
     cast,
     delete,
     func,
-    insert,
     or_,
     select,
     update,
@@ -23,28 +22,20 @@ from sqlalchemy import (
 
 from cctk.store import bulk
 from cctk.store.counted import committed
-from cctk.store.database import Row, Transaction
+from cctk.store.database import Transaction
+from cctk.store.rows import Rows
 from cctk.store.tables.columns import metadata
 from cctk.store.tables.ratings import annotator_attributes, annotators, given_labels, ratings
 from cctk.store.tables.studies import comments, imported_scores, imports, studies
 
+IMPORTS = Rows(imports)
 _PART_ROWS = 5_000
-
-
-def begin(tx: Transaction, study_pk: int, name: str) -> int:
-    values = insert(imports).values(study_pk=study_pk, name=name, heartbeat_at=time.time())
-    return tx.execute(values.returning(imports.c.pk)).scalar_one()
 
 
 def beat(tx: Transaction, import_pk: int) -> bool:
     """Store the import's heartbeat. False if the import has been given up."""
     alive = update(imports).where(imports.c.pk == import_pk, imports.c.heartbeat_at.is_not(None))
     return bool(tx.execute(alive.values(heartbeat_at=time.time())).rowcount)
-
-
-def commit(tx: Transaction, import_pk: int, summary: dict[str, Any]) -> None:
-    done = update(imports).where(imports.c.pk == import_pk)
-    tx.execute(done.values(committed=True, summary=summary))
 
 
 def abandoned(tx: Transaction, silent_since: float, study_name: str | None) -> list[int]:
@@ -73,11 +64,6 @@ def discard(tx: Transaction, study_pk: int, import_pk: int) -> None:
     """Delete an import with the rest of its rows, and the study if it was to make it."""
     tx.execute(delete(imports).where(imports.c.pk == import_pk))
     tx.execute(delete(studies).where(studies.c.pk == study_pk, ~studies.c.visible))
-
-
-def history(tx: Transaction, study_pk: int) -> list[Row]:
-    query = select(imports).where(imports.c.study_pk == study_pk, imports.c.committed)
-    return list(tx.execute(query.order_by(imports.c.pk)).mappings())
 
 
 def stage(tx: Transaction, table: str, columns: bulk.Columns, **constants: Any) -> None:

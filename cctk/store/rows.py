@@ -1,5 +1,6 @@
 """The plain statements that every table needs, so that its module holds only its real queries."""
 
+from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import ColumnElement, LargeBinary, Table, delete, insert, select, update
@@ -27,8 +28,14 @@ class Rows:
     def first(self, tx: Transaction, **equal: Any) -> Row | None:
         return next(iter(self.find(tx, **equal)), None)
 
-    def change(self, tx: Transaction, pk: int, **columns: Any) -> None:
-        tx.execute(update(self._table).filter_by(pk=pk).values(**columns))
+    def among(self, tx: Transaction, pks: Collection[int]) -> list[Row]:
+        """The rows whose key begins with one of these."""
+        return self.find(tx, self._table.primary_key.columns[0].in_(pks))
+
+    def change(self, tx: Transaction, pk: int, only_if: Row | None = None, **columns: Any) -> bool:
+        """False if the row is gone, or no longer has the values of `only_if`."""
+        row = update(self._table).filter_by(pk=pk, **(only_if or {}))
+        return bool(tx.execute(row.values(**columns)).rowcount)
 
     def remove(self, tx: Transaction, **equal: Any) -> bool:
         """False if there was none."""

@@ -1,6 +1,5 @@
 """Queries on runs and folds."""
 
-from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
@@ -8,13 +7,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from sqlalchemy import select
 
-from cctk.store.database import Row, Transaction
+from cctk.store.database import Transaction
 from cctk.store.rows import Rows
 from cctk.store.tables.jobs import jobs
 from cctk.store.tables.runs import folds, runs
 
 RUNS = Rows(runs)
-_FOLDS = Rows(folds)
+FOLDS = Rows(folds)
 
 _PREDICTIONS = pa.schema(
     {
@@ -36,10 +35,6 @@ def add(tx: Transaction, snapshot: pd.DataFrame, **columns: Any) -> int:
     return RUNS.add(tx, snapshot=packed, **columns)
 
 
-def with_pks(tx: Transaction, run_pks: Collection[int]) -> list[Row]:
-    return RUNS.find(tx, runs.c.pk.in_(run_pks))
-
-
 def waiting_configs(tx: Transaction, study_pk: int) -> list[dict[str, Any]]:
     """The configurations of the runs that are queued or running."""
     query = select(runs.c.config).join(jobs, jobs.c.pk == runs.c.job_pk)
@@ -54,12 +49,7 @@ def snapshot(tx: Transaction, run_pk: int) -> pd.DataFrame:
 
 def add_fold(tx: Transaction, predictions: pd.DataFrame, **columns: Any) -> None:
     table = pa.Table.from_pandas(predictions, _PREDICTIONS, preserve_index=False)
-    _FOLDS.add(tx, predictions=_pack(table), **columns)
-
-
-def folds_of(tx: Transaction, run_pks: Collection[int]) -> list[Row]:
-    """The finished folds, without their predictions."""
-    return _FOLDS.find(tx, folds.c.run_pk.in_(run_pks))
+    FOLDS.add(tx, predictions=_pack(table), **columns)
 
 
 def predictions(tx: Transaction, run_pk: int) -> pd.DataFrame:

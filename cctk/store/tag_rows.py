@@ -1,13 +1,14 @@
 """Reading and changing switch tags."""
 
-from collections.abc import Collection
-
 import pandas as pd
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import func, select
 
 from cctk.store.database import Transaction, frame
+from cctk.store.rows import Rows
 from cctk.store.tables.studies import comments
 from cctk.store.tables.tags import switch_tags
+
+TAGS = Rows(switch_tags)
 
 
 def of_study(tx: Transaction, study_pk: int) -> pd.DataFrame:
@@ -17,16 +18,6 @@ def of_study(tx: Transaction, study_pk: int) -> pd.DataFrame:
     return rows.sort_values(["comment_pk", "tag"], ignore_index=True)
 
 
-def of_comment(tx: Transaction, comment_pk: int) -> set[str]:
-    return set(tx.scalars(select(switch_tags.c.tag).where(switch_tags.c.comment_pk == comment_pk)))
-
-
 def version(tx: Transaction, study_pk: int) -> tuple[object, ...]:
     query = select(func.count(), func.max(switch_tags.c.created_at)).join(comments)
     return tuple(tx.execute(query.where(comments.c.study_pk == study_pk)).one())
-
-
-def replace(tx: Transaction, comment_pk: int, tags: Collection[str]) -> None:
-    tx.execute(delete(switch_tags).where(switch_tags.c.comment_pk == comment_pk))
-    if tags:
-        tx.execute(insert(switch_tags), [{"comment_pk": comment_pk, "tag": tag} for tag in tags])

@@ -13,6 +13,7 @@ from cctk.services.study import studies
 from cctk.services.workspace.workspace import Workspace
 from cctk.store import job_rows
 from cctk.store.database import Row, Transaction
+from cctk.store.job_rows import JOBS
 
 Lane = Literal["training", "short", "cluster"]
 SLOTS: dict[Lane, int] = {"training": 1, "short": 1, "cluster": 16}
@@ -111,7 +112,7 @@ class Claim:
             self._change(tx, status=status, claim_token=None, **columns)
 
     def _change(self, tx: Transaction, **columns: Any) -> None:
-        if not job_rows.change_if(tx, self.pk, self._held, **columns):
+        if not JOBS.change(tx, self.pk, self._held, **columns):
             self._lost = True
             raise ClaimLostError
 
@@ -130,14 +131,14 @@ def add(
     A `held` job is for the command that added it. Workers take it only if that command dies.
     """
     place = {"lane": lane, "study_pk": study_pk, "heartbeat_at": time.time() if held else None}
-    return job_rows.JOBS.add(tx, kind=kind, arguments=dict(arguments), **place)
+    return JOBS.add(tx, kind=kind, arguments=dict(arguments), **place)
 
 
 def get_many(workspace: Workspace, job_pks: Collection[int]) -> dict[int, Job]:
     """The jobs that still exist. None is reported as running after its worker has died."""
     _recover(workspace)
     with workspace.db.read() as tx:
-        return {row["pk"]: Job.from_row(row) for row in job_rows.get(tx, job_pks)}
+        return {row["pk"]: Job.from_row(row) for row in JOBS.among(tx, job_pks)}
 
 
 def get(workspace: Workspace, job_pk: int) -> Job:
@@ -154,7 +155,7 @@ def latest(workspace: Workspace, kind: str, study_pk: int | None, **arguments: A
     _recover(workspace)
     wanted = json.loads(json.dumps(arguments))  # As stored: tuples are lists.
     with workspace.db.read() as tx:
-        for row in reversed(job_rows.JOBS.find(tx, kind=kind, study_pk=study_pk)):
+        for row in reversed(JOBS.find(tx, kind=kind, study_pk=study_pk)):
             if all(row["arguments"].get(name) == value for name, value in wanted.items()):
                 return Job.from_row(row)
     return None
@@ -165,9 +166,9 @@ def claim(workspace: Workspace, job_pk: int) -> Claim | None:
     token, now = secrets.token_hex(16), time.time()
     running = {"status": "running", "claim_token": token, "heartbeat_at": now, "started_at": now}
     with workspace.db.write() as tx:
-        if not job_rows.change_if(tx, job_pk, {"status": "queued"}, **running):
+        if not JOBS.change(tx, job_pk, {"status": "queued"}, **running):
             return None
-        return Claim(workspace, Job.from_row(job_rows.get(tx, [job_pk])[0]), token)
+        return Claim(workspace, Job.from_row(JOBS.among(tx, [job_pk])[0]), token)
 
 
 def claim_next(workspace: Workspace, lane: Lane) -> Claim | None:
@@ -181,7 +182,7 @@ def hold(workspace: Workspace, job_pks: Collection[int]) -> None:
     """Keep workers off these queued jobs for a while longer."""
     with workspace.db.write() as tx:
         for job_pk in job_pks:
-            job_rows.change_if(tx, job_pk, {"status": "queued"}, heartbeat_at=time.time())
+            JOBS.change(tx, job_pk, {"status": "queued"}, heartbeat_at=time.time())
 
 
 def cancel(workspace: Workspace, job_pk: int) -> None:
@@ -189,7 +190,7 @@ def cancel(workspace: Workspace, job_pk: int) -> None:
     ended = {"status": "cancelled", "claim_token": None, "finished_at": time.time()}
     with workspace.db.write() as tx:
         for status in ("queued", "running"):
-            job_rows.change_if(tx, job_pk, {"status": status}, **ended)
+            JOBS.change(tx, job_pk, {"status": status}, **ended)
 
 
 def _recover(workspace: Workspace) -> None:
@@ -198,7 +199,7 @@ def _recover(workspace: Workspace) -> None:
         abandoned = job_rows.abandoned(tx, time.time() - STALE_SECONDS)
     for row in abandoned:
         outcome: dict[str, Any] = {"status": "queued", "stage": "Interrupted; waiting to resume"}
-        if row["attempts"] + 1 >= MAX_ATTEMPTS:
+        if (attempts := row["attempts"] + 1) >= MAX_ATTEMPTS:
             outcome = {
                 "status": "failed",
                 "finished_at": time.time(),
@@ -207,6 +208,4 @@ def _recover(workspace: Workspace) -> None:
             }
         unchanged = {"status": "running", "heartbeat_at": row["heartbeat_at"]}
         with workspace.db.write() as tx:
-            job_rows.change_if(
-                tx, row["pk"], unchanged, claim_token=None, attempts=row["attempts"] + 1, **outcome
-            )
+            JOBS.change(tx, row["pk"], unchanged, claim_token=None, attempts=attempts, **outcome)

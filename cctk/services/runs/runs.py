@@ -122,7 +122,7 @@ def classifiers(study: Study) -> list[Run]:
 
 def get_many(workspace: Workspace, run_pks: Collection[int]) -> list[Run]:
     with workspace.db.read() as tx:
-        rows = run_rows.with_pks(tx, [pk for pk in run_pks if 0 < pk <= _MAX_PK])
+        rows = run_rows.RUNS.among(tx, [pk for pk in run_pks if 0 < pk <= _MAX_PK])
     return _assemble(workspace, rows)
 
 
@@ -184,8 +184,8 @@ def _assemble(workspace: Workspace, rows: list[Row]) -> list[Run]:
     pks = [row["pk"] for row in rows]
     finished = defaultdict(list)
     with workspace.db.read() as tx:
-        rows = run_rows.with_pks(tx, pks)
-        for row in run_rows.folds_of(tx, pks):
+        rows = run_rows.RUNS.among(tx, pks)
+        for row in run_rows.FOLDS.among(tx, pks):
             finished[row["run_pk"]].append(Fold(**_columns(Fold, row)))
     owners = {pk: studies.get_by_pk(workspace, pk) for pk in {row["study_pk"] for row in rows}}
     return [

@@ -39,9 +39,11 @@ def replace(
     with study.db.locked(study.pk) as tx:
         comment_pk = studies.comment(tx, study, comment_id)["comment_pk"]
         if seen is not None:
-            before = set(seen)
-            wanted = (tag_rows.of_comment(tx, comment_pk) - (before - wanted)) | (wanted - before)
+            before, stored = set(seen), tag_rows.TAGS.find(tx, comment_pk=comment_pk)
+            wanted = ({row["tag"] for row in stored} - (before - wanted)) | (wanted - before)
         if len(wanted) > MAX_TAGS:
             raise InputError(f"A comment takes at most {MAX_TAGS} tags. Remove some.")
-        tag_rows.replace(tx, comment_pk, sorted(wanted))
+        tag_rows.TAGS.remove(tx, comment_pk=comment_pk)
+        for tag in wanted:
+            tag_rows.TAGS.add(tx, comment_pk=comment_pk, tag=tag)
     return sorted(wanted)

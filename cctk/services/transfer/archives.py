@@ -16,6 +16,7 @@ from cctk.services.transfer.staging import Progress, Staging
 from cctk.services.workspace.workspace import Workspace
 from cctk.store import archive_rows
 from cctk.store.archive_rows import Loader, UnsoundError
+from cctk.store.run_rows import RUNS
 
 _COUNTED = ("ratings", "annotators", "runs")
 _RUN_KEY = re.compile(r"[0-9a-f]{8,64}")
@@ -26,7 +27,7 @@ def write(study: Study, file: BinaryIO) -> None:
     """The rows are those of one moment, while annotators carry on."""
     with study.db.read() as tx:
         # Only its own runs' folders: an older study with the same `pk` may have left others.
-        models = [study.folder("models") / key for key in archive_rows.run_keys(tx, study.pk)]
+        models = [study.folder("models") / row["key"] for row in RUNS.find(tx, study_pk=study.pk)]
         archive_file.write(file, archive_rows.dump(tx, study.pk), study.folder(), models)
 
 

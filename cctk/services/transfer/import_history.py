@@ -10,8 +10,9 @@ from cctk.services.study.studies import Study
 from cctk.services.transfer import staging
 from cctk.services.transfer.import_report import listed
 from cctk.services.workspace import versions
-from cctk.store import import_rows, study_rows, undoing
+from cctk.store import study_rows, undoing
 from cctk.store.database import Row, Transaction
+from cctk.store.import_rows import IMPORTS
 
 _WHEN = "%Y-%m-%d %H:%M UTC"
 _KINDS = ["comments", "parents", "ratings", "annotators", "labels", "scores", "attributes"]
@@ -37,7 +38,7 @@ class Undoing:
 def table(study: Study) -> pd.DataFrame:
     """The study's imports, oldest first: `import` (its number), `files`, `when` and `added`."""
     with study.db.read() as tx:
-        rows = import_rows.history(tx, study.pk)
+        rows = IMPORTS.find(tx, study_pk=study.pk, committed=True)
     cells = [
         (row["pk"], row["name"], time.strftime(_WHEN, time.gmtime(row["created_at"])), _added(row))
         for row in rows
@@ -80,7 +81,7 @@ def _added(row: Row) -> str:
 
 
 def _plan_undo(tx: Transaction, study: Study, number: int) -> Undoing:
-    history = {row["pk"]: row for row in import_rows.history(tx, study.pk)}
+    history = {row["pk"]: row for row in IMPORTS.find(tx, study_pk=study.pk, committed=True)}
     if number not in history:
         raise NotFoundError(
             f'The study "{study.name}" has no import {number}. It may have been undone already. '

@@ -85,7 +85,7 @@ class Staging:
         """The last transaction, which shows everything at once."""
         with self.write() as tx:
             yield tx
-            import_rows.commit(tx, self.pk, summary)
+            import_rows.IMPORTS.change(tx, self.pk, committed=True, summary=summary)
             study_rows.change(tx, self.study_pk, visible=True)
 
     def chunks(self, rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
@@ -111,7 +111,8 @@ def begin(
                 "imported. Try again."
             )
         study_pk = row["pk"] if row else study_rows.add(tx, name, scheme, visible=False, **columns)
-        return Staging(workspace, study_pk, import_rows.begin(tx, study_pk, title))
+        pk = import_rows.IMPORTS.add(tx, study_pk=study_pk, name=title, heartbeat_at=time.time())
+        return Staging(workspace, study_pk, pk)
 
 
 def store_changes(
