@@ -17,7 +17,7 @@ lint: $(VENV)/.dev-installed
 	$(BIN)/lint-imports
 
 schema: $(VENV)/.installed
-	$(BIN)/python -m cctk.store.schema_text > db/schema.sql
+	$(BIN)/python -m tests.store.schema_text > db/schema.sql
 
 $(VENV)/.installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "CCTK needs Python 3.11 or newer. Name one, as in: make run PYTHON=python3.12")'

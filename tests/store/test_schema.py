@@ -13,10 +13,10 @@ from cctk.services.study import dataset, studies
 from cctk.services.workspace.workspace import DATABASE_FILE, Workspace
 from cctk.settings import app_root
 from cctk.store import migrations
-from cctk.store.schema_text import schema_text
 from cctk.store.tables import metadata
 from tests.factories import make_study
 from tests.harness import free_port
+from tests.store.schema_text import schema_text
 
 
 def test_the_migrations_build_the_tables(workspace):
