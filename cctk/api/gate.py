@@ -69,8 +69,12 @@ class Gate:
                 "Make one there with: cctk account add NAME"
             )
         changes = scope.get("method") not in _SAFE_METHODS
-        if changes and not (endpoint and endpoint.any_origin):
-            _require_same_origin(connection)
+        is_guarded = changes and not (endpoint and endpoint.any_origin)
+        if is_guarded and not origins.is_same_origin(connection):
+            raise ForbiddenError(
+                "This request came from another site, so it was refused. Behind a proxy, start the "
+                "server with --public-url."
+            )
         is_health = scope["type"] == "http" and scope["path"] == self.prefix + _STREAMLIT_HEALTH
         if is_health or (endpoint and endpoint.public):
             return None
@@ -111,14 +115,6 @@ def _marked(scope: Scope) -> Scope:
     if scope["cctk.local"]:
         scope["headers"].append((name, b"1"))
     return scope
-
-
-def _require_same_origin(connection: HTTPConnection) -> None:
-    if not origins.is_same_origin(connection):
-        raise ForbiddenError(
-            "This request came from another site, so it was refused. Behind a proxy, start the "
-            "server with --public-url."
-        )
 
 
 async def _role(connection: HTTPConnection) -> Role:

@@ -4,15 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    model_validator,
-)
+import pydantic
 from pydantic.alias_generators import to_camel
 
 from cctk.errors import InputError
@@ -69,17 +61,17 @@ def _listed(sent: Any) -> Any:
     return [sent] if isinstance(sent, str) else sent
 
 
-_Text = Annotated[str, AfterValidator(_without_surrogates)]
+_Text = Annotated[str, pydantic.AfterValidator(_without_surrogates)]
 
 
-class _Message(BaseModel):
+class _Message(pydantic.BaseModel):
     """As in protobuf's JSON, a name is in camelCase or snake_case, and null means absent."""
 
-    model_config = ConfigDict(
+    model_config = pydantic.ConfigDict(
         strict=True, alias_generator=to_camel, validate_by_name=True, loc_by_alias=False
     )
 
-    @model_validator(mode="before")
+    @pydantic.model_validator(mode="before")
     @classmethod
     def _without_nulls(cls, sent: Any) -> Any:
         return {k: v for k, v in sent.items() if v is not None} if isinstance(sent, dict) else sent
@@ -89,7 +81,7 @@ class _Message(BaseModel):
         """`name` is the field that holds this message, for errors."""
         try:
             return cls.model_validate({} if sent is None else sent)
-        except ValidationError as error:
+        except pydantic.ValidationError as error:
             fault = error.errors()[0]
         name = [name, *(step for step in fault["loc"] if isinstance(step, str))][-1]
         expected = _KINDS.get(fault["type"], "an object")
@@ -116,7 +108,7 @@ class _Context(_Message):
 
 class _Parameters(_Message):
     score_type: _Text = ""
-    score_threshold: float = Field(default=0.0, ge=0, le=1, strict=False)  # May be "0.5".
+    score_threshold: float = pydantic.Field(default=0.0, ge=0, le=1, strict=False)  # May be "0.5".
 
 
 class _Body(_Message):
@@ -125,7 +117,7 @@ class _Body(_Message):
     requested_attributes: dict[_Text, Any] = {}
     """Only the parameters of `ATTRIBUTE` are read."""
     drop_unsupported_attributes: bool = False
-    languages: Annotated[list[_Text | None], BeforeValidator(_listed)] = []
+    languages: Annotated[list[_Text | None], pydantic.BeforeValidator(_listed)] = []
     client_token: _Text = ""
 
 

@@ -26,7 +26,7 @@ def sign_in_form(call: Call) -> Response:
 def role(call: Call) -> Response:
     """The caller's role. A page that loses its connection asks, to see if they are signed out."""
     identity = access.identify(call.workspace, call.request.cookies, is_local=call.is_local)
-    return JSONResponse({"role": identity.role}, headers={"Cache-Control": "no-store"})
+    return JSONResponse({"role": identity.role})
 
 
 def sign_in(call: Call) -> Response:

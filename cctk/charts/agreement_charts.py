@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from cctk.charts import theme
-from cctk.charts.heat_maps import shaded
-from cctk.charts.intervals import points
+from cctk.charts.heat_maps import as_grid, shaded
+from cctk.charts.intervals import panels, points
 from cctk.schemes.scheme import ARM_NAMES
 from cctk.stats.agreement_reports import SUBSET_NAMES, AgreementReport
 from cctk.stats.bootstrap import ratio
@@ -17,10 +17,8 @@ def coefficients(report: AgreementReport, subsets: Sequence[str]) -> go.Figure:
     """A panel for each subset. Variance is left to the table, as it runs the other way."""
     keys = [key for key in COEFFICIENT_NAMES if key != "variance"]
     titles = [f"{SUBSET_NAMES[subset]} comments" for subset in subsets]
-    figure = theme.figure(height=400, margin_t=70, legend_y=1.1)
-    figure.set_subplots(
-        1, len(titles), shared_yaxes=True, shared_xaxes="all", subplot_titles=titles
-    )
+    rows = [COEFFICIENT_NAMES[key] for key in keys]
+    figure = panels(titles, rows, height=400, margin_t=70, legend_y=1.1)
     arms = report.rated_arms
     for order, (arm, found) in enumerate(arms.items()):
         places = [row + 0.3 * (order - (len(arms) - 1) / 2) for row in range(len(keys))]
@@ -28,15 +26,7 @@ def coefficients(report: AgreementReport, subsets: Sequence[str]) -> go.Figure:
             estimates = [found.subsets[subset].coefficients[key] for key in keys]
             legend = {"name": ARM_NAMES[arm], "legendgroup": arm, "showlegend": column == 1}
             figure.add_trace(points(estimates, places, theme.ARM_COLOURS[arm], **legend), 1, column)
-    figure.update_annotations(font_size=14)
-    figure.update_xaxes(zeroline=True, zerolinecolor=theme.REFERENCE, showgrid=True)
-    figure.update_xaxes(rangemode="tozero")
-    return figure.update_yaxes(
-        tickvals=list(range(len(keys))),
-        ticktext=[COEFFICIENT_NAMES[key] for key in keys],
-        range=[len(keys) - 0.5, -0.5],
-        zeroline=False,
-    )
+    return figure.update_xaxes(rangemode="tozero", matches="x")
 
 
 def coincidences(report: AgreementReport) -> go.Figure:
@@ -57,5 +47,4 @@ def coincidences(report: AgreementReport) -> go.Figure:
             hovertemplate="%{y} with %{x}: %{text}, %{z:.0%} of the row<extra></extra>",
         )
         figure.add_trace(cells, 1, column)
-    figure.update_annotations(font_size=14).update_xaxes(type="category", showgrid=False)
-    return figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
+    return as_grid(figure.update_annotations(font_size=14))

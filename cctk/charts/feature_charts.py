@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import plotly.graph_objects as go
 
 from cctk.charts import theme
-from cctk.charts.heat_maps import shaded
-from cctk.charts.intervals import described, points
+from cctk.charts.heat_maps import as_grid, shaded
+from cctk.charts.intervals import described, panels, points
 from cctk.schemes.scheme import Arm
 from cctk.stats.coefficients import COEFFICIENT_NAMES, Agreement
 from cctk.stats.estimate import Estimate
@@ -14,20 +14,12 @@ from cctk.stats.estimate import Estimate
 
 def agreement(questions: Sequence[tuple[str, Agreement]], arm: Arm) -> go.Figure:
     keys, places = ("pairwise", "alpha_ordinal"), list(range(len(questions)))
-    figure = theme.figure(height=110 + 28 * len(questions), showlegend=False)
-    titles = [COEFFICIENT_NAMES[key] for key in keys]
-    figure.set_subplots(1, len(keys), shared_yaxes=True, subplot_titles=titles)
+    titles, rows = [COEFFICIENT_NAMES[key] for key in keys], [name for name, _ in questions]
+    figure = panels(titles, rows, height=110 + 28 * len(rows), showlegend=False)
     for column, key in enumerate(keys, start=1):
         estimates = [found.coefficients[key] for _, found in questions]
         figure.add_trace(points(estimates, places, theme.ARM_COLOURS[arm]), 1, column)
-    figure.update_annotations(font_size=14)
-    figure.update_xaxes(zeroline=True, zerolinecolor=theme.REFERENCE, showgrid=True)
-    return figure.update_yaxes(
-        tickvals=places,
-        ticktext=[theme.label(name) for name, _ in questions],
-        range=[len(places) - 0.5, -0.5],
-        zeroline=False,
-    )
+    return figure
 
 
 def shares(
@@ -46,6 +38,4 @@ def shares(
         customdata=[[described(cell, 2) if cell else "" for cell in row] for row in rows.values()],
         hovertemplate="%{y}, %{x}: %{customdata}<extra></extra>",
     )
-    figure = theme.figure(height=150 + 30 * len(rows)).add_trace(cells)
-    figure.update_xaxes(type="category", showgrid=False, side="top")
-    return figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
+    return as_grid(theme.figure(height=150 + 30 * len(rows), xaxis_side="top").add_trace(cells))

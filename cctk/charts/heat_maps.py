@@ -20,6 +20,12 @@ def shaded(colour: str, **trace: object) -> go.Heatmap:
     ).update(trace)
 
 
+def as_grid(figure: go.Figure) -> go.Figure:
+    """Axes for heat maps, whose rows read from the top."""
+    figure.update_xaxes(type="category", showgrid=False)
+    return figure.update_yaxes(type="category", showgrid=False, autorange="reversed")
+
+
 def by_row(counts: Integers, **trace: object) -> go.Heatmap:
     """Each cell is shaded by its share of its row, so that a rare class still shows."""
     return shaded(

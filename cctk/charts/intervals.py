@@ -45,6 +45,18 @@ def points(
     )
 
 
+def panels(titles: Sequence[str], rows: Sequence[str], **layout: Any) -> go.Figure:
+    """Empty panels side by side, for `points`. They share their rows, numbered from 0 down."""
+    figure = theme.figure(**layout)
+    figure.set_subplots(1, len(titles), shared_yaxes=True, subplot_titles=titles)
+    figure.update_annotations(font_size=14)
+    figure.update_xaxes(zeroline=True, zerolinecolor=theme.REFERENCE, showgrid=True)
+    places, ticks = list(range(len(rows))), [theme.label(name) for name in rows]
+    return figure.update_yaxes(
+        tickvals=places, ticktext=ticks, range=[len(rows) - 0.5, -0.5], zeroline=False
+    )
+
+
 def column_whiskers(value: pd.Series, low: pd.Series, high: pd.Series) -> dict[str, Any]:
     return {"array": high - value, "arrayminus": value - low, "thickness": 1.2, "width": 0}
 

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cctk.charts import theme
-from cctk.charts.heat_maps import by_row
+from cctk.charts.heat_maps import as_grid, by_row
 from cctk.charts.intervals import column_whiskers
 from cctk.stats.curves import GRID, Curve
 from cctk.stats.roc import Confusion
@@ -53,19 +53,14 @@ def confusion(counts: Confusion) -> go.Figure:
             [f"<b>{counts.fp:,}</b><br>false alarms", f"<b>{counts.tn:,}</b><br>rightly passed"],
         ],
     )
-    figure = theme.figure(height=340, yaxis_autorange="reversed")
-    return figure.add_trace(cells).update_xaxes(showgrid=False).update_yaxes(showgrid=False)
+    return as_grid(theme.figure(height=340).add_trace(cells))
 
 
 def level_confusion(counts: pd.DataFrame) -> go.Figure:
     """Gold levels are the rows."""
     cells, names = counts.to_numpy(), [theme.label(name) for name in counts.index]
-    axis = {"type": "category", "showgrid": False}
-    figure = theme.figure(
-        height=140 + 55 * len(names),
-        xaxis=axis | {"title": "Predicted level"},
-        yaxis=axis | {"title": "Gold level", "autorange": "reversed"},
-    )
+    titles = {"xaxis_title": "Predicted level", "yaxis_title": "Gold level"}
+    figure = as_grid(theme.figure(height=140 + 55 * len(names), **titles))
     return figure.add_trace(by_row(cells, x=names, y=names, text=cells, texttemplate="%{text:,}"))
 
 
@@ -97,20 +92,6 @@ def _curves(
 
 def _unit_square(x: str, y: str, dashed: tuple[float, ...], height: int) -> go.Figure:
     axis = {"range": [-0.01, 1.02], "dtick": 0.2, "showgrid": True, "zeroline": False}
-    return theme.figure(
-        height=height,
-        xaxis=axis | {"title": x},
-        yaxis=axis | {"title": y},
-        legend=_BELOW,
-        showlegend=True,
-        shapes=[
-            {
-                "type": "line",
-                "x0": 0,
-                "x1": 1,
-                "y0": dashed[0],
-                "y1": dashed[1],
-                "line": theme.DASHED,
-            }
-        ],
-    )
+    figure = theme.figure(height=height, legend=_BELOW, showlegend=True)
+    figure.update_layout(xaxis=axis | {"title": x}, yaxis=axis | {"title": y})
+    return figure.add_shape(type="line", x0=0, x1=1, y0=dashed[0], y1=dashed[1], line=theme.DASHED)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cctk.cli.arguments import AsJson, StudyName, open_study
+from cctk.cli.arguments import AsJson, StudyName, open_study, option
 from cctk.cli.output import print_json, print_text, tell
 from cctk.errors import InputError
 
@@ -22,9 +22,9 @@ def adjudicate(
     level: Annotated[int | None, typer.Option(help="The comment's final code.")] = None,
     features: Annotated[
         str | None,
-        typer.Option(
-            metavar="NAME,NAME",
-            help="Its final features; '' is none. Left out, those recorded before stand, or "
+        option(
+            "NAME,NAME",
+            "Its final features; '' is none. Left out, those recorded before stand, or "
             "else the majority's.",
         ),
     ] = None,

@@ -1,7 +1,7 @@
 """Arguments that many commands take, and what they name."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,17 +13,23 @@ if TYPE_CHECKING:
     from cctk.services.scoring.saved_models import SavedModel
     from cctk.services.study.studies import Study
 
+
+def option(metavar: str, text: str) -> Any:
+    """An option that takes a value, which `--help` calls `metavar`."""
+    return typer.Option(metavar=metavar, help=text)
+
+
 StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="The study's name.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 RunNumber = Annotated[int, typer.Argument(metavar="RUN", help="The run's number.")]
-Fold = Annotated[int | None, typer.Option(metavar="K", help="Which fold's model (the first).")]
+Fold = Annotated[int | None, option("K", "Which fold's model (the first).")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")]
 Roles = Annotated[list[str] | None, typer.Option("--map", metavar="ROLE=COLUMN", help="Repeats.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
 
 def pairs(
-    option: str,
+    flag: str,
     form: str,
     given: Iterable[str] | None,
     split: Callable[[str, str], tuple[str, str, str]] = str.partition,
@@ -33,7 +39,7 @@ def pairs(
     for text in given or ():
         name, equals, value = split(text, "=")
         if not equals:
-            raise InputError(f'{option} takes {form}, and "{text}" has no equals sign.')
+            raise InputError(f'{flag} takes {form}, and "{text}" has no equals sign.')
         found.append((name, value))
     return tuple(found)
 

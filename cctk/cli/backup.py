@@ -1,5 +1,6 @@
 """`cctk backup` and `cctk restore`."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -26,8 +27,6 @@ def restore_backup(
     file: Annotated[Path, typer.Argument(help="A file from `cctk backup`.")],
 ) -> None:
     """Replace the workspace's data with a backup's. Stop the app first."""
-    from contextlib import closing
-
     from cctk.services.transfer import restore
     from cctk.services.workspace.workspace import Workspace
 

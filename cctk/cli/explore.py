@@ -1,12 +1,11 @@
 """Commands that look closer at runs."""
 
-from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cctk.cli.arguments import AsJson, RunNumber, StudyName, open_run, open_study
+from cctk.cli.arguments import AsJson, RunNumber, StudyName, open_run, open_study, option
 from cctk.cli.output import print_blocks, print_json, records, save_text, tell
 from cctk.errors import ConflictError, InputError
 
@@ -27,9 +26,7 @@ def compare(
     baseline: Annotated[int, typer.Argument(help="The number of the run to subtract.")],
     metric: Metric = "roc_auc",
     subset: Subset = "all",
-    comments: Annotated[
-        Path | None, typer.Option(metavar="FILE.csv", help="Write where they differ most.")
-    ] = None,
+    comments: Annotated[Path | None, option("FILE.csv", "Write where they differ most.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Print the paired difference between two runs, with its interval."""
@@ -56,9 +53,7 @@ def inspect(
         str | None, typer.Option(help="Slice by direction, shift, parent, tag or column:NAME.")
     ] = None,
     metric: Metric = "brier",
-    curves: Annotated[
-        Path | None, typer.Option(metavar="FILE.csv", help="Write the ROC and PR curves.")
-    ] = None,
+    curves: Annotated[Path | None, option("FILE.csv", "Write the ROC and PR curves.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a run's confusion matrix, metrics at a threshold, calibration and slices."""
@@ -84,9 +79,7 @@ def inspect(
 
 
 @app.command()
-def hardest(
-    name: StudyName, out: Annotated[Path, typer.Option(metavar="FILE.csv", help="Where to write.")]
-) -> None:
+def hardest(name: StudyName, out: Annotated[Path, option("FILE.csv", "Where to write.")]) -> None:
     """Write the test comments that most of a study's comparable runs get wrong."""
     from cctk.services.runs import comparable, evaluation, hard_comments, runs
 
@@ -103,11 +96,7 @@ def _check(metric: str, subset: str, *runs: "Run") -> None:
     for run in runs:
         if metric in LEVEL_METRICS and not run.config.goal.has_levels:
             raise InputError(f"Run {run.name} predicts no levels, so it has no {metric}.")
-    given: list[tuple[str, str, Collection[str]]] = [
-        ("metric", metric, ALL_METRICS),
-        ("subset", subset, SUBSETS),
-    ]
-    for kind, name, choices in given:
+    for kind, name, choices in (("metric", metric, ALL_METRICS), ("subset", subset, SUBSETS)):
         if name not in choices:
             raise InputError(f'"{name}" is not a {kind}. Choose from {", ".join(choices)}.')
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cctk.cli.arguments import StudyName, open_study
+from cctk.cli.arguments import StudyName, open_study, option
 from cctk.cli.output import tell
 
 app = typer.Typer()
@@ -19,10 +19,7 @@ def export(
     ],
     out: Annotated[
         Path,
-        typer.Option(
-            metavar="FILE",
-            help="A table is .csv, .tsv, .xlsx, .jsonl or .parquet; the others are .zip.",
-        ),
+        option("FILE", "A table is .csv, .tsv, .xlsx, .jsonl or .parquet; the others are .zip."),
     ],
 ) -> None:
     """Write one of a study's tables, its whole archive, or a bundle to publish."""

@@ -1,10 +1,11 @@
 """`cctk invite` and `cctk links`."""
 
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
-from cctk.cli.arguments import AsJson, StudyName, open_study
+from cctk.cli.arguments import AsJson, StudyName, open_study, option
 from cctk.cli.output import print_json, print_records, print_text, tell
 from cctk.errors import InputError
 
@@ -24,8 +25,6 @@ def invite(
     as_json: AsJson = False,
 ) -> None:
     """Make invite links. They are shown only now."""
-    from dataclasses import asdict
-
     from cctk import settings
     from cctk.schemes.scheme import parse_arm
     from cctk.services.annotation import invites
@@ -49,9 +48,7 @@ def invite(
 @app.command()
 def links(
     study: StudyName,
-    revoke: Annotated[
-        list[int] | None, typer.Option(metavar="ID", help="Revoke this link first. Repeats.")
-    ] = None,
+    revoke: Annotated[list[int] | None, option("ID", "Revoke this link first. Repeats.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List a study's invite links, or revoke some."""

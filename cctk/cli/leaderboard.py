@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cctk.cli.arguments import AsJson, Fold, Roles, RunNumber, open_model, pairs
+from cctk.cli.arguments import AsJson, Fold, Roles, RunNumber, open_model, option, pairs
 from cctk.cli.output import ProgressLine, print_blocks, print_json, tell
 from cctk.errors import InputError
 
@@ -17,20 +17,18 @@ app = typer.Typer()
 
 @app.command()
 def evaluate(
-    gold: Annotated[Path, typer.Option(metavar="FILE", help="A table with the gold labels.")],
+    gold: Annotated[Path, option("FILE", "A table with the gold labels.")],
     files: Annotated[
         list[Path] | None,
         typer.Argument(metavar="SUBMISSION...", help="Lines of row index, tab, label."),
     ] = None,
-    run: Annotated[
-        list[int] | None, typer.Option(metavar="N", help="Also score this run. Repeats.")
-    ] = None,
+    run: Annotated[list[int] | None, option("N", "Also score this run. Repeats.")] = None,
     fold: Fold = None,
     scheme: Annotated[str, typer.Option(help="What the codes mean: a name or a file.")] = "detoxis",
     scale: Annotated[
         str | None, typer.Option(help="Of the submissions: codes, or binary for toxic-or-not.")
     ] = None,
-    rank_by: Annotated[str, typer.Option(metavar="METRIC", help="Such as f1 or cem.")] = "f1",
+    rank_by: Annotated[str, option("METRIC", "Such as f1 or cem.")] = "f1",
     as_json: AsJson = False,
 ) -> None:
     """Score submissions and runs against gold labels, and rank the teams."""
@@ -47,8 +45,7 @@ def evaluate(
     for number in dict.fromkeys(run or ()):
         entered.append(entries.of_run_on_gold(open_model(number, fold), labels, _predict))
     board = Board(labels, entered)
-    for warning in board.warnings:
-        tell(warning)
+    tell(*board.warnings)
     if as_json:
         return print_json(leaderboard.to_json(board, rank_by.lower()))
     return print_blocks(leaderboard.blocks(board, rank_by.lower()))
@@ -58,7 +55,7 @@ def evaluate(
 def write_submission(
     run: RunNumber,
     file: Annotated[Path, typer.Argument(help="A table of comments. It needs no labels.")],
-    out: Annotated[Path, typer.Option(metavar="FILE.tsv", help="Where to write it.")],
+    out: Annotated[Path, option("FILE.tsv", "Where to write it.")],
     binary: Annotated[bool, typer.Option("--binary", help="Toxic-or-not, not levels.")] = False,
     roles: Roles = None,
     fold: Fold = None,
@@ -74,8 +71,7 @@ def write_submission(
     with replacing(out) as written:
         entry = entries.of_run(model, sheet, _predict, mapping)
         written.write(entry.to_text(binary).encode())
-    for warning in entry.warnings:
-        tell(warning)
+    tell(*entry.warnings)
     kind = "toxic-or-not labels" if binary or entry.levels is None else "levels"
     tell(f"Wrote {len(entry.flagged):,} {kind} to {out}, from {model.name}.")
 

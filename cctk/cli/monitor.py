@@ -1,5 +1,6 @@
 """`cctk monitor`, `cctk annotator` and `cctk prolific`: a running study and its people."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -33,8 +34,6 @@ def monitor(
     as_json: AsJson = False,
 ) -> None:
     """Print completion by arm, pace, the annotators still needed, and each person's work."""
-    from dataclasses import asdict
-
     import pandas as pd
 
     from cctk.services.annotation import doubtful, monitor, people
@@ -50,8 +49,7 @@ def monitor(
     if doubts:
         return print_records("doubtful", doubtful.table(opened), as_json)
     table, progress = people.table(opened), monitor.measure(opened)
-    if note := withheld.note(opened, "Rating"):
-        tell(note)
+    tell(withheld.note(opened, "Rating"))
     _warn_of_doubts(opened)
     if as_json:
         return print_json(asdict(progress) | {"annotators": records(table)})

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cctk.cli.arguments import AsJson, Device, StudyName, open_study
+from cctk.cli.arguments import AsJson, Device, StudyName, open_study, option
 from cctk.cli.field_options import with_options_of
 from cctk.cli.output import print_json, print_table, print_text, save_table, tell
 from cctk.cli.waiting import exit_if_stopped, train_here, work_here
@@ -21,13 +21,9 @@ def needs_context(
     name: StudyName,
     model: Annotated[str, typer.Option(help="ca-embed, ca-blend or ca-tfidf.")] = "ca-embed",
     device: Device = "auto",
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Rank unrated comments into this file.")
-    ] = None,
-    among: Annotated[
-        str | None, typer.Option(metavar="STUDY", help="Rank another study's comments.")
-    ] = None,
-    top: Annotated[int, typer.Option(metavar="N", help="How many comments to keep.")] = 500,
+    out: Annotated[Path | None, option("FILE", "Rank unrated comments into this file.")] = None,
+    among: Annotated[str | None, option("STUDY", "Rank another study's comments.")] = None,
+    top: Annotated[int, option("N", "How many comments to keep.")] = 500,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
@@ -43,8 +39,7 @@ def needs_context(
         shift_ranking.check_rankable(candidates, top)
     elif among:
         raise InputError("Name the file to write the ranking to, with --out.")
-    if left_out := withheld.note(study, "Training"):
-        tell(left_out)
+    tell(withheld.note(study, "Training"))
     config = RunConfig(model, **options)
     [run] = train_here([shift_ranking.start(study, config, device, held=True)])
     exit_if_stopped([run])

@@ -81,9 +81,10 @@ def save_table(table: "pd.DataFrame", path: Path) -> None:
     tell(f"Wrote {len(table):,} rows to {path}.")
 
 
-def tell(message: str) -> None:
-    """A warning, an error or a note, which must not mix with the result."""
-    print(_inert(message), file=sys.stderr)
+def tell(*messages: str | None) -> None:
+    """Warnings, errors or notes, which must not mix with the result. An empty one is not said."""
+    for message in filter(None, messages):
+        print(_inert(message), file=sys.stderr)
 
 
 class ProgressLine:

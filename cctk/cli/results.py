@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cctk.cli.arguments import AsJson, StudyName, open_study
+from cctk.cli.arguments import AsJson, StudyName, open_study, option
 from cctk.cli.output import print_blocks, print_json, save_text, tell
 
 if TYPE_CHECKING:
@@ -20,8 +20,7 @@ def results(
     name: StudyName,
     as_json: AsJson = False,
     predictions: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE.csv", help="Also write every validation and test prediction."),
+        Path | None, option("FILE.csv", "Also write every validation and test prediction.")
     ] = None,
 ) -> None:
     """Print each run's metrics on all, switched and not-switched test comments."""

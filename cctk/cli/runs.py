@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cctk.cli.arguments import AsJson, RunNumber, StudyName, open_run, open_study
+from cctk.cli.arguments import AsJson, RunNumber, StudyName, open_run, open_study, option
 from cctk.cli.field_options import with_options_of
 from cctk.cli.output import save_table, tell
 from cctk.cli.results import print_results
@@ -21,7 +21,7 @@ app.add_typer(commands, name="runs", help="Retry, cancel or delete runs, or brin
 def retry(
     number: RunNumber,
     ray: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help='Another cluster, or "" for this machine.')
+        str | None, option("ADDRESS", 'Another cluster, or "" for this machine.')
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -62,7 +62,7 @@ def delete(number: RunNumber) -> None:
 @with_options_of(RunConfig, only=("folds", "seed", "keep_together"))
 def export_folds(
     name: StudyName,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="CSV, Excel, JSON Lines or Parquet.")],
+    out: Annotated[Path, option("FILE", "CSV, Excel, JSON Lines or Parquet.")],
     **options: Any,
 ) -> None:
     """Write each fold's comments, with an empty column for your own model's predictions."""
@@ -77,9 +77,7 @@ def import_predictions(
     name: StudyName,
     file: Annotated[Path, typer.Argument(help="With columns fold, comment_id and prediction.")],
     model: Annotated[str, typer.Option("--name", help="What to call the model.")],
-    folds: Annotated[
-        int | None, typer.Option(metavar="K", help="How many folds (the file's, or else 5).")
-    ] = None,
+    folds: Annotated[int | None, option("K", "How many folds (the file's, or else 5).")] = None,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
@@ -88,6 +86,5 @@ def import_predictions(
 
     study = open_study(name)
     run, doubts = outside_runs.import_predictions(study, file, model, folds, **options)
-    for doubt in doubts:
-        tell(doubt)
+    tell(*doubts)
     print_results([run], as_json)

@@ -1,15 +1,16 @@
 """Commands that use a run's saved model."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cctk.cli.arguments import AsJson, Fold, Roles, RunNumber, open_model, pairs
+from cctk.cli.arguments import AsJson, Fold, Roles, RunNumber, open_model, option, pairs
 from cctk.cli.output import ProgressLine, print_blocks, print_json, print_text, tell
+from cctk.errors import InputError
 
 app = typer.Typer()
-
 
 _WORDS_SHOWN = 10
 
@@ -24,9 +25,6 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Print the probability that a comment is toxic."""
-    from dataclasses import asdict
-
-    from cctk.errors import InputError
     from cctk.models.scorer import load_model
     from cctk.stats.attribution import attribute
 
@@ -63,7 +61,7 @@ def score(
 def score_file(
     run: RunNumber,
     file: Annotated[Path, typer.Argument(help="A table with a text column, and perhaps parent.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write it with predictions.")],
+    out: Annotated[Path, option("FILE", "Where to write it with predictions.")],
     roles: Roles = None,
     fold: Fold = None,
 ) -> None:
@@ -113,7 +111,7 @@ def model_card(run: RunNumber, fold: Fold = None) -> None:
 @app.command()
 def export_model(
     run: RunNumber,
-    out: Annotated[Path, typer.Option(metavar="FOLDER", help="A new or empty folder.")],
+    out: Annotated[Path, option("FOLDER", "A new or empty folder.")],
     fold: Fold = None,
 ) -> None:
     """Write a saved model and its card as a folder, for cctk.load_model."""

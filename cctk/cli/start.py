@@ -19,8 +19,7 @@ def sample() -> None:
     workspace = open_workspace()
     study, queued = open_sample(workspace, held=True)
     finished = work_here(workspace, {run.job.pk: run.name for run in queued if run.job})
-    for message in [*(job.error for job in finished if job.error), SAMPLE_NOTICE]:
-        tell(message)
+    tell(*(job.error for job in finished), SAMPLE_NOTICE)
     print_text(f'The study "{study.name}" is ready. Try: cctk switches {study.name}')
 
 

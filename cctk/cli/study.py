@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cctk.cli.arguments import StudyName, Yes, open_study
+from cctk.cli.arguments import StudyName, Yes, open_study, option
 from cctk.cli.output import tell
 
 app = typer.Typer()
@@ -15,13 +15,12 @@ def copy(
     study: StudyName,
     name: Annotated[str, typer.Argument(help="The new study's name.")],
     comments_from: Annotated[
-        str | None, typer.Option(metavar="STUDY", help="Draw the comments from another study.")
+        str | None, option("STUDY", "Draw the comments from another study.")
     ] = None,
     size: Annotated[int | None, typer.Option(help="How many to draw. Left out, all.")] = None,
     seed: int = 0,
     where: Annotated[
-        list[str] | None,
-        typer.Option(metavar="CONDITION", help="Such as switch=up or 'score:api>0.5'. Repeats."),
+        list[str] | None, option("CONDITION", "Such as switch=up or 'score:api>0.5'. Repeats.")
     ] = None,
 ) -> None:
     """Make a new study with this one's settings and checks, and a sample of comments."""

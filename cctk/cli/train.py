@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cctk.cli.arguments import AsJson, Device, StudyName, open_study
+from cctk.cli.arguments import AsJson, Device, StudyName, open_study, option
 from cctk.cli.field_options import with_options_of
 from cctk.cli.output import tell
 from cctk.cli.results import print_results
@@ -22,21 +22,17 @@ from cctk.training.options import untaken
 app = typer.Typer()
 
 
-def _flag(metavar: str, text: str) -> Any:
-    return typer.Option(help=text, metavar=metavar, show_default=False)
-
-
 @app.command()
 @with_options_of(RunConfig)
 def train(
     name: StudyName,
     model: Annotated[
-        list[str] | None, _flag("M", f"{', '.join(registry.ENTRIES)}. Repeats.")
+        list[str] | None, option("M", f"{', '.join(registry.ENTRIES)}. Repeats.")
     ] = None,
-    preset: Annotated[str | None, _flag("NAME", f"{', '.join(presets.PRESETS)}.")] = None,
-    labels: Annotated[list[str] | None, _flag("ARM", "To learn from (context). Repeats.")] = None,
+    preset: Annotated[str | None, option("NAME", f"{', '.join(presets.PRESETS)}.")] = None,
+    labels: Annotated[list[str] | None, option("ARM", "To learn from (context). Repeats.")] = None,
     device: Device = "auto",
-    ray: Annotated[str | None, _flag("ADDRESS", "Run the folds on this Ray cluster.")] = None,
+    ray: Annotated[str | None, option("ADDRESS", "Run the folds on this Ray cluster.")] = None,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
@@ -59,12 +55,9 @@ def train(
     configs = [replace(c, labels=arm, **options) for c in configs for arm in arms or [c.labels]]
     if options.get("target") == SHIFT.name:
         raise InputError("The shift is predicted by another command: cctk needs-context STUDY.")
-    for note in notes(run_queue.plans_for(study, configs, examples)):
-        tell(note)
-    if left_out := withheld.note(study, "Training"):
-        tell(left_out)
-    for option in untaken(options, configs):
-        tell(f"--{option.replace('_', '-')} is ignored: none of these models takes it.")
+    tell(*notes(run_queue.plans_for(study, configs, examples)), withheld.note(study, "Training"))
+    for unused in untaken(options, configs):
+        tell(f"--{unused.replace('_', '-')} is ignored: none of these models takes it.")
     if not ray:
         for config in configs:
             registry.device_for(config.model, device)

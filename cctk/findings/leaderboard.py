@@ -1,6 +1,6 @@
 """A leaderboard's ranking and the closer looks at it, for its page and `cctk evaluate`."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,19 +8,7 @@ import pandas as pd
 
 from cctk.charts import leaderboard_charts
 from cctk.charts.intervals import dot_plot
-from cctk.findings.document import (
-    Block,
-    Blocks,
-    Figure,
-    Folded,
-    Lead,
-    Note,
-    Only,
-    Row,
-    Slot,
-    Table,
-    Tabs,
-)
+from cctk.findings.document import Blocks, Figure, Folded, Lead, Note, Only, Row, Slot, Table, Tabs
 from cctk.findings.results.caveats import LEVELS_METHOD
 from cctk.services.scoring.board import Board, Metrics, Standing
 from cctk.stats.estimate import Estimate
@@ -45,7 +33,7 @@ _HARDEST = {
 }
 
 
-def blocks(board: Board, metric: str, *, teams: bool = True) -> Iterator[Block]:
+def blocks(board: Board, metric: str, *, teams: bool = True) -> Blocks:
     """With `teams`, the ranking and the figures show only each team's best run."""
     ranking, everyone = board.ranking(metric, teams=teams), board.ranking(metric)
     entries = {each.entry.name: each.metrics for each in ranking}
@@ -73,7 +61,7 @@ def blocks(board: Board, metric: str, *, teams: bool = True) -> Iterator[Block]:
     yield Folded("Method", [Note(_METHOD)])
 
 
-def by_feature(board: Board, standings: Sequence[Standing], metric: str) -> Iterator[Block]:
+def by_feature(board: Board, standings: Sequence[Standing], metric: str) -> Blocks:
     if board.gold.features.empty:
         yield Only(("page",), ["The gold file has no column for any feature of the scheme."])
         return
@@ -121,7 +109,7 @@ def _finding(board: Board, metric: str) -> str:
 
 def _against_cem(
     board: Board, entries: leaderboard_charts.Entries, everyone: Sequence[Standing]
-) -> Iterator[Block]:
+) -> Blocks:
     if not board.has_levels:
         yield Only(("page",), ["CEM needs levels, in the gold file and in a submission."])
         return
@@ -137,7 +125,7 @@ def _against_cem(
     yield _standings("Every run, on levels", everyone, LEVEL_METRICS)
 
 
-def _hardest(board: Board, metric: str) -> Iterator[Block]:
+def _hardest(board: Board, metric: str) -> Blocks:
     frame = board.hardest(metric)
     if frame.empty:
         yield "No run missed any comment."

@@ -128,10 +128,6 @@ def study_name() -> str:
     return str(st.session_state.setdefault(STUDY_KEY, st.query_params.get(STUDY_KEY, "")))
 
 
-def set_study_name(name: str) -> None:
-    st.session_state[STUDY_KEY] = name
-
-
 def is_presenting() -> bool:
     return _memory().presenting
 

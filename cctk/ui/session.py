@@ -67,7 +67,7 @@ def current_study() -> Study | None:
 
 def choose_study(name: str) -> None:
     """Make this the open study. The sidebar follows at the next rerun."""
-    choices.set_study_name(name)
+    st.session_state[choices.STUDY_KEY] = name
 
 
 def require_study() -> Study:

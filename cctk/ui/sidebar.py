@@ -56,20 +56,18 @@ def _link(page: Page, place: str, *, is_open: bool) -> None:
 
 def _study_picker() -> Study | None:
     wanted, study = choices.study_name(), session.current_study()
-    if study is not None and wanted not in ("", study.name):
-        news = (
-            f"The study that was asked for is deleted or not open to you. This is “{study.name}”."
-        )
-        notices.outcomes().news = news
-    if study is not None:
-        names = [each.name for each in session.visible_studies()]
-        st.session_state["study_picker"] = study.name
-        st.selectbox(
-            "Study",
-            names,
-            key="study_picker",
-            on_change=lambda: session.choose_study(st.session_state["study_picker"]),
-        )
+    if study is None:
+        return None
+    if wanted not in ("", study.name):
+        gone = "The study that was asked for is deleted or not open to you."
+        notices.outcomes().news = f"{gone} This is “{study.name}”."
+    st.session_state["study_picker"] = study.name
+    st.selectbox(
+        "Study",
+        [each.name for each in session.visible_studies()],
+        key="study_picker",
+        on_change=lambda: session.choose_study(st.session_state["study_picker"]),
+    )
     return study
 
 

@@ -16,6 +16,9 @@ from cctk.ui.server import show_error
 from cctk.ui.session import viewer
 from cctk.ui.text import markup, show_text
 
+Savable = pd.DataFrame | Callable[[], pd.DataFrame]
+"""A table, or a function that makes it when it is to be saved."""
+
 COMMENT_COLUMNS = {"text", "comment", "parent", "title"}
 REFRESH_SECONDS = 2
 _ONE_DECIMAL = ("Toxic", "Non-toxic")
@@ -38,7 +41,7 @@ def show_table(
     name: str,
     *,
     comments: Collection[str] = (),
-    download: pd.DataFrame | Callable[[], pd.DataFrame] | None = None,
+    download: Savable | None = None,
     **options: Any,
 ) -> Any:
     """A sortable table without its index, and its downloads. `name` is unique on the page.
@@ -48,10 +51,9 @@ def show_table(
     that is more than is shown. `options` go to `st.dataframe`, whose result is returned.
     """
     hidden = [c for c in table.columns if c in comments or str(c).lower() in COMMENT_COLUMNS]
+    shown = table
     if hidden and viewer().presenting and not st.toggle("Show the comments", key=f"show {name}"):
         shown = table.assign(**dict.fromkeys(hidden, "▒▒▒▒▒▒▒▒"))
-    else:
-        shown = table
     defaults: dict[str, Any] = {"hide_index": True, "placeholder": "–", "key": f"table {name}"}
     event = st.dataframe(shown, **(defaults | options))
     offer_table(table if download is None else download, name)
@@ -68,7 +70,7 @@ def show_numbers(table: pd.DataFrame, name: str, **options: Any) -> Any:
     return show_table(table, name, column_config=formats | options.pop("columns", {}), **options)
 
 
-def offer_table(table: pd.DataFrame | Callable[[], pd.DataFrame], name: str) -> None:
+def offer_table(table: Savable, name: str) -> None:
     """Buttons that save a table as CSV, Markdown or LaTeX. Each file is written when asked for."""
 
     def write(writer: Callable[[pd.DataFrame], str]) -> str:

@@ -22,11 +22,8 @@ _REPLIES = {"better": "Yes.", "worse": "No.", "unclear": "These data do not show
 
 
 def sentence(compared: Comparison) -> str:
-    found, run, baseline = (
-        compared.difference,
-        compared.run.plain_name,
-        compared.baseline.plain_name,
-    )
+    found = compared.difference
+    run, baseline = compared.run.plain_name, compared.baseline.plain_name
     subset = SUBSETS[compared.subset].title.lower()
     what = f"{ALL_METRICS[compared.metric].title} on {subset} comments"
     if found.value is None:

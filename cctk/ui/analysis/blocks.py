@@ -5,21 +5,8 @@ from types import MappingProxyType
 
 import streamlit as st
 
-from cctk.findings.document import (
-    Block,
-    Blocks,
-    Caution,
-    Figure,
-    Folded,
-    Lead,
-    Link,
-    Note,
-    Only,
-    Row,
-    Slot,
-    Table,
-    Tabs,
-)
+from cctk.findings import document
+from cctk.findings.document import Block, Blocks
 from cctk.ui import choices
 from cctk.ui.results.wrapped import show_wrapped
 from cctk.ui.session import link_to
@@ -37,33 +24,33 @@ def show_blocks(blocks: Blocks, slots: Slots = MappingProxyType({})) -> None:
         match block:
             case str():
                 show_text(block)
-            case Lead():
+            case document.Lead():
                 show_finding(block.text)
-            case Note():
+            case document.Note():
                 st.caption(plain(block.text))
-            case Caution():
+            case document.Caution():
                 st.warning(plain(block.text), icon=":material/warning:")
-            case Link():
+            case document.Link():
                 link_to(block.page, block.label)
-            case Table():
+            case document.Table():
                 _show_table(block)
-            case Figure():
+            case document.Figure():
                 _show_figure(block)
-            case Row():
+            case document.Row():
                 _show_row(list(block.blocks), slots)
-            case Folded():
+            case document.Folded():
                 _show_folded(block, slots)
-            case Tabs():
+            case document.Tabs():
                 _show_tabs(block, slots)
-            case Slot() if block.name in slots:
+            case document.Slot() if block.name in slots:
                 slots[block.name]()
-            case Only() if "page" not in block.media:
+            case document.Only() if "page" not in block.media:
                 pass
-            case Slot() | Only():
+            case document.Slot() | document.Only():
                 show_blocks(block.blocks, slots)
 
 
-def _show_table(table: Table) -> None:
+def _show_table(table: document.Table) -> None:
     if table.frame.empty:
         return
     st.subheader(plain(table.title), anchor=False)
@@ -76,7 +63,7 @@ def _show_table(table: Table) -> None:
         show_numbers(table.flat, table.title, download=table.download, height=height, row_height=30)
 
 
-def _show_figure(figure: Figure) -> None:
+def _show_figure(figure: document.Figure) -> None:
     st.subheader(plain(figure.title), anchor=False)
     show_chart(figure.draw(), figure.title)
     if figure.note:
@@ -91,14 +78,14 @@ def _show_row(blocks: list[Block], slots: Slots) -> None:
             show_blocks([block], slots)
 
 
-def _show_folded(folded: Folded, slots: Slots) -> None:
+def _show_folded(folded: document.Folded, slots: Slots) -> None:
     fold = st.expander(plain(folded.title), key=f"fold {folded.title}", on_change="rerun")
     if fold.open:
         with fold:
             show_blocks(folded.blocks, slots)
 
 
-def _show_tabs(tabs: Tabs, slots: Slots) -> None:
+def _show_tabs(tabs: document.Tabs, slots: Slots) -> None:
     if len(tabs.by_title) == 1:
         [blocks] = tabs.by_title.values()
         show_blocks(blocks, slots)

@@ -6,7 +6,6 @@ import streamlit as st
 
 from cctk.errors import for_page
 from cctk.formats.files import READABLE
-from cctk.services.background.jobs import Job
 from cctk.services.runs.runs import Run
 from cctk.services.scoring import audit, file_scoring, model_jobs
 from cctk.services.scoring.audit import Audit
@@ -31,7 +30,7 @@ def score_file(runs: list[Run]) -> None:
             about=("score", model.run.key, model.fold),
             with_inputs=True,
             type="primary",
-            disabled=upload is None or _is_under_way(job),
+            disabled=upload is None or bool(job and not job.is_over),
         )
     if job and follow(job, f"{model.plain_name}, on {model_jobs.file_name(job)}"):
         with errors_shown():
@@ -56,14 +55,10 @@ def start_audit(model: SavedModel, audits: list[Audit]) -> None:
             partial(audit.start, model, upload, seen),
             about=(model.run.key, model.fold, upload and upload.digest, seen),
             type="primary",
-            disabled=_is_under_way(job),
+            disabled=bool(job and not job.is_over),
         )
     if job and job.status != "done":
         follow(job, f"{model.plain_name}, on {model_jobs.file_name(job) or 'HateCheck'}")
-
-
-def _is_under_way(job: Job | None) -> bool:
-    return job is not None and not job.is_over
 
 
 def _upload(label: str) -> Upload | None:

@@ -1,19 +1,14 @@
 """A table whose cells wrap, so that long names and their figures are in view together."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
 import streamlit as st
 
-from cctk.ui.widgets import offer_table
+from cctk.ui.widgets import Savable, offer_table
 
 
-def show_wrapped(
-    table: pd.DataFrame,
-    name: str,
-    download: pd.DataFrame | Callable[[], pd.DataFrame] | None = None,
-) -> None:
+def show_wrapped(table: pd.DataFrame, name: str, download: Savable | None = None) -> None:
     """Its first column stays in place while the rest scroll. Columns may have two levels."""
     st.html(Path(__file__).with_name("wrapped.css"))
     with pd.option_context("display.max_colwidth", None):

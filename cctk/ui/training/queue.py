@@ -89,14 +89,13 @@ def _curves(run: Run) -> None:
     measure: str = run.config.stop_on or run.config.goal.stop_on
     if registry.entry(run.config.model).gives_levels:
         measure = "level"
-    left, right = st.columns(2)
-    with left:
-        show_chart(training_charts.losses(run.curves), f"losses of run {run.pk}")
-    with right:
-        show_chart(
-            training_charts.validation(run.curves, _MEASURES[measure]),
-            f"validation of run {run.pk}",
-        )
+    charts = {
+        "losses": training_charts.losses(run.curves),
+        "validation": training_charts.validation(run.curves, _MEASURES[measure]),
+    }
+    for column, (name, chart) in zip(st.columns(2), charts.items(), strict=True):
+        with column:
+            show_chart(chart, f"{name} of run {run.pk}")
 
 
 def _finished(done: list[Run]) -> None:
