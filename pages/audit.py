@@ -1,12 +1,49 @@
 """A saved model on HateCheck, its card, and its export."""
 
+from functools import partial
+
 import streamlit as st
 
-from cctk.services.scoring import saved_models
+from cctk.exports import model_card
+from cctk.findings import audits
+from cctk.findings.document import Folded
+from cctk.services.scoring import audit, saved_models
+from cctk.services.scoring.saved_models import SavedModel
 from cctk.ui import choices
-from cctk.ui.results import audit_view, controls
+from cctk.ui.analysis.blocks import show_blocks
+from cctk.ui.results import controls, job_forms
 from cctk.ui.results.no_results import NO_MODEL, require_runs
 from cctk.ui.session import require_study, start_page
+from cctk.ui.text import moment, plain
+from cctk.ui.widgets import file_stem, offer_file
+
+
+def show_audit(model: SavedModel) -> None:
+    stored = audit.stored(model)
+    if not stored or not stored[0].is_hatecheck:
+        st.write(
+            "This model has not been audited on HateCheck: 3,728 short sentences written to "
+            "expose where a classifier fails, on negation, misspelling, counter-speech or the "
+            "mere mention of an identity (Röttger et al., ACL 2021)."
+        )
+    job_forms.start_audit(model, stored)
+    for found in stored:
+        st.caption(plain(f"Audited on {found.title}, {moment(found.made_at)}."))
+        warning = f"What it gets wrong on {found.title} (the cases hold slurs and threats)"
+        show_blocks([*audits.blocks(found), Folded(warning, [audits.mistakes(found)])])
+
+
+def show_card(model: SavedModel) -> None:
+    name = file_stem(f"cctk {model.name}")
+    with st.container(horizontal=True):
+        offer_file("Download the model", partial(model_card.zipped, model, name), f"{name}.zip")
+        offer_file("Download the card", partial(model_card.markdown, model), f"{name}.md")
+    st.caption("Unzip the model, and load it in Python with no server or workspace:")
+    st.code(model_card.USAGE, wrap_lines=True)
+    for section in model_card.card(model):
+        st.header(section.title, anchor=False)
+        show_blocks(section.blocks)
+
 
 start_page("audit")
 model = controls.pick_model(
@@ -18,7 +55,7 @@ if model.run.study.is_sample:
 tested, card = choices.tabs(["HateCheck", "Model card and export"], key="audit_tab")
 if card.open:
     with card:
-        audit_view.show_card(model)
+        show_card(model)
 else:
     with tested:
-        audit_view.show_audit(model)
+        show_audit(model)

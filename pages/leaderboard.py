@@ -6,7 +6,7 @@ from cctk.services.runs import runs
 from cctk.services.runs.comparable import best_first
 from cctk.services.scoring import saved_models
 from cctk.ui import choices
-from cctk.ui.leaderboard import inputs, standings
+from cctk.ui.results import leaderboard_view
 from cctk.ui.session import current_study, link_to, start_page
 from cctk.ui.text import show_finding
 from cctk.ui.widgets import errors_shown
@@ -20,8 +20,8 @@ if study and study.is_sample and usable:
 
 scoring, writing = choices.tabs(["Score submissions", "Write a submission"], key="leaderboard_tab")
 with scoring, errors_shown():
-    if board := inputs.ask(study, usable):
-        standings.draw(board)
+    if board := leaderboard_view.ask(study, usable):
+        leaderboard_view.show_standings(board)
     else:
         st.info(
             "Give the gold labels, as a table with a `toxicity_level`, `level` or `label` column, "
@@ -31,7 +31,7 @@ with scoring, errors_shown():
         )
 with writing, errors_shown():
     if usable:
-        inputs.write_submission(usable)
+        leaderboard_view.write_submission(usable)
     else:
         st.info("A trained run can label a file for a shared task. Train one first.")
         link_to("training", "Go to Training")

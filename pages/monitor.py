@@ -1,14 +1,64 @@
+"""Completion by arm, and each person's work."""
+
 import streamlit as st
 
+from cctk.charts.theme import ARM_COLOURS, REFERENCE, translucent
+from cctk.schemes.scheme import ARM_NAMES, Arm
 from cctk.services.annotation import monitor
-from cctk.ui.annotation import completion, people_table
+from cctk.services.annotation.monitor import ArmProgress
+from cctk.services.study import studies, withheld
+from cctk.services.study.studies import Study
+from cctk.ui.annotation import people_table
 from cctk.ui.session import require_study, start_page
+from cctk.ui.text import duration, show_finding
 from cctk.ui.widgets import show_method
+
+
+@st.fragment(run_every=people_table.REFRESH_SECONDS)
+def show_completion(study: Study) -> None:
+    progress = monitor.measure(study)
+    state = studies.get_by_pk(study.workspace, study.pk).state
+    show_finding(progress.finding + ("" if state == "open" else f" The study is {state}."))
+    if note := withheld.note(study, "Rating"):
+        st.caption(note)
+    columns = st.columns(len(progress.arms), border=True)
+    for column, (arm, figures) in zip(columns, progress.arms.items(), strict=True):
+        with column:
+            _arm(arm, figures)
+
+
+def _arm(arm: Arm, figures: ArmProgress) -> None:
+    wanted = figures.ratings + figures.missing
+    percent = 100 * figures.ratings // max(wanted, 1)
+    st.html(
+        f"<strong>{ARM_NAMES[arm]}</strong> · {figures.ratings:,} of {wanted:,} ratings "
+        f'({percent}%)<div style="margin-top: 0.4rem; border-radius: 1rem; overflow: hidden; '
+        f'background: {translucent(REFERENCE)}"><div style="height: 0.7rem; width: {percent}%; '
+        f'background: {ARM_COLOURS[arm]}"></div></div>'
+    )
+    if figures.seconds_left == 0:
+        left = "Done"
+    else:
+        left = duration(figures.seconds_left) if figures.seconds_left else "No pace"
+    metrics = {
+        "Complete": f"{figures.complete:,}",
+        "Ratings/min": f"{figures.ratings_per_minute:,.1f}",
+        "Time left": left,
+        "People joined": f"{figures.annotators:,}",
+        "Working now": f"{figures.working:,}",
+        "More needed": f"{figures.more_annotators:,}",
+    }
+    columns = st.container(key=f"progress-{arm}").columns(3, wrap=False)
+    for column, (label, value) in zip(2 * columns, metrics.items(), strict=True):
+        column.metric(label, value)
+    if figures.waiting:
+        st.caption(f"Waiting for comments that others hold: {figures.waiting:,}")
+
 
 viewer = start_page("monitor")
 study = require_study()
 
-completion.live(study)
+show_completion(study)
 show_method(
     "A comment is complete in an arm once it has the target of ratings there, imported ones "
     f"included. Pace is over the last {monitor.PACE_MINUTES} minutes, and the time left "

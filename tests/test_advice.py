@@ -14,7 +14,6 @@ NOT_ON_PAGES = (
     "cctk/cli/",
     "cctk/api/",
     "cctk/training/cluster.py",
-    "cctk/ui/account_forms.py",
     "pages/access.py",
 )
 

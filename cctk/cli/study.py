@@ -1,5 +1,6 @@
-"""`cctk copy` and `cctk delete`."""
+"""`cctk copy`, `cctk delete` and `cctk export`: a study as a whole."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -42,3 +43,21 @@ def delete(study: StudyName, yes: Yes = False) -> None:
         typer.confirm("Delete it for good, with its ratings and runs?", abort=True, err=True)
     studies.delete(opened)
     tell("The study is deleted.")
+
+
+@app.command()
+def export(
+    study: StudyName,
+    kind: Annotated[
+        str, typer.Argument(help="comments, ratings, labels, switches, archive or release.")
+    ],
+    out: Annotated[
+        Path,
+        option("FILE", "A table is .csv, .tsv, .xlsx, .jsonl or .parquet; the others are .zip."),
+    ],
+) -> None:
+    """Write one of a study's tables, its whole archive, or a bundle to publish."""
+    from cctk.exports import writing
+
+    rows = writing.export(open_study(study), kind, out)
+    tell(f"Wrote {out}." if rows is None else f"Wrote {rows:,} rows to {out}.")

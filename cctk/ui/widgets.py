@@ -70,6 +70,14 @@ def show_numbers(table: pd.DataFrame, name: str, **options: Any) -> Any:
     return show_table(table, name, column_config=formats | options.pop("columns", {}), **options)
 
 
+def show_wrapped(table: pd.DataFrame, name: str, download: Savable | None = None) -> None:
+    """Its cells wrap, and its first column stays in view. Columns may have two levels."""
+    with pd.option_context("display.max_colwidth", None):
+        cells = table.to_html(index=False, border=0, na_rep="–", float_format="{:z.3f}".format)
+    st.html(f'<div class="cctk-wrapped" tabindex="0">{cells}</div>')
+    offer_table(table if download is None else download, name)
+
+
 def offer_table(table: Savable, name: str) -> None:
     """Buttons that save a table as CSV, Markdown or LaTeX. Each file is written when asked for."""
 

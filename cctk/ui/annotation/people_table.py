@@ -10,10 +10,11 @@ from cctk.schemes.scheme import ARM_NAMES
 from cctk.services.annotation import doubtful, erasure, monitor, people
 from cctk.services.study.studies import Study
 from cctk.ui import actions, choices
-from cctk.ui.annotation.completion import REFRESH_SECONDS
 from cctk.ui.session import link_to
 from cctk.ui.text import plain
 from cctk.ui.widgets import file_stem, offer_file, show_table
+
+REFRESH_SECONDS = 5
 
 
 def section(study: Study) -> None:

@@ -14,10 +14,9 @@ from cctk.services.study.studies import Study
 from cctk.ui import actions
 from cctk.ui.following import show_progress
 from cctk.ui.results import controls
-from cctk.ui.results.wrapped import show_wrapped
 from cctk.ui.session import link_to, viewer
 from cctk.ui.text import duration, plain
-from cctk.ui.widgets import REFRESH_SECONDS, show_chart
+from cctk.ui.widgets import REFRESH_SECONDS, show_chart, show_wrapped
 
 _MEASURES = {"roc_auc": "ROC AUC", "pr_auc": "PR AUC", "mse": "MSE", "level": "cross-entropy"}
 

@@ -1,4 +1,4 @@
-"""The gold file, the submissions and the runs that enter, and writing a run's submission."""
+"""The parts of the Leaderboard page: what enters, the standings, and writing a submission."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -6,6 +6,7 @@ from typing import TypeVar
 import streamlit as st
 
 from cctk.errors import for_page
+from cctk.findings import leaderboard
 from cctk.formats import gold, submissions
 from cctk.formats.files import READABLE
 from cctk.schemes.scheme import Scheme, load_scheme
@@ -15,7 +16,9 @@ from cctk.services.scoring.board import Board
 from cctk.services.scoring.entries import Entry
 from cctk.services.scoring.saved_models import SavedModel
 from cctk.services.study.studies import Study
+from cctk.stats.scorecard import DETECTION_METRICS, SCORECARD
 from cctk.ui import choices, uploads
+from cctk.ui.analysis.blocks import show_blocks
 from cctk.ui.results import controls
 from cctk.ui.text import plain, show_finding
 from cctk.ui.widgets import file_stem, offer_file
@@ -61,6 +64,20 @@ def ask(study: Study | None, runs: list[Run]) -> Board | None:
 
     files, run_keys = [each.file_id for each in given + submitted], [run.key for run in chosen]
     return _kept("leaderboard", (files, scheme, held, run_keys, fold), board)
+
+
+@st.fragment
+def show_standings(board: Board) -> None:
+    for warning in board.warnings:
+        st.warning(plain(for_page(warning)))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        offered = controls.metric_titles(SCORECARD if board.has_levels else DETECTION_METRICS)
+        metric = choices.kept(st.selectbox, "Rank by", offered, key="rank_by", width=180)
+        every_run = choices.kept(
+            st.toggle, "Every run, not only each team's best", key="every_run", default=False
+        )
+    slots = {"features": lambda: _features(board, metric, teams=not every_run)}
+    show_blocks(leaderboard.blocks(board, metric, teams=not every_run), slots)
 
 
 def write_submission(runs: list[Run]) -> None:
@@ -109,3 +126,14 @@ def _kept(key: str, asked: object, make: Callable[[], Kept]) -> Kept:
 
 def _predict(model: SavedModel, texts: list[str], parents: list[str], levels: bool) -> list[float]:
     return inference_client.predict(model.folder, list(zip(texts, parents, strict=True)), levels)
+
+
+def _features(board: Board, metric: str, *, teams: bool) -> None:
+    by_name = {each.entry.name: each for each in board.ranking(metric, teams=teams)}
+    chosen = list(by_name)[: leaderboard.LEADERS]
+    if not board.gold.features.empty:
+        chosen = st.multiselect("Runs", by_name, chosen, max_selections=controls.MAX_RUNS)
+    if chosen:
+        show_blocks(leaderboard.by_feature(board, [by_name[name] for name in chosen], metric))
+    else:
+        st.info("Choose a run.")
