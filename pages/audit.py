@@ -7,15 +7,41 @@ import streamlit as st
 from cctk.exports import model_card
 from cctk.findings import audits
 from cctk.findings.document import Folded
-from cctk.services.scoring import audit, saved_models
+from cctk.services.scoring import audit, model_jobs, saved_models
+from cctk.services.scoring.audit import Audit
 from cctk.services.scoring.saved_models import SavedModel
-from cctk.ui import choices
+from cctk.ui import actions, choices, uploads
 from cctk.ui.analysis.blocks import show_blocks
-from cctk.ui.results import controls, job_forms
-from cctk.ui.results.no_results import NO_MODEL, require_runs
+from cctk.ui.following import follow
+from cctk.ui.results import controls
+from cctk.ui.results.controls import NO_MODEL, require_runs
 from cctk.ui.session import require_study, start_page
 from cctk.ui.text import moment, plain
 from cctk.ui.widgets import file_stem, offer_file
+
+
+def start_audit(model: SavedModel, audits: list[Audit]) -> None:
+    job = model_jobs.latest(model, audit.JOB, None)
+    seen = [each.made_at for each in audits]
+    with st.expander("Audit it again" if audits else "Audit this model", expanded=not audits):
+        upload = uploads.for_job(
+            "A copy of HateCheck's test_suite_cases.csv, or cases laid out like it"
+        )
+        if upload:
+            own = [each.title for each in audits if not each.is_hatecheck]
+            fate = f"replace the audit on {own[0]}" if own else "get an audit of their own"
+            st.caption(
+                plain(f"Cases other than HateCheck's {fate}, and leave HateCheck's as it is.")
+            )
+        actions.button(
+            "Audit with this file" if upload else "Download HateCheck and audit",
+            partial(audit.start, model, upload, seen),
+            about=(model.run.key, model.fold, upload and upload.digest, seen),
+            type="primary",
+            disabled=bool(job and not job.is_over),
+        )
+    if job and job.status != "done":
+        follow(job, f"{model.plain_name}, on {model_jobs.file_name(job) or 'HateCheck'}")
 
 
 def show_audit(model: SavedModel) -> None:
@@ -26,7 +52,7 @@ def show_audit(model: SavedModel) -> None:
             "expose where a classifier fails, on negation, misspelling, counter-speech or the "
             "mere mention of an identity (Röttger et al., ACL 2021)."
         )
-    job_forms.start_audit(model, stored)
+    start_audit(model, stored)
     for found in stored:
         st.caption(plain(f"Audited on {found.title}, {moment(found.made_at)}."))
         warning = f"What it gets wrong on {found.title} (the cases hold slurs and threats)"

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from cctk.charts import training_charts
+from cctk.charts import result_charts
 from cctk.models import registry
 from cctk.models.config import RunConfig
 from cctk.services.runs import shift_ranking
@@ -92,7 +92,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     queue.offer_deletion(run)
 evaluation = shift_ranking.evaluate(run)
 show_finding(evaluation.finding)
-show_chart(training_charts.shifts(evaluation.tests), "predicted and observed shift")
+show_chart(result_charts.shifts(evaluation.tests), "predicted and observed shift")
 show_table(evaluation.table, "shift model")
 show_method(
     f"Run #{run.pk} has the same folds as the toxicity models. The constant is the "

@@ -6,7 +6,7 @@ import streamlit as st
 
 from cctk.findings.results import headline, section
 from cctk.ui.analysis.blocks import show_blocks
-from cctk.ui.results.no_results import require_runs
+from cctk.ui.results.controls import require_runs
 from cctk.ui.results.slots import SLOTS
 from cctk.ui.session import require_study, start_page
 

@@ -9,8 +9,7 @@ from urllib.parse import parse_qsl
 
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from cctk.api.http import Call, Endpoint
-from cctk.api.rate import Rate
+from cctk.api.http import Call, Endpoint, Rate
 from cctk.errors import ForbiddenError, NotFoundError
 from cctk.schemes.scheme import Arm, parse_arm
 from cctk.services.annotation import joining, preview, work

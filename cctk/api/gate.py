@@ -1,7 +1,9 @@
 """The one middleware that holds the rules of access, for our routes and for Streamlit's."""
 
+import ipaddress
 from collections.abc import Sequence
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection, Request
@@ -10,7 +12,7 @@ from starlette.routing import compile_path
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketDisconnected
 
-from cctk.api import origins
+from cctk import settings
 from cctk.api.http import Call, Endpoint, error_response, message_of, status_of
 from cctk.errors import CctkError, ForbiddenError
 from cctk.services.study import access
@@ -21,6 +23,7 @@ from cctk.services.workspace.workspace import open_workspace
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _STREAMLIT_HEALTH = "/_stcore/health"
 _POLICY_VIOLATION = 1008
+_FORWARDING = ("forwarded", "via", "x-real-ip", "x-forwarded-", "cf-connecting-ip")
 
 
 class NotAllowedError(ForbiddenError):
@@ -70,7 +73,7 @@ class Gate:
             )
         changes = scope.get("method") not in _SAFE_METHODS
         is_guarded = changes and not (endpoint and endpoint.any_origin)
-        if is_guarded and not origins.is_same_origin(connection):
+        if is_guarded and not is_same_origin(connection):
             raise ForbiddenError(
                 "This request came from another site, so it was refused. Behind a proxy, start the "
                 "server with --public-url."
@@ -111,7 +114,7 @@ def _marked(scope: Scope) -> Scope:
     """Record whether the request is local, for routes in the scope and for pages in a header."""
     name = access.LOCAL_HEADER.encode()
     scope["headers"] = [header for header in scope["headers"] if header[0] != name]
-    scope["cctk.local"] = origins.is_local(HTTPConnection(scope))
+    scope["cctk.local"] = is_local(HTTPConnection(scope))
     if scope["cctk.local"]:
         scope["headers"].append((name, b"1"))
     return scope
@@ -143,3 +146,38 @@ def _while_role_holds(
         return message
 
     return checked
+
+
+def is_local(connection: HTTPConnection) -> bool:
+    """From this machine: not through a proxy, and not from a site that resolves to loopback."""
+    headers = connection.headers
+    return (
+        connection.client is not None
+        and is_loopback(connection.client.host)
+        and is_loopback(_hostname(f"//{headers.get('host', '')}"))
+        and ("origin" not in headers or is_loopback(_hostname(headers["origin"])))
+        and not any(name.startswith(_FORWARDING) for name in headers)
+    )
+
+
+def is_same_origin(connection: HTTPConnection) -> bool:
+    """Sent by one of our own pages, or by a program that is not a browser."""
+    headers = connection.headers
+    if "origin" not in headers:
+        return headers.get("sec-fetch-site", "none") in ("none", "same-origin")
+    ours = {headers.get("host"), urlsplit(settings.public_url() or "").netloc} - {"", None}
+    return headers["origin"].partition("://")[2] in ours
+
+
+def _hostname(url: str) -> str:
+    try:
+        return urlsplit(url).hostname or ""
+    except ValueError:
+        return ""
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.removeprefix("::ffff:")).is_loopback
+    except ValueError:
+        return host == "localhost"

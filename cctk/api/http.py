@@ -3,6 +3,9 @@
 import inspect
 import json
 import logging
+import threading
+import time
+from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cache
@@ -16,10 +19,30 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Route
 
 from cctk import errors, settings
-from cctk.api.rate import Rate
 from cctk.services.workspace.workspace import Workspace, open_workspace
 
+MAX_CALLERS = 50_000
 log = logging.getLogger(__name__)
+
+
+class Rate:
+    """A token bucket for each caller: `burst` requests at once, then `per_second`."""
+
+    def __init__(self, per_second: float, burst: int) -> None:
+        self.per_second = per_second
+        self.burst = burst
+        self._buckets: OrderedDict[str, tuple[float, float]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def allows(self, caller: str) -> bool:
+        with self._lock:
+            now = time.monotonic()
+            tokens, then = self._buckets.pop(caller, (self.burst, now))
+            tokens = min(self.burst, tokens + (now - then) * self.per_second)
+            self._buckets[caller] = (tokens - 1 if tokens >= 1 else tokens, now)
+            if len(self._buckets) > MAX_CALLERS:
+                self._buckets.popitem(last=False)
+            return tokens >= 1
 
 
 class TooLargeError(errors.InputError):

@@ -12,9 +12,8 @@ from starlette.responses import JSONResponse, Response
 
 from cctk import settings
 from cctk.api import perspective_protocol
-from cctk.api.http import Call, Endpoint
+from cctk.api.http import Call, Endpoint, Rate
 from cctk.api.perspective_protocol import Json, Request, RequestError, error_info
-from cctk.api.rate import Rate
 from cctk.errors import UnavailableError
 from cctk.services.scoring import inference_client, publishing
 from cctk.services.scoring.publishing import Grant

@@ -2,8 +2,7 @@
 
 from starlette.responses import JSONResponse, Response
 
-from cctk.api.http import Call, Endpoint, status_of
-from cctk.api.rate import Rate
+from cctk.api.http import Call, Endpoint, Rate, status_of
 from cctk.errors import ForbiddenError, ThrottledError
 from cctk.services.study import access
 from cctk.services.study.access import RESEARCHER_COOKIE, Role

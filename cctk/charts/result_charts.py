@@ -1,15 +1,15 @@
-"""Figures of how well models do."""
+"""Figures of how models learn, and how well they do."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from cctk.charts import theme
-from cctk.charts.heat_maps import as_grid, by_row
 from cctk.charts.intervals import column_whiskers
 from cctk.stats.curves import GRID, Curve
 from cctk.stats.roc import Confusion
@@ -17,6 +17,9 @@ from cctk.stats.roc import Confusion
 _BELOW = {"orientation": "h", "x": 0, "y": -0.2, "yanchor": "top"}
 _LEGEND_CHARACTERS = 46
 """In a line of a legend that fits a phone."""
+Curves = Sequence[Mapping[str, Any]]
+
+_GROUPS = 10
 
 
 def roc(curves: Mapping[str, Curve], *, folds: bool = False) -> go.Figure:
@@ -44,7 +47,7 @@ def calibration(bins: pd.DataFrame) -> go.Figure:
 
 
 def confusion(counts: Confusion) -> go.Figure:
-    cells = by_row(
+    cells = theme.by_row(
         np.array([[counts.tp, counts.fn], [counts.fp, counts.tn]]),
         x=["Flagged", "Not flagged"],
         y=["Toxic", "Non-toxic"],
@@ -53,15 +56,17 @@ def confusion(counts: Confusion) -> go.Figure:
             [f"<b>{counts.fp:,}</b><br>false alarms", f"<b>{counts.tn:,}</b><br>rightly passed"],
         ],
     )
-    return as_grid(theme.figure(height=340).add_trace(cells))
+    return theme.as_grid(theme.figure(height=340).add_trace(cells))
 
 
 def level_confusion(counts: pd.DataFrame) -> go.Figure:
     """Gold levels are the rows."""
     cells, names = counts.to_numpy(), [theme.label(name) for name in counts.index]
     titles = {"xaxis_title": "Predicted level", "yaxis_title": "Gold level"}
-    figure = as_grid(theme.figure(height=140 + 55 * len(names), **titles))
-    return figure.add_trace(by_row(cells, x=names, y=names, text=cells, texttemplate="%{text:,}"))
+    figure = theme.as_grid(theme.figure(height=140 + 55 * len(names), **titles))
+    return figure.add_trace(
+        theme.by_row(cells, x=names, y=names, text=cells, texttemplate="%{text:,}")
+    )
 
 
 def _curves(
@@ -95,3 +100,62 @@ def _unit_square(x: str, y: str, dashed: tuple[float, ...], height: int) -> go.F
     figure = theme.figure(height=height, legend=_BELOW, showlegend=True)
     figure.update_layout(xaxis=axis | {"title": x}, yaxis=axis | {"title": y})
     return figure.add_shape(type="line", x0=0, x1=1, y0=dashed[0], y1=dashed[1], line=theme.DASHED)
+
+
+def losses(curves: Curves) -> go.Figure:
+    figure = _by_epoch("Loss: training dotted, validation solid")
+    _add_folds(figure, curves, "train_loss", dash="dot", showlegend=False)
+    _add_folds(figure, curves, "validation_loss")
+    return figure
+
+
+def validation(curves: Curves, measure: str) -> go.Figure:
+    figure = _by_epoch(f"Validation {measure}")
+    _add_folds(figure, curves, "validation")
+    return figure
+
+
+def shifts(tests: pd.DataFrame) -> go.Figure:
+    """The mean shift of each tenth of the test comments, by their predicted shift."""
+    comments = tests.groupby("comment_id")[["predicted_shift", "shift"]].mean()
+    tenth = comments["predicted_shift"].rank(method="first").sub(1) * _GROUPS // len(comments)
+    groups = comments.groupby(tenth)
+    means, margins = groups.mean(), 1.96 * groups["shift"].sem()
+    figure = theme.figure(xaxis_title="Predicted shift", yaxis_title="Observed shift")
+    ends = [means["predicted_shift"].min(), means["predicted_shift"].max()]
+    for name, heights, dash in (
+        ("A perfect model", ends, "dot"),
+        ("A constant", [comments["shift"].mean()] * 2, "dash"),
+    ):
+        line = {"color": theme.REFERENCE, "dash": dash}
+        figure.add_scatter(x=ends, y=heights, name=name, mode="lines", line=line, hoverinfo="skip")
+    return figure.add_scatter(
+        x=means["predicted_shift"],
+        y=means["shift"],
+        error_y={"array": margins, "thickness": 2},
+        customdata=groups.size(),
+        name="A tenth of the test comments, with its 95% interval",
+        mode="markers",
+        marker={"color": theme.SERIES[0], "size": 9},
+        hovertemplate="Predicted %{x:.3f}, observed %{y:.3f}, n = %{customdata}<extra></extra>",
+    )
+
+
+def _by_epoch(title: str) -> go.Figure:
+    return theme.figure(height=300, xaxis={"title": "Epoch", "dtick": 1}, yaxis_title=title)
+
+
+def _add_folds(
+    figure: go.Figure, curves: Curves, name: str, dash: str = "solid", showlegend: bool = True
+) -> None:
+    for fold in sorted({point["fold"] for point in curves}):
+        points = [point for point in curves if point["fold"] == fold]
+        figure.add_scatter(
+            x=[point["epoch"] for point in points],
+            y=[point[name] for point in points],
+            name=f"Fold {fold}",
+            legendgroup=str(fold),
+            showlegend=showlegend,
+            mode="lines+markers",
+            line={"color": theme.SERIES[(fold - 1) % len(theme.SERIES)], "dash": dash},
+        )

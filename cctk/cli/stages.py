@@ -13,8 +13,8 @@ class Command(NamedTuple):
 STAGES = {
     "Start": (
         Command("serve", "serve", "Start the app."),
-        Command("sample", "start", "Make the sample study, with simulated ratings."),
-        Command("download-cat", "start", "Download the public CAT data."),
+        Command("sample", "study", "Make the sample study, with simulated ratings."),
+        Command("download-cat", "study", "Download the public CAT data."),
         Command("import", "imports", "Import comments, ratings or labels."),
         Command("imports", "imports", "List a study's imports, or undo one."),
     ),
@@ -41,13 +41,13 @@ STAGES = {
         Command("inspect", "results", "Print a run's errors, calibration and slices."),
         Command("hardest", "results", "Write the comments that most runs get wrong."),
         Command("audit", "scoring", "Test a saved model on HateCheck."),
-        Command("evaluate", "leaderboard", "Rank a shared task's submissions."),
+        Command("evaluate", "scoring", "Rank a shared task's submissions."),
     ),
     "Use a model": (
         Command("score", "scoring", "Print the probability that a comment is toxic."),
         Command("score-file", "scoring", "Do the same for each row of a file."),
-        Command("needs-context", "needs_context", "Rank comments by how much context may matter."),
-        Command("write-submission", "leaderboard", "Label a file for a shared task."),
+        Command("needs-context", "train", "Rank comments by how much context may matter."),
+        Command("write-submission", "scoring", "Label a file for a shared task."),
         Command("api", "scoring_api", "Serve a run to clients of the Perspective API."),
     ),
     "Share": (
@@ -55,15 +55,15 @@ STAGES = {
         Command("export", "study", "Write a table, an archive or a bundle to publish."),
         Command("model-card", "scoring", "Print a saved model's card."),
         Command("export-model", "scoring", "Write a saved model as a folder."),
-        Command("visitors", "account", "Open a study to a read-only audience."),
+        Command("visitors", "workspace", "Open a study to a read-only audience."),
     ),
     "Look after the workspace": (
-        Command("studies", "start", "List the studies."),
+        Command("studies", "study", "List the studies."),
         Command("copy", "study", "Make a new study from an existing one."),
         Command("delete", "study", "Delete a study."),
-        Command("account", "account", "Manage researchers' accounts."),
-        Command("backup", "backup", "Save the database and the saved models."),
-        Command("restore", "backup", "Replace the workspace's data with a backup's."),
+        Command("account", "workspace", "Manage researchers' accounts."),
+        Command("backup", "workspace", "Save the database and the saved models."),
+        Command("restore", "workspace", "Replace the workspace's data with a backup's."),
     ),
 }
 COMMANDS = {command.name: command for stage in STAGES.values() for command in stage}

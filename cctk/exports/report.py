@@ -1,15 +1,25 @@
-"""A study's report: a list of sections, written as one HTML file."""
+"""A study's report: one HTML file that needs no network, each table and figure ready to save."""
 
+import json
+import re
+from base64 import b64encode
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import Any
+
+import plotly.graph_objects as go
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
 
 import cctk
-from cctk.exports.report_html import render
 from cctk.findings import agreement, annotators, answers, contents, features, methods, switches
-from cctk.findings.document import Section
+from cctk.findings.document import Figure, Section, Table, in_order
 from cctk.findings.results.section import section
+from cctk.formats.table_text import WRITERS
 from cctk.services.study import dataset
 from cctk.services.study.selection import Selected
 from cctk.services.study.studies import SAMPLE_NOTICE, Study
+from cctk.settings import PACKAGE
 
 
 def html(study: Study, *, named: bool = False) -> str:
@@ -33,3 +43,42 @@ def html(study: Study, *, named: bool = False) -> str:
         SAMPLE_NOTICE if study.is_sample else "",
         [each for each in sections if each],
     )
+
+
+def render(title: str, byline: str, notice: str, sections: Sequence[Section]) -> str:
+    """A section with nothing to draw is left out."""
+    drawn = [Section(each.title, list(in_order(each.blocks, "report"))) for each in sections]
+    templates = Environment(
+        loader=FileSystemLoader(PACKAGE / "exports"), autoescape=True, undefined=StrictUndefined
+    )
+    return templates.get_template("report.html").render(
+        title=title,
+        byline=byline,
+        notice=notice,
+        sections=[section for section in drawn if section.blocks],
+        plotly=get_plotlyjs(),
+        kind=lambda block: type(block).__name__,
+        slug=lambda text: re.sub(r"\W+", "-", text.lower()).strip("-"),
+        rows=_rows,
+        downloads=_downloads,
+        drawing=_drawing,
+    )
+
+
+def _rows(table: Table) -> list[list[object]]:
+    return table.flat.round(4).astype(object).where(table.flat.notna(), "–").to_numpy().tolist()
+
+
+def _downloads(table: Table) -> list[tuple[str, str, str]]:
+    """Each format's name, extension and `data:` address."""
+    start = "data:application/octet-stream;base64,"
+    return [
+        (name, extension, start + b64encode(write(table.flat).encode()).decode())
+        for name, (extension, write) in WRITERS.items()
+    ]
+
+
+def _drawing(block: Figure) -> Any:
+    figure = go.Figure(block.draw())
+    figure.layout.template = "plotly_white"  # In the app, the default has Streamlit's placeholders.
+    return json.loads(figure.to_json())

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from cctk.charts import annotator_charts
+from cctk.charts import agreement_charts
 from cctk.findings.document import Blocks, Figure, Lead, Only, Row, Table, Tabs
 from cctk.schemes.scheme import ARM_NAMES, Arm
 from cctk.services.study.selection import Selected
@@ -130,14 +130,14 @@ def _clearest(people: dict[str, Habits], word: str, sign: int) -> list[str]:
 
 def _severity_figure(group: Group) -> Figure:
     severities = [own.severity for own in group.habits[:MOST_DRAWN]]
-    draw = partial(annotator_charts.severities, group.names[:MOST_DRAWN], severities, group.arm)
+    draw = partial(agreement_charts.severities, group.names[:MOST_DRAWN], severities, group.arm)
     note = "Right of the line is harsher than the others on the same comments."
     note += _cut(group, MOST_DRAWN)
     return Figure(f"Severity: {ARM_NAMES[group.arm].lower()}", draw, note)
 
 
 def _pair_figure(group: Group) -> Figure:
-    draw = partial(annotator_charts.pairs, group.names[:MOST_PAIRED], group.pairs, group.arm)
+    draw = partial(agreement_charts.pairs, group.names[:MOST_PAIRED], group.pairs, group.arm)
     note = (
         "The share of their shared comments on which two people gave the same code. Columns are "
         "numbered as the rows are. Point at a cell for its n and interval; a blank one has no "

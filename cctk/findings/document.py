@@ -1,6 +1,6 @@
 """What a finding is made of: blocks, which a page, a command and the report can each draw.
 
-The three renderers are `ui/analysis/blocks.py`, `cli/output.py` and `exports/report_html.py`.
+The three renderers are `ui/analysis/blocks.py`, `cli/output.py` and `exports/report.py`.
 Wherever blocks are asked for, a generator will do, and it runs only when its blocks are drawn:
 a page shows its first sentence before a slow table is made, and never makes a closed tab.
 No text here is markup.

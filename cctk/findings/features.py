@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from cctk.charts import feature_charts
+from cctk.charts import agreement_charts
 from cctk.findings.document import Block, Blocks, Figure, Lead, Only, Table
 from cctk.findings.finding import Finding, Part
 from cctk.schemes.scheme import Arm, Scheme
@@ -63,7 +63,7 @@ class _InArm:
             )
         title = f"Agreement on each question ({IN_ARM[self.arm]})"
         return [
-            Figure(title, partial(feature_charts.agreement, questions, self.arm), note),
+            Figure(title, partial(agreement_charts.by_question, questions, self.arm), note),
             Table(f"{title}, in numbers", pd.DataFrame(rows)),
         ]
 
@@ -81,7 +81,7 @@ class _InArm:
         title = f"Features by level ({IN_ARM[self.arm]})"
         note = "The share of the comments at each level that have the feature."
         return [
-            Figure(title, partial(feature_charts.shares, rows, columns, self.arm), note),
+            Figure(title, partial(agreement_charts.shares, rows, columns, self.arm), note),
             Table(f"{title}, in numbers", pd.DataFrame(cells, columns=["Feature", *columns])),
         ]
 
@@ -107,7 +107,7 @@ class _InArm:
         title = f"Features that occur together ({IN_ARM[self.arm]})"
         note = "Of the comments that have the row's feature, the share that have the column's too."
         return [
-            Figure(title, partial(feature_charts.shares, rows, list(rows), self.arm), note),
+            Figure(title, partial(agreement_charts.shares, rows, list(rows), self.arm), note),
             Table(f"{title}, in numbers", frame, "By the interval's lower end, the surest first."),
         ]
 

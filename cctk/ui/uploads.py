@@ -1,4 +1,4 @@
-"""Uploaded files that the server reads itself."""
+"""Uploaded files, which the server reads itself or hands to a job."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +9,9 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from cctk.formats.files import READABLE
 from cctk.services.background import job_files
+from cctk.services.scoring.model_jobs import Upload
 from cctk.services.workspace.workspace import open_workspace
 from cctk.ui.session import viewer
 from cctk.ui.text import plain
@@ -58,3 +60,8 @@ def saved(*uploads: UploadedFile) -> Iterator[list[Path]]:
         yield paths
     finally:
         job_files.discard(paths)
+
+
+def for_job(label: str) -> Upload | None:
+    file = st.file_uploader(label, READABLE, key=label)
+    return Upload(file.name, file.getvalue()) if file else None

@@ -1,4 +1,4 @@
-"""Comments, tables, charts and downloads, drawn the same way on every page."""
+"""Comments, tables, charts, downloads and fields, drawn the same way on every page."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -11,10 +11,11 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from cctk.errors import CctkError
+from cctk.fields import Option
 from cctk.formats.table_text import WRITERS
 from cctk.ui.server import show_error
 from cctk.ui.session import viewer
-from cctk.ui.text import markup, show_text
+from cctk.ui.text import markup, plain, show_text
 
 Savable = pd.DataFrame | Callable[[], pd.DataFrame]
 """A table, or a function that makes it when it is to be saved."""
@@ -149,3 +150,19 @@ def errors_shown() -> Iterator[None]:
 def file_stem(name: str) -> str:
     """A name that is safe for a file and for the header that carries it."""
     return re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:80] or "cctk"
+
+
+def widget_for(option: Option) -> tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]]:
+    """A widget, its arguments and its keywords, without its key and its starting value."""
+    keywords: dict[str, Any] = {"help": plain(option.help)}
+    if option.choices:
+        return st.selectbox, (option.title, option.choices), keywords
+    if option.kind is bool:
+        return st.checkbox, (option.title,), keywords
+    if option.kind is str:
+        return st.text_input, (option.title,), keywords
+    for name, bound in (("min_value", option.low), ("max_value", option.high)):
+        keywords[name] = None if bound is None else option.kind(bound)
+    if 0 < (option.low or 0) < 0.01:  # The widget's two decimals would show it as 0.
+        keywords |= {"step": 1e-5, "format": "%.1e"}
+    return st.number_input, (option.title,), keywords

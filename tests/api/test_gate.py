@@ -8,7 +8,7 @@ from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
 from cctk import api
-from cctk.api.rate import Rate
+from cctk.api.http import Rate
 from cctk.services.study import access
 from cctk.services.workspace import accounts
 from cctk.services.workspace.workspace import DATABASE_FILE

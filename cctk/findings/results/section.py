@@ -8,7 +8,6 @@ from cctk.findings.results import (
     caveats,
     differences,
     headline,
-    level_results,
     overview,
     slices,
     tables,
@@ -29,8 +28,8 @@ def body(runs: Sequence[Run]) -> list[Block]:
     """All that follows the headline. The page fills each slot with its controls."""
     best = comparable.contenders(runs)[0]
     tabs: dict[str, Blocks] = {}
-    if graded := level_results.among(runs):
-        tabs["Levels"] = [Slot("levels", level_results.blocks(graded, graded[0]))]
+    if graded := overview.with_levels(runs):
+        tabs["Levels"] = [Slot("levels", overview.levels(graded, graded[0]))]
     tabs |= {
         "Curves and tables": [
             Slot("overview", overview.blocks(runs, overview.leaders(runs))),

@@ -16,9 +16,9 @@ from cctk.services.study.setup import Setup, Tab
 from cctk.services.study.studies import State, Study
 from cctk.ui import actions
 from cctk.ui.actions import Form, Values
-from cctk.ui.field_widgets import widget_for
 from cctk.ui.session import link_to
 from cctk.ui.text import show_finding, show_text
+from cctk.ui.widgets import widget_for
 from cctk.wording import count
 
 _MOVES: dict[State, dict[str, State]] = {

@@ -9,7 +9,6 @@ from cctk.findings.document import Lead, Table
 from cctk.findings.results import (
     caveats,
     differences,
-    level_results,
     overview,
     slices,
     tables,
@@ -30,11 +29,11 @@ _BEST_FIRST = "Best run first"
 
 
 def _levels(candidates: list[Run]) -> None:
-    runs = level_results.among(candidates)
+    runs = overview.with_levels(candidates)
     with st.container(horizontal=True):
         run = controls.pick_run(runs, "Run to draw", "levels")
         subset = controls.pick_subset(runs, "levels")
-    show_blocks(level_results.blocks(runs, run, subset))
+    show_blocks(overview.levels(runs, run, subset))
 
 
 @st.fragment

@@ -13,7 +13,7 @@ from cctk.schemes.scheme import ARMS
 from cctk.training.examples import judging_arm
 from cctk.training.options import LABELS_GIVEN, describe_model
 from cctk.ui import choices
-from cctk.ui.field_widgets import widget_for
+from cctk.ui.widgets import widget_for
 
 _WIDTH = 190
 _PLACEHOLDERS: dict[str | None, str] = {"URL": "https://", "FILE": "A path"}

@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from cctk.charts import training_charts
+from cctk.charts import result_charts
 from cctk.errors import for_page
 from cctk.models import registry
 from cctk.services.runs import evaluation, run_queue, runs
@@ -89,8 +89,8 @@ def _curves(run: Run) -> None:
     if registry.entry(run.config.model).gives_levels:
         measure = "level"
     charts = {
-        "losses": training_charts.losses(run.curves),
-        "validation": training_charts.validation(run.curves, _MEASURES[measure]),
+        "losses": result_charts.losses(run.curves),
+        "validation": result_charts.validation(run.curves, _MEASURES[measure]),
     }
     for column, (name, chart) in zip(st.columns(2), charts.items(), strict=True):
         with column:
