@@ -32,7 +32,7 @@ def score_file(runs: list[Run]) -> None:
         with errors_shown():
             scored = file_scoring.result(model.run.study, job)
             show_finding(for_page(job.result))
-            offer_file("Download the predictions", scored.read_bytes, "scored.csv", primary=True)
+            offer_file("Download the predictions", scored.read_bytes, "scored.csv", type="primary")
 
 
 viewer = start_page("demo")

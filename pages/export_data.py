@@ -57,5 +57,5 @@ elif done := follow(job, f"The {kind} of “{study.name}”"):
     show_finding(f"{name} is ready: {size if rows is None else f'{rows:,} rows, {size}'}.")
     if state == "overtaken":
         st.warning("People are rating. The file lacks all that has changed since it was made.")
-    offer_file("Download", path.read_bytes, name, primary=True)
+    offer_file("Download", path.read_bytes, name, type="primary")
     rerun_on_change(lambda: prepared.latest(study, kind, name), (job, state))

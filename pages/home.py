@@ -22,7 +22,7 @@ from cctk.ui.text import plain
 from cctk.ui.widgets import rerun_on_change
 from cctk.wording import IN_ARM
 
-_WATCHED_DOWNLOAD = "watched download"
+_DOWNLOAD, _WATCHED_DOWNLOAD = "download_cat", "watched download"
 
 
 def show_counts(counts: Overview) -> None:
@@ -59,7 +59,7 @@ def ways_to_start(*, is_first: bool) -> None:
         st.caption("Model-written comments with simulated ratings. Ready in seconds, offline.")
         actions.button(
             "Open the sample study",
-            _open_sample,
+            lambda: choose_study(sample.open_sample(open_workspace())[0].name),
             about="sample",
             icon=":material/science:",
             type="primary" if is_first else "secondary",
@@ -77,14 +77,10 @@ def ways_to_start(*, is_first: bool) -> None:
             st.switch_page(navigation.page("import_data"))
 
 
-def _open_sample() -> None:
-    choose_study(sample.open_sample(open_workspace())[0].name)
-
-
 def _download() -> None:
     """Every tab shows a running download. One that saw it running opens its study at the end."""
     workspace = open_workspace()
-    job = _latest_download(workspace)
+    job = jobs.latest(workspace, _DOWNLOAD, None)
     if job and job.status == "done":
         if st.session_state.pop(_WATCHED_DOWNLOAD, None) == job.pk:
             choose_study(job.result[0])
@@ -100,13 +96,9 @@ def _download() -> None:
 
 def _start_download(workspace: Workspace) -> None:
     """Another tab may have started one since the button was drawn."""
-    job = _latest_download(workspace)
+    job = jobs.latest(workspace, _DOWNLOAD, None)
     if job is None or job.is_over:
         st.session_state[_WATCHED_DOWNLOAD] = cat.queue_download(workspace)
-
-
-def _latest_download(workspace: Workspace) -> jobs.Job | None:
-    return jobs.latest(workspace, "download_cat", None)
 
 
 viewer = start_page("home", "Does seeing the conversation change what people call toxic?")

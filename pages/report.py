@@ -31,7 +31,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     with button:
         name = f"{file_stem(study.name)}-report.html"
         offer_file(
-            "Download the report", lambda: report.html(study, named=named), name, primary=True
+            "Download the report", lambda: report.html(study, named=named), name, type="primary"
         )
 
 st.subheader("Findings", anchor=False)

@@ -3,6 +3,7 @@
 import ipaddress
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
@@ -121,12 +122,8 @@ def _marked(scope: Scope) -> Scope:
 
 
 async def _role(connection: HTTPConnection) -> Role:
-    identity = await run_in_threadpool(
-        access.identify,
-        open_workspace(),
-        connection.cookies,
-        is_local=connection.scope["cctk.local"],
-    )
+    identify = partial(access.identify, is_local=connection.scope["cctk.local"])
+    identity = await run_in_threadpool(identify, open_workspace(), connection.cookies)
     return identity.role
 
 

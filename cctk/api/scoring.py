@@ -4,7 +4,7 @@ import asyncio
 import json
 import math
 from concurrent.futures import Future
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 
 from starlette.concurrency import run_in_threadpool
@@ -100,20 +100,11 @@ def _on_error(_call: Call, status: int, message: str) -> Response:
 
 _PER_ADDRESS = Rate(per_second=publishing.MAX_PER_MINUTE / 60, burst=2_000)
 
+_open = partial(
+    Endpoint, public=True, any_origin=True, max_body=MAX_BODY, rate=_PER_ADDRESS, on_error=_on_error
+)
 ROUTES = [
-    Endpoint(
-        method,
-        path,
-        handler,
-        public=True,
-        any_origin=True,
-        max_body=MAX_BODY,
-        rate=_PER_ADDRESS,
-        on_error=_on_error,
-    )
-    for method, path, handler in (
-        ("POST", ANALYZE, analyze),
-        ("OPTIONS", ANALYZE, preflight),
-        ("GET", "/$discovery/rest", discovery),
-    )
+    _open("POST", ANALYZE, analyze),
+    _open("OPTIONS", ANALYZE, preflight),
+    _open("GET", "/$discovery/rest", discovery),
 ]

@@ -80,12 +80,8 @@ def _spans(tallies: Collection[Integers]) -> dict[str, slice]:
         usual_end = 1 + max(int(np.searchsorted(of.cumsum(), 0.95 * of.sum())) for of in tallies)
     width = math.ceil(usual_end / _MOST_BARS)
     starts = range(0, usual_end, width)
-    spans = {
-        str(start) if width == 1 else f"{start:,}–{start + width - 1:,}": slice(
-            start, start + width
-        )
-        for start in starts
-    }
+    names = [str(at) if width == 1 else f"{at:,}–{at + width - 1:,}" for at in starts]
+    spans = {name: slice(at, at + width) for name, at in zip(names, starts, strict=True)}
     if (rest := starts[-1] + width) < end:
         spans[f"{rest:,}+"] = slice(rest, end)
     return spans

@@ -17,12 +17,11 @@ _NAMED = len(theme.SERIES) - 1
 
 
 def ranking(entries: Entries, metric: str) -> go.Figure:
-    figure = theme.figure(height=110 + 30 * len(entries), xaxis_title=SCORECARD[metric].title)
+    figure = theme.figure(height=110 + 30 * len(entries), showlegend=False)
     for place, (name, metrics) in enumerate(entries.items()):
         figure.add_trace(points([metrics[metric]], [theme.label(name)], _colour(place)))
-    return figure.update_layout(showlegend=False).update_yaxes(
-        type="category", autorange="reversed"
-    )
+    figure.update_xaxes(title=SCORECARD[metric].title)
+    return figure.update_yaxes(type="category", autorange="reversed")
 
 
 def scatter(entries: Entries, x: str, y: str, *, legend: bool = True) -> go.Figure:

@@ -1,5 +1,7 @@
 """Figures of what context did."""
 
+from functools import partial
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -84,14 +86,9 @@ def flow(table: Integers) -> go.Figure:
             )
         align = "right" if x else "left"
         place = {"x": x, "xref": "paper", "yref": "paper", "xanchor": align, "align": align}
-        for y, text in (
-            (1, f"<b>{side}</b><br>Toxic: {toxic:,}"),
-            (0, f"Non-toxic: {non_toxic:,}"),
-        ):
-            anchor = "bottom" if y else "top"
-            figure.add_annotation(
-                y=y, yanchor=anchor, text=text, showarrow=False, font_size=14, **place
-            )
+        total = partial(figure.add_annotation, showarrow=False, font_size=14, **place)
+        total(y=1, yanchor="bottom", text=f"<b>{side}</b><br>Toxic: {toxic:,}")
+        total(y=0, yanchor="top", text=f"Non-toxic: {non_toxic:,}")
     return figure
 
 

@@ -72,20 +72,13 @@ def _list(data: "Dataset", arm: "Arm", as_json: bool) -> None:
     order = waiting.sort_values(["article", "thread"], kind="stable").index
     cases = adjudication.cases(data, arm, order)
     if as_json:
-        print_json(
-            {
-                "arm": arm,
-                "open": [vars(case) | {"ratings": list(map(vars, case.ratings))} for case in cases],
-            }
-        )
+        shown = [vars(case) | {"ratings": list(map(vars, case.ratings))} for case in cases]
+        print_json({"arm": arm, "open": shown})
         return
     print_text(adjudication.summary(listed, arm))
-    lines = []
     for case in cases:
-        lines.append(f"\n{case.comment_id} ({case.article}): {' '.join(case.text.split())[:200]}")
+        print_text(f"\n{case.comment_id} ({case.article}): {' '.join(case.text.split())[:200]}")
         for rating in case.ratings:
             note = f'"{" ".join(rating.note.split())}"' if rating.note else ""
             parts = (rating.annotator, str(rating.code), ", ".join(rating.features or ()), note)
-            lines.append(f"  {'  '.join(filter(None, parts))}")
-    if lines:
-        print_text("\n".join(lines))
+            print_text(f"  {'  '.join(filter(None, parts))}")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cctk.cli.arguments import AsJson, StudyName, Yes, open_study, pairs
+from cctk.cli.arguments import AsJson, StudyName, Yes, open_study, option, pairs
 from cctk.cli.output import ProgressLine, print_json, print_records, print_text, tell
 
 if TYPE_CHECKING:
@@ -47,11 +47,11 @@ def import_files(
         ),
     ] = None,
     toxic_from: Annotated[
-        int | None, typer.Option(metavar="N", help="Where toxic starts on the scale LOW-HIGH.")
+        int | None, option("N", "Where toxic starts on the scale LOW-HIGH.")
     ] = None,
     recode: Annotated[
         list[str] | None,
-        typer.Option(metavar="FROM=TO", help="Read a value as a code, or as no rating (FROM=)."),
+        option("FROM=TO", "Read a value as a code, or as no rating (FROM=)."),
     ] = None,
     encoding: Annotated[
         str | None, typer.Option(help="For text that is not Unicode or Windows-1252.")
@@ -104,10 +104,8 @@ def import_files(
     )
     with ProgressLine() as progress:
         report = imports.attempt(open_workspace(), study, files, options, progress)
-    of_study = [
-        *(["--scheme", scheme] if scheme else []),
-        *(["--language", language] if language else []),
-    ]
+    of_study = ["--scheme", scheme] if scheme else []
+    of_study += ["--language", language] if language else []
     if as_json and (dry_run or report.doubts or not report.refused):
         print_json(_document(report, of_study))
     elif dry_run or not report.refused:
@@ -144,9 +142,7 @@ def _print_report(report: "ImportReport") -> None:
 @app.command("imports")
 def list_imports(
     study: StudyName,
-    undo: Annotated[
-        int | None, typer.Option(metavar="N", help="Take back all that this import brought.")
-    ] = None,
+    undo: Annotated[int | None, option("N", "Take back all that this import brought.")] = None,
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:

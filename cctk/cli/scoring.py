@@ -10,11 +10,12 @@ from cctk.cli.arguments import AsJson, Fold, Roles, RunNumber, open_model, optio
 from cctk.cli.output import ProgressLine, print_blocks, print_json, print_text, tell
 from cctk.errors import InputError
 
+if TYPE_CHECKING:
+    from cctk.services.scoring.saved_models import SavedModel
+
 app = typer.Typer()
 
 _WORDS_SHOWN = 10
-if TYPE_CHECKING:
-    from cctk.services.scoring.saved_models import SavedModel
 
 
 @app.command()

@@ -3,7 +3,6 @@
 import json
 import re
 from base64 import b64encode
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -36,26 +35,16 @@ def html(study: Study, *, named: bool = False) -> str:
         section(study),
         Section("Methods", methods.paragraphs(selected.data)),
     ]
-    return render(
-        study.name,
-        f"{contents.subject(selected.data)} "
-        f"Made on {datetime.now(UTC):%Y-%m-%d} with CCTK {cctk.__version__}",
-        SAMPLE_NOTICE if study.is_sample else "",
-        [each for each in sections if each],
-    )
-
-
-def render(title: str, byline: str, notice: str, sections: Sequence[Section]) -> str:
-    """A section with nothing to draw is left out."""
-    drawn = [Section(each.title, list(in_order(each.blocks, "report"))) for each in sections]
+    drawn = [Section(s.title, list(in_order(s.blocks, "report"))) for s in sections if s]
+    made = f"Made on {datetime.now(UTC):%Y-%m-%d} with CCTK {cctk.__version__}"
     templates = Environment(
         loader=FileSystemLoader(PACKAGE / "exports"), autoescape=True, undefined=StrictUndefined
     )
     return templates.get_template("report.html").render(
-        title=title,
-        byline=byline,
-        notice=notice,
-        sections=[section for section in drawn if section.blocks],
+        title=study.name,
+        byline=f"{contents.subject(selected.data)} {made}",
+        notice=SAMPLE_NOTICE if study.is_sample else "",
+        sections=[each for each in drawn if each.blocks],
         plotly=get_plotlyjs(),
         kind=lambda block: type(block).__name__,
         slug=lambda text: re.sub(r"\W+", "-", text.lower()).strip("-"),

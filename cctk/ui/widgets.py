@@ -87,29 +87,16 @@ def offer_table(table: Savable, name: str) -> None:
 
     with st.container(horizontal=True, horizontal_alignment="right", key=f"downloads {name}"):
         for title, (extension, writer) in WRITERS.items():
-            st.download_button(
-                title,
-                partial(write, writer),
-                file_name=f"{file_stem(name)}.{extension}",
-                key=f"download {name} {extension}",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-            )
+            file, key = f"{file_stem(name)}.{extension}", f"download {name} {extension}"
+            offer_file(title, partial(write, writer), file, key=key, type="tertiary")
 
 
 def offer_file(
-    label: str, content: str | Callable[[], str | bytes], name: str, *, primary: bool = False
+    label: str, content: str | Callable[[], str | bytes], name: str, **options: Any
 ) -> None:
     """A button that saves a file. Content given as a function is made when it is asked for."""
-    st.download_button(
-        label,
-        content,
-        name,
-        on_click="ignore",
-        type="primary" if primary else "secondary",
-        icon=":material/download:",
-    )
+    icon = ":material/download:"
+    st.download_button(label, content, name, on_click="ignore", icon=icon, **options)
 
 
 def show_method(text: str) -> None:

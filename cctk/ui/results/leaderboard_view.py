@@ -44,9 +44,7 @@ def ask(study: Study | None, runs: list[Run]) -> Board | None:
         )
     with st.container(horizontal=True):
         schemes = _schemes(study)
-        scheme = schemes[
-            choices.kept(st.selectbox, "Scheme", list(schemes), key="scheme", width=180)
-        ]
+        name = choices.kept(st.selectbox, "Scheme", list(schemes), key="scheme", width=180)
         held = choices.kept(st.selectbox, "Submissions hold", _SCALES, key="scale", width=200)
         chosen = controls.pick_runs(runs, [], "Our own runs", "leaderboard") if runs else []
         fold = controls.pick_fold(chosen, "leaderboard_fold") if chosen else None
@@ -55,7 +53,7 @@ def ask(study: Study | None, runs: list[Run]) -> Board | None:
 
     def board() -> Board:
         with uploads.saved(*given) as [gold_path], uploads.saved(*submitted) as paths:
-            labels = gold.read(gold_path, scheme)
+            labels = gold.read(gold_path, schemes[name])
             entered = entries.of_files(paths, labels, held or None)
         ours = [
             entries.of_run_on_gold(saved_models.of(run, fold), labels, _predict) for run in chosen
@@ -63,7 +61,7 @@ def ask(study: Study | None, runs: list[Run]) -> Board | None:
         return Board(labels, entered + ours)
 
     files, run_keys = [each.file_id for each in given + submitted], [run.key for run in chosen]
-    return _kept("leaderboard", (files, scheme, held, run_keys, fold), board)
+    return _kept("leaderboard", (files, schemes[name], held, run_keys, fold), board)
 
 
 @st.fragment
@@ -105,7 +103,7 @@ def write_submission(runs: list[Run]) -> None:
         st.warning(plain(for_page(warning)))
     task = submissions.DETECTION if binary or entry.levels is None else submissions.GRADING
     name = f"{file_stem(model.run.config.model)}_run{model.run.pk}_task{task}.tsv"
-    offer_file("Download the submission", entry.to_text(binary), name, primary=True)
+    offer_file("Download the submission", entry.to_text(binary), name, type="primary")
 
 
 def _schemes(study: Study | None) -> dict[str, Scheme]:

@@ -112,7 +112,6 @@ def _show_time(plans: list[Plan], job: Job, device: str) -> None:
         time = " to ".join(dict.fromkeys([duration(quickest), duration(slowest)]))
         show_finding(f"{fits} will take roughly {time}.")
     else:
-        show_finding(
-            f"{fits}. {for_page(job.error or '') or 'Timing this machine for an estimate…'}"
-        )
+        why_not = for_page(job.error or "") or "Timing this machine for an estimate…"
+        show_finding(f"{fits}. {why_not}")
     st.caption("The estimate leaves out first downloads. What is cached already will be quicker.")
