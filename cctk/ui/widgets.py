@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -17,7 +17,7 @@ from cctk.ui.server import show_error
 from cctk.ui.session import viewer
 from cctk.ui.text import markup, plain, show_text
 
-Savable = pd.DataFrame | Callable[[], pd.DataFrame]
+Savable: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 """A table, or a function that makes it when it is to be saved."""
 
 COMMENT_COLUMNS = {"text", "comment", "parent", "title"}
