@@ -24,9 +24,8 @@ def start_audit(model: SavedModel, audits: list[Audit]) -> None:
     job = model_jobs.latest(model, audit.JOB, None)
     seen = [each.made_at for each in audits]
     with st.expander("Audit it again" if audits else "Audit this model", expanded=not audits):
-        upload = uploads.for_job(
-            "A copy of HateCheck's test_suite_cases.csv, or cases laid out like it"
-        )
+        label = "A copy of HateCheck's test_suite_cases.csv, or cases laid out like it"
+        upload = uploads.for_job(label)
         if upload:
             own = [each.title for each in audits if not each.is_hatecheck]
             fate = f"replace the audit on {own[0]}" if own else "get an audit of their own"
@@ -72,9 +71,8 @@ def show_card(model: SavedModel) -> None:
 
 
 start_page("audit")
-model = controls.pick_model(
-    require_runs(require_study(), NO_MODEL, saved_models.can_predict), "audit"
-)
+runs = require_runs(require_study(), NO_MODEL, saved_models.can_predict)
+model = controls.pick_model(runs, "audit")
 if model.run.study.is_sample:
     st.caption(saved_models.SAMPLE_WARNING)
 

@@ -91,10 +91,9 @@ def _error(status: int, message: str, detail: Json | None = None) -> Response:
 
 
 def _on_error(_call: Call, status: int, message: str) -> Response:
-    if status == 413:
-        return _error(400, message, RequestError(message, "COMMENT_TOO_LONG").detail)
-    if status == 400:
-        return _error(400, message, RequestError(message).detail)
+    if status in (400, 413):
+        refusal = RequestError(message, "COMMENT_TOO_LONG" if status == 413 else "INVALID_REQUEST")
+        return _error(400, message, refusal.detail)
     return _error(503 if status in (404, 409) else status, message)
 
 

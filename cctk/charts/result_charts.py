@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
-from itertools import cycle
+from itertools import cycle, product
 from typing import Any
 
 import numpy as np
@@ -102,16 +102,21 @@ def _unit_square(x: str, y: str, dashed: tuple[float, ...], height: int) -> go.F
     return figure.add_shape(type="line", x0=0, x1=1, y0=dashed[0], y1=dashed[1], line=theme.DASHED)
 
 
-def losses(curves: Curves) -> go.Figure:
-    figure = _by_epoch("Loss: training dotted, validation solid")
-    _add_folds(figure, curves, "train_loss", dash="dot", showlegend=False)
-    _add_folds(figure, curves, "validation_loss")
-    return figure
-
-
-def validation(curves: Curves, measure: str) -> go.Figure:
-    figure = _by_epoch(f"Validation {measure}")
-    _add_folds(figure, curves, "validation")
+def learning(curves: Curves, title: str, solid: str, dotted: str | None = None) -> go.Figure:
+    """Each fold's values by epoch. `solid` and `dotted` are keys of the curves' points."""
+    figure = theme.figure(height=300, xaxis={"title": "Epoch", "dtick": 1}, yaxis_title=title)
+    lines = {dotted: "dot", solid: "solid"} if dotted else {solid: "solid"}
+    for key, fold in product(lines, sorted({point["fold"] for point in curves})):
+        points = [point for point in curves if point["fold"] == fold]
+        figure.add_scatter(
+            x=[point["epoch"] for point in points],
+            y=[point[key] for point in points],
+            name=f"Fold {fold}",
+            legendgroup=str(fold),
+            showlegend=key == solid,
+            mode="lines+markers",
+            line={"color": theme.SERIES[(fold - 1) % len(theme.SERIES)], "dash": lines[key]},
+        )
     return figure
 
 
@@ -139,23 +144,3 @@ def shifts(tests: pd.DataFrame) -> go.Figure:
         marker={"color": theme.SERIES[0], "size": 9},
         hovertemplate="Predicted %{x:.3f}, observed %{y:.3f}, n = %{customdata}<extra></extra>",
     )
-
-
-def _by_epoch(title: str) -> go.Figure:
-    return theme.figure(height=300, xaxis={"title": "Epoch", "dtick": 1}, yaxis_title=title)
-
-
-def _add_folds(
-    figure: go.Figure, curves: Curves, name: str, dash: str = "solid", showlegend: bool = True
-) -> None:
-    for fold in sorted({point["fold"] for point in curves}):
-        points = [point for point in curves if point["fold"] == fold]
-        figure.add_scatter(
-            x=[point["epoch"] for point in points],
-            y=[point[name] for point in points],
-            name=f"Fold {fold}",
-            legendgroup=str(fold),
-            showlegend=showlegend,
-            mode="lines+markers",
-            line={"color": theme.SERIES[(fold - 1) % len(theme.SERIES)], "dash": dash},
-        )

@@ -27,10 +27,9 @@ def work_here(workspace: "Workspace", names: dict[int, str]) -> list["Job"]:
     from cctk.worker.runner import run_here
 
     def show(job: "Job") -> None:
-        left = (
-            f", about {timedelta(seconds=round(job.seconds_left))} left" if job.seconds_left else ""
-        )
-        line(job.fraction, f"{names[job.pk]}. {job.stage or 'Starting'}{left}")
+        left = timedelta(seconds=round(job.seconds_left or 0))
+        wait = f", about {left} left" if job.seconds_left else ""
+        line(job.fraction, f"{names[job.pk]}. {job.stage or 'Starting'}{wait}")
 
     with ProgressLine() as line:
         return run_here(workspace, list(names), show)

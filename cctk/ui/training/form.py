@@ -1,5 +1,6 @@
 """Choosing models and their options one by one."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -55,17 +56,15 @@ def ask_option(option: Option, form: str = "train") -> Any:
     """A field for an option of a run, within its bounds and at its default."""
     widget, arguments, keywords = widget_for(option)
     keywords["key"] = f"{form}_{option.name}"
+    ask = partial(choices.kept, widget, *arguments, **keywords)
     if option.kind is bool:
-        return choices.kept(widget, *arguments, default=option.default, **keywords)
-    keywords["placeholder"] = _PLACEHOLDERS.get(option.metavar, "The model's own")
+        return ask(default=option.default)
+    hint = _PLACEHOLDERS.get(option.metavar, "The model's own")
     if _is_text(option):
         # A server's address may hold a password, which must stay out of the page's address.
-        private = option.metavar == "URL"
-        text = choices.kept(
-            widget, *arguments, default=option.default or "", private=private, **keywords
-        )
+        text = ask(default=option.default or "", private=option.metavar == "URL", placeholder=hint)
         return text.strip() or option.default
-    return choices.kept(widget, *arguments, default=option.default, width=_WIDTH, **keywords)
+    return ask(default=option.default, width=_WIDTH, placeholder=hint)
 
 
 def _ask_models(examples: pd.DataFrame) -> list[str]:

@@ -89,12 +89,12 @@ def _curves(run: Run) -> None:
     if registry.entry(run.config.model).gives_levels:
         measure = "level"
     charts = {
-        "losses": result_charts.losses(run.curves),
-        "validation": result_charts.validation(run.curves, _MEASURES[measure]),
+        "losses": ("Loss: training dotted, validation solid", "validation_loss", "train_loss"),
+        "validation": (f"Validation {_MEASURES[measure]}", "validation"),
     }
-    for column, (name, chart) in zip(st.columns(2), charts.items(), strict=True):
+    for column, (name, drawn) in zip(st.columns(2), charts.items(), strict=True):
         with column:
-            show_chart(chart, f"{name} of run {run.pk}")
+            show_chart(result_charts.learning(run.curves, *drawn), f"{name} of run {run.pk}")
 
 
 def _finished(done: list[Run]) -> None:
