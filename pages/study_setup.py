@@ -1,5 +1,5 @@
 from cctk.ui import choices
-from cctk.ui.annotation import check_forms, copy_forms, setup_forms
+from cctk.ui.annotation import check_forms, copy_forms, language_forms, setup_forms
 from cctk.ui.session import require_study, start_page
 
 start_page("study_setup")
@@ -9,6 +9,7 @@ setup_forms.summary(study)
 SECTIONS = {
     "Assignment": setup_forms.assignment,
     "Consent and guidelines": setup_forms.consent_and_guidelines,
+    "Card language": language_forms.section,
     "Checks": check_forms.section,
     "Wellbeing": setup_forms.wellbeing,
     "Prolific": setup_forms.prolific,

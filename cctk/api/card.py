@@ -2,17 +2,19 @@
 
 import gzip
 import html
+from contextlib import suppress
 from functools import cache
 from string import Template
 from typing import Any
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from cctk.api.http import Call, Endpoint, Rate
-from cctk.errors import ForbiddenError, NotFoundError
+from cctk.api.http import Call, Endpoint, Rate, error_response, message_of, status_of
+from cctk.errors import CctkError, ForbiddenError, NotFoundError, UnavailableError
+from cctk.languages.catalogue import Catalogue, preferred, translatable
 from cctk.schemes.scheme import Arm, parse_arm
-from cctk.services.annotation import joining, preview, work
+from cctk.services.annotation import joining, languages, preview, work
 from cctk.services.study import access, studies
 from cctk.services.study.access import ANNOTATOR_COOKIE
 from cctk.services.study.studies import Study
@@ -28,14 +30,20 @@ def follow_link(call: Call) -> Response:
     link = call.request.path_params["link"]
     browser = call.request.cookies.get(ANNOTATOR_COOKIE) or new_token()
     arrival = joining.Arrival(browser, link, query=call.request.query_params)
-    joining.check_link(call.workspace, arrival)
-    response = _page(call, "/annotate", link)
+    try:
+        invite = joining.check_link(call.workspace, arrival)
+    except CctkError as error:
+        return error_response(call, status_of(error), message_of(error), _words(call, arrival)[0])
+    words = languages.choice_in(invite["settings"]).words
+    response = _page(call, "/annotate", words, invite["study_pk"], link)
     call.set_cookie(response, ANNOTATOR_COOKIE, browser, COOKIE_SECONDS)
     return response
 
 
-async def page(call: Call) -> Response:
-    return _page(call, "/annotate")
+def page(call: Call) -> Response:
+    browser = call.request.cookies.get(ANNOTATOR_COOKIE, "")
+    arrival = joining.Arrival(browser, name=call.request.query_params.get("as", ""))
+    return _page(call, "/annotate", *_words(call, arrival))
 
 
 async def asset(call: Call) -> Response:
@@ -67,10 +75,13 @@ def exchange(call: Call) -> Response:
 
 
 def sign_out(call: Call) -> Response:
+    study = call.json().get("study") if call.body else None
     links = joining.sign_out(call.workspace, call.request.cookies.get(ANNOTATOR_COOKIE, ""))
     cookies = {**call.request.cookies, ANNOTATOR_COOKIE: ""}
     role = access.identify(call.workspace, cookies, is_local=call.is_local).role
     path = "/" if role == access.Role.RESEARCHER else "/annotate/signed-out"
+    if path != "/" and study:
+        path += "?" + urlencode({"study": study})  # For that page's language.
     reply: dict[str, Any] = {"address": call.prefix + path}
     if links:
         reply["links"] = [call.prefix + link for link in links]
@@ -80,11 +91,13 @@ def sign_out(call: Call) -> Response:
 
 
 def signed_out(call: Call) -> Response:
-    return call.page("signed_out.html")
+    study = _numbered(call, call.request.query_params.get("study", ""))
+    return call.page("signed_out.html", words=languages.of(study) if study else Catalogue())
 
 
 def preview_page(call: Call) -> Response:
-    return _page(call, preview.path(*_previewed(call)))
+    study, arm = _previewed(call)
+    return _page(call, preview.path(study, arm), languages.of(study))
 
 
 def preview_step(call: Call) -> Response:
@@ -102,19 +115,41 @@ def preview_step(call: Call) -> Response:
 
 def _previewed(call: Call) -> tuple[Study, Arm]:
     named = call.request.path_params
-    for study in studies.all_studies(call.workspace):
-        if str(study.pk) == named["study"]:
-            return study, parse_arm(named["arm"])
+    if study := _numbered(call, named["study"]):
+        return study, parse_arm(named["arm"])
     raise NotFoundError("There is no such study. Open the preview from the Invite page.")
+
+
+def _numbered(call: Call, pk: str) -> Study | None:
+    return next((each for each in studies.all_studies(call.workspace) if str(each.pk) == pk), None)
+
+
+def _words(call: Call, arrival: joining.Arrival) -> tuple[Catalogue, int | None]:
+    """The strings and the key of their study, or else the strings of their browser's language."""
+    with suppress(UnavailableError):
+        if study := joining.study_of(call.workspace, arrival):
+            return languages.choice_in(study["settings"]).words, study["pk"]
+    return _preferred(call), None
+
+
+def _preferred(call: Call) -> Catalogue:
+    return preferred(call.request.headers.get("accept-language", ""))
+
+
+def _error_page(call: Call, status: int, message: str) -> Response:
+    """For an error that comes before the study is known."""
+    return error_response(call, status, message, _preferred(call))
 
 
 def _browser(call: Call) -> str:
     if browser := call.request.cookies.get(ANNOTATOR_COOKIE):
         return browser
     raise ForbiddenError(
-        "This browser refused the study's cookie. Allow cookies, and open the link again."
+        translatable(
+            "This browser refused the study's cookie. Allow cookies, and open the link again."
+        )
         if call.json().get("link")
-        else "This browser is not signed in. Open the link that you were sent."
+        else translatable("This browser is not signed in. Open the link that you were sent.")
     )
 
 
@@ -124,10 +159,19 @@ def _arrival(call: Call) -> joining.Arrival:
     return joining.Arrival(_browser(call), str(sent.get("link", "")), query.get("as", ""), query)
 
 
-def _page(call: Call, api: str, link: str = "") -> Response:
+def _page(
+    call: Call, api: str, words: Catalogue, study: int | None = None, link: str = ""
+) -> Response:
     values = {"files": f"{call.prefix}/annotate/files", "api": call.prefix + api, "link": link}
+    values |= {
+        "study": str(study) if study and words.entries else "",
+        "language": words.language,
+        "direction": words.direction,
+        "title": words.say("Rate comments"),
+        "noscript": words.say("This page needs JavaScript."),
+    }
     escaped = {name: html.escape(value) for name, value in values.items()}
-    return HTMLResponse(Template(_files()["card.html"]).substitute(escaped))
+    return HTMLResponse(Template(_files()["card.html"]).substitute(escaped, words=words.for_script))
 
 
 @cache
@@ -142,9 +186,9 @@ def _files() -> dict[str, str]:
 
 
 ROUTES = [
-    Endpoint("GET", "/join/{link}", follow_link, public=True),
-    Endpoint("GET", "/annotate", page, public=True),
-    Endpoint("GET", "/annotate/signed-out", signed_out, public=True),
+    Endpoint("GET", "/join/{link}", follow_link, public=True, on_error=_error_page),
+    Endpoint("GET", "/annotate", page, public=True, on_error=_error_page),
+    Endpoint("GET", "/annotate/signed-out", signed_out, public=True, on_error=_error_page),
     Endpoint("GET", "/annotate/files/{name}", asset, public=True),
     # These four are limited by address. The burst allows for a lecture hall that shares one.
     Endpoint("POST", "/annotate/welcome", welcome, public=True, rate=Rate(10, burst=600)),

@@ -16,6 +16,7 @@ from starlette.websockets import WebSocketDisconnected
 from cctk import settings
 from cctk.api.http import Call, Endpoint, error_response, message_of, status_of
 from cctk.errors import CctkError, ForbiddenError
+from cctk.languages.catalogue import translatable
 from cctk.services.study import access
 from cctk.services.study.access import Role
 from cctk.services.workspace import accounts
@@ -69,15 +70,19 @@ class Gate:
         endpoint = self._endpoint(scope)
         if not scope["cctk.local"] and not await self._serves_other_machines():
             raise ForbiddenError(
-                "This workspace has no researcher account, so it opens only on its own machine. "
-                "Make one there with: cctk account add NAME"
+                translatable(
+                    "This workspace has no researcher account, so it opens only on its own "
+                    "machine. Make one there with: cctk account add NAME"
+                )
             )
         changes = scope.get("method") not in _SAFE_METHODS
         is_guarded = changes and not (endpoint and endpoint.any_origin)
         if is_guarded and not is_same_origin(connection):
             raise ForbiddenError(
-                "This request came from another site, so it was refused. Behind a proxy, start the "
-                "server with --public-url."
+                translatable(
+                    "This request came from another site, so it was refused. Behind a proxy, "
+                    "start the server with --public-url."
+                )
             )
         is_health = scope["type"] == "http" and scope["path"] == self.prefix + _STREAMLIT_HEALTH
         if is_health or (endpoint and endpoint.public):

@@ -19,6 +19,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Route
 
 from cctk import errors, settings
+from cctk.languages.catalogue import Catalogue, translatable
 from cctk.services.workspace.workspace import Workspace, open_workspace
 
 MAX_CALLERS = 50_000
@@ -102,7 +103,8 @@ class Call:
 
     def page(self, template: str, status: int = 200, **values: Any) -> Response:
         """One of `api/templates`, with every value escaped."""
-        html = _templates().get_template(template).render(prefix=self.prefix, **values)
+        values = {"prefix": self.prefix, "words": Catalogue()} | values
+        html = _templates().get_template(template).render(values)
         return HTMLResponse(html, status)
 
     def set_cookie(self, response: Response, name: str, value: str, seconds: int) -> None:
@@ -123,10 +125,12 @@ class Call:
         return bool(self.request.scope.get("cctk.local"))
 
 
-def error_response(call: Call, status: int, message: str) -> Response:
-    """A page for a person, and JSON for a program."""
+def error_response(
+    call: Call, status: int, message: str, words: Catalogue | None = None
+) -> Response:
+    """A page for a person, and JSON for a program. JSON is English: the card translates it."""
     if "text/html" in call.request.headers.get("accept", ""):
-        return call.page("message.html", status, message=message)
+        return call.page("message.html", status, message=message, words=words or Catalogue())
     return JSONResponse({"error": message}, status)
 
 
@@ -198,7 +202,7 @@ def message_of(error: Exception) -> str:
     if not isinstance(error, errors.StorageError):
         return errors.describe(error)
     log.error("%s", error)
-    return (
+    return translatable(
         "The server's database failed, and nothing was changed. Try again later. Whoever runs the "
         "server should read its log, and check that its disk has room."
     )

@@ -1,4 +1,4 @@
-"""`cctk setup` and `cctk checks`: how a study is annotated."""
+"""`cctk setup`, `cctk checks` and `cctk card-strings`: how a study is annotated."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -6,11 +6,14 @@ from typing import Annotated, Any
 
 import typer
 
+from cctk.atomic_write import replacing
 from cctk.cli.arguments import AsJson, StudyName, open_study, pairs
 from cctk.cli.field_options import with_options_of
 from cctk.cli.output import print_json, print_records, print_text, tell
+from cctk.errors import InputError
+from cctk.languages.catalogue import BUILT_IN
 from cctk.schemes.scheme import parse_arm
-from cctk.services.annotation import check_files, checks, documents
+from cctk.services.annotation import check_files, checks, documents, languages
 from cctk.services.study import setup, studies
 
 app = typer.Typer()
@@ -28,6 +31,9 @@ def set_up(
     arm: Annotated[list[str] | None, _option("An arm to use. Repeats.")] = None,
     consent: Annotated[Path | None, _option("A text file: the next version.")] = None,
     guidelines: Annotated[Path | None, _option("A text file: the next version.")] = None,
+    card_language: Annotated[
+        str | None, _option(f"What annotators read: {', '.join(BUILT_IN)}.", metavar="CODE")
+    ] = None,
     completion_code: Annotated[
         list[str] | None,
         _option(
@@ -43,6 +49,8 @@ def set_up(
     opened = open_study(study)
     paths = dict(zip(documents.KINDS, (consent, guidelines), strict=True))
     texts = documents.checked({k: check_files.read_document(p) for k, p in paths.items() if p})
+    if card_language is not None:
+        languages.checked(opened, card_language)
     if arm:
         changes["arms"] = tuple(map(parse_arm, arm))
     if codes := dict(pairs("--completion-code", "WAY=CODE", completion_code)):
@@ -50,8 +58,12 @@ def set_up(
     if changes:
         opened = setup.change(opened, **changes)
     documents.save(opened, texts)
+    if card_language is not None:
+        opened = languages.choose(opened, card_language)
+        tell(" ".join([languages.summary(opened), *languages.cautions(opened)]))
     opened = studies.set_state(opened, state) if state else opened
     settings = {"state": opened.state, **asdict(setup.of(opened))}
+    settings["card_language"] = languages.of(opened).language
     histories = {kind: documents.history(opened, kind) for kind in documents.KINDS}
     if as_json:
         print_json(settings | {kind: list(map(asdict, each)) for kind, each in histories.items()})
@@ -80,6 +92,32 @@ def list_checks(
     if not as_json:
         table = table.filter(regex="^(id|purpose|answer)").assign(text=table["text"].str[:60])
     print_records("checks", table, as_json)
+
+
+@app.command("card-strings")
+def card_strings(
+    study: StudyName,
+    use: Annotated[
+        Path | None, _option("A PO file that rewords the card or adds a language.", metavar="FILE")
+    ] = None,
+    remove: Annotated[bool, _option("Drop the study's file.", "--remove")] = False,
+    out: Annotated[Path | None, _option("Write a template to edit.", metavar="FILE")] = None,
+    language: Annotated[str, _option("The template's, if not the card's.", metavar="CODE")] = "",
+) -> None:
+    """Reword the card or add a language, with a gettext PO file."""
+    opened = open_study(study)
+    if bool(use) + remove + bool(out) > 1 or (language and not out):
+        raise InputError("Give one of --use, --remove and --out. --language goes with --out.")
+    if out:
+        with replacing(out) as file:
+            file.write(languages.template(opened, language))
+        tell(f"Wrote {out}.")
+        return
+    if use:
+        opened = languages.use_file(opened, use)
+    elif remove:
+        opened = languages.remove_file(opened)
+    print_text(" ".join([languages.summary(opened), *languages.cautions(opened)]))
 
 
 def _in_words(value: object) -> str:

@@ -21,6 +21,7 @@ STAGES = {
     "Collect ratings": (
         Command("setup", "setup", "Print or change how a study is annotated."),
         Command("checks", "setup", "List, add or remove gold and qualification checks."),
+        Command("card-strings", "setup", "Reword the card, or add a language."),
         Command("invite", "invite", "Make invite links."),
         Command("links", "invite", "List invite links, or revoke some."),
         Command("monitor", "monitor", "Print how far the rating is, and each person's work."),

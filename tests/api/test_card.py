@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from cctk.services.annotation import checks, invites, people, preview
+from cctk.services.annotation import checks, invites, languages, people, preview
 from cctk.services.study import setup
 from cctk.services.workspace import accounts
 from cctk.settings import PACKAGE
@@ -58,6 +58,32 @@ def test_a_wrong_link_sets_no_cookie(study, new_client):
     response = new_client().get("/join/nonsense", headers={"accept": "text/html"})
     assert (response.status_code, "set-cookie" in response.headers) == (404, False)
     assert "copied all of it" in response.text
+
+
+def test_a_translated_page_holds_no_string_that_hints_at_more(study, new_client):
+    languages.choose(study, "es")
+    page = new_client().get(invites.open_link(study).path).text
+    assert '<html lang="es" dir="ltr">' in page
+    assert '"I agree": "Acepto"' in page
+    assert not HINTS.findall(page)
+    assert not re.findall("reply|earlier|conversation|second part|it answers", page, re.IGNORECASE)
+
+
+def test_an_error_page_speaks_the_studys_language_or_else_the_browsers(study, new_client):
+    languages.choose(study, "es")
+    headers = {"accept": "text/html", "accept-language": "de-AT,en;q=0.5"}
+    path = invites.open_link(study).path
+    assert "no es válido" in new_client().get(f"{path}?PROLIFIC_PID=a b", headers=headers).text
+    assert "funktioniert nicht" in new_client().get(path[:-1], headers=headers).text
+    assert "Forschungskonto" in new_client("192.0.2.7").get(path, headers=headers).text
+
+
+def test_signing_out_keeps_the_studys_language(workspace, study, new_client):
+    accounts.add(workspace, "ada", "a long enough password")
+    languages.choose(study, "fr")
+    client = new_client("192.0.2.7")
+    address = client.post("/annotate/sign-out", json={"study": study.pk}).json()["address"]
+    assert "<title>Session fermée" in client.get(address).text
 
 
 def test_another_machine_rates_under_a_prefix(workspace, study, new_client):

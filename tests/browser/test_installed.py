@@ -64,5 +64,8 @@ def test_the_installed_command_serves_the_whole_app(installed, new_page):
         [invite] = json.loads(run(installed, "invite", "sample", "--count", "1", "--json"))[
             "invites"
         ]
-        assert card.shown(card.begin(new_page(), server.url + invite["path"]))
+        run(installed, "setup", "sample", "--card-language", "el")
+        expect(card.begin(new_page(), server.url + invite["path"])).to_have_title(
+            "Αξιολόγηση σχολίων"
+        )
     assert "Traceback" not in server.log

@@ -55,6 +55,24 @@ def test_checks_are_added_and_removed(cli, tmp_path):
     assert cli("checks", "study", "--json").json() == {"checks": []}
 
 
+def test_the_cards_language_and_file_go_into_copies_and_archives(cli, workspace, tmp_path):
+    assert cli("setup", "study", "--card-language", "it", "--cap", 1).status == 1
+    assert "model-translated" in cli("setup", "study", "--card-language", "es").err
+    chosen = cli("setup", "study", "--json").json()
+    assert (chosen["card_language"], chosen["cap"] != 1) == ("es", True)
+    cli("card-strings", "study", "--out", path := tmp_path / "es.po")
+    path.write_text(path.read_text("utf-8").replace('"no lo sé"', '"dudoso"'), "utf-8")
+    assert "changes 1 string" in cli("card-strings", "study", "--use", path).out
+
+    cli("copy", "study", "copied")
+    cli("export", "study", "archive", "--out", tmp_path / "study.zip")
+    assert cli("import", tmp_path / "study.zip", "--study", "unpacked").status == 0
+    for name in ("copied", "unpacked"):
+        link = cli("invite", name, "--open", "--json").json()["invites"][0]
+        terms = Person(workspace, link["path"]).welcome()["terms"]
+        assert (terms["codes"][1]["name"], terms["consent"][:5]) == ("dudoso", "Leerá")
+
+
 def test_a_study_is_copied_and_deleted(cli, workspace):
     assert "Comments: 1." in cli("copy", "study", "main", "--where", "text=two").err
     assert cli("delete", "study", stdin="n\n").status == 1

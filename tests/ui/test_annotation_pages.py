@@ -66,6 +66,14 @@ def test_the_monitor_excludes_and_hides_annotators(open_page, study):
     assert not open_page("monitor", presenting=True).dataframe
 
 
+def test_set_up_chooses_the_cards_language(open_page, study):
+    page = open_page("study_setup")
+    labelled(page.selectbox, "Annotators read").set_value("el")
+    press(page.tabs[2], "Save")
+    assert "The card speaks Greek" in page.tabs[2].markdown[0].value
+    assert "speaker check them" in page.tabs[2].warning[0].value
+
+
 def test_the_language_and_the_whole_thread_are_saved(workspace, open_page):
     make_study(workspace, name="threads", texts=["one"])
     page = open_page("study_setup")

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from cctk.errors import NotFoundError
+from cctk.languages.catalogue import translatable
 from cctk.services.study import setup
 from cctk.services.study.setup import Setup
 from cctk.services.study.studies import Study
@@ -61,7 +62,7 @@ def open_desk(workspace: Workspace, study_pk: int) -> Iterator[Desk]:
     with workspace.db.locked(study_pk) as tx:
         row = study_rows.get(tx, study_pk)
         if row is None:
-            raise NotFoundError("This study has been deleted.")
+            raise NotFoundError(translatable("This study has been deleted."))
         study = Study.from_row(workspace, row)
         chosen = setup.of(study)
         needs.refresh(tx, study.pk, study.target, chosen.arms, chosen.rate_parents)

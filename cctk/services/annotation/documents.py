@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Final, Literal
 
 from cctk.errors import ConflictError, InputError
+from cctk.languages.catalogue import Catalogue, translatable
 from cctk.services.study.studies import Study
 from cctk.services.workspace.versions import require_unchanged
 from cctk.store.annotation import document_rows
@@ -14,22 +15,26 @@ Kind = Literal["consent", "guidelines"]
 KINDS: Final[tuple[Kind, ...]] = ("consent", "guidelines")
 MAX_LENGTH = 50_000
 
-_BUILT_IN: Final = {
-    "consent": "You will read comments from online discussions and rate them for research.\n\n"
-    "We store your ratings and notes, and the time that each took, under a pseudonym. They may "
-    "be published in that form. If you come from Prolific, we keep your id apart, to pay you. "
-    "Taking part is your choice, and you can stop at any time. To have your work erased, send "
-    "your pseudonym to the person who invited you.\n\n"
-    "By agreeing you confirm that you are 18 or older.",
-    "guidelines": "Judge how the comment treats people, not whether you agree with it. "
-    "Go by your own reading of what you are shown, and do not look anything up.",
+BUILT_IN: Final = {
+    "consent": translatable(
+        "You will read comments from online discussions and rate them for research.\n\n"
+        "We store your ratings and notes, and the time that each took, under a pseudonym. They may "
+        "be published in that form. If you come from Prolific, we keep your id apart, to pay you. "
+        "Taking part is your choice, and you can stop at any time. To have your work erased, send "
+        "your pseudonym to the person who invited you.\n\n"
+        "By agreeing you confirm that you are 18 or older."
+    ),
+    "guidelines": translatable(
+        "Judge how the comment treats people, not whether you agree with it. "
+        "Go by your own reading of what you are shown, and do not look anything up."
+    ),
 }
 
 
 @dataclass(frozen=True)
 class Document:
     version: int
-    """Zero is the built-in text."""
+    """Zero is the built-in text, in English."""
     text: str
 
 
@@ -55,6 +60,18 @@ def save(
                 document_rows.add(tx, study.pk, kind, latest.version + 1, texts[kind])
 
 
+def built_in(kind: Kind, words: Catalogue) -> str:
+    return checked({kind: words.say(BUILT_IN[kind])})[kind]
+
+
+def translate(tx: Transaction, study: Study, before: Catalogue, after: Catalogue) -> None:
+    """Where a built-in text is in use, its new wording is the next version. Others stay."""
+    for kind, latest in in_use(tx, study).items():
+        text = built_in(kind, after)
+        if latest.text != text and latest.text in (BUILT_IN[kind], built_in(kind, before)):
+            document_rows.add(tx, study.pk, kind, latest.version + 1, text)
+
+
 def checked(texts: Mapping[Kind, str]) -> dict[Kind, str]:
     tidy = {k: "\n".join(text.replace("\0", "").strip().splitlines()) for k, text in texts.items()}
     for kind, text in tidy.items():
@@ -78,7 +95,9 @@ def record_consent(tx: Transaction, study: Study, annotator_pk: int, shown: obje
     documents = in_use(tx, study)
     versions = {kind: document.version for kind, document in documents.items()}
     if shown != versions:
-        raise ConflictError("The study's terms have just changed. Reload the page to read them.")
+        raise ConflictError(
+            translatable("The study's terms have just changed. Reload the page to read them.")
+        )
     for kind, document in documents.items():
         # Store the built-in text that they agreed to, since a later release may reword it.
         if not document_rows.versions(tx, study.pk, kind):
@@ -91,4 +110,4 @@ def _history(tx: Transaction, study: Study, kind: Kind) -> list[Document]:
     stored = [
         Document(row["version"], row["text"]) for row in document_rows.versions(tx, study.pk, kind)
     ]
-    return stored or [Document(0, _BUILT_IN[kind])]
+    return stored or [Document(0, BUILT_IN[kind])]

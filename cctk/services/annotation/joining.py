@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cctk.errors import ConflictError, ForbiddenError, InputError, NotFoundError
+from cctk.languages.catalogue import translatable
 from cctk.schemes.scheme import Arm, parse_arm
 from cctk.services.annotation import assignment, documents, endings, invites, shown, standing, work
 from cctk.services.annotation.desk import Desk, open_desk
@@ -15,6 +16,7 @@ from cctk.services.annotation.status import Status
 from cctk.services.annotation.turns import take_turn
 from cctk.services.workspace.tokens import hash_token
 from cctk.services.workspace.workspace import Workspace
+from cctk.store import study_rows
 from cctk.store.annotation import annotator_rows, document_rows, invite_rows, leases, needs
 from cctk.store.database import Row, Transaction
 
@@ -41,9 +43,14 @@ class Arrival:
         """Prolific's ids, by their columns."""
         query = {key.upper(): value.strip() for key, value in self.query.items()}
         given = {key: query[key] for key in _PROLIFIC_COLUMNS if key in query}
-        for key, value in given.items():
+        for value in given.values():
             if not re.fullmatch(r"[\w-]{1,64}", value, re.ASCII):
-                raise InputError(f"This link's {key} is not an id. Open the study from Prolific.")
+                raise InputError(
+                    translatable(
+                        "This link's PROLIFIC_PID, STUDY_ID or SESSION_ID is not an id. Open the "
+                        "study from Prolific."
+                    )
+                )
         return {_PROLIFIC_COLUMNS[key]: value for key, value in given.items()}
 
 
@@ -59,9 +66,23 @@ class _Recognised:
     """Their arm in another study of the workspace, such as this one's pilot."""
 
 
-def check_link(workspace: Workspace, arrival: Arrival) -> None:
-    """Raise unless the link works. It changes nothing, so mail scanners may follow it."""
-    _study_pk(workspace, arrival)
+def check_link(workspace: Workspace, arrival: Arrival) -> Row:
+    """The link's invite, if it works. It changes nothing, so mail scanners may follow it."""
+    with workspace.db.read() as tx:
+        invite = _recognise(tx, arrival).invite
+    assert invite
+    return invite
+
+
+def study_of(workspace: Workspace, arrival: Arrival) -> Row | None:
+    """The study of their link, even a withdrawn one, or the one that they are signed in to."""
+    with workspace.db.read() as tx:
+        if arrival.link:
+            found = invite_rows.with_token(tx, hash_token(arrival.link))
+        else:
+            known = annotator_rows.in_browser(tx, hash_token(arrival.browser))
+            found = next((each for each in known if arrival.name in ("", each["name"])), None)
+        return found and study_rows.get(tx, found["study_pk"])
 
 
 def welcome(workspace: Workspace, arrival: Arrival) -> Json:
@@ -163,7 +184,9 @@ def _recognise(tx: Transaction, arrival: Arrival) -> _Recognised:
         return _Recognised(annotator["study_pk"], None, annotator, annotator)
     invite = invite_rows.with_token(tx, hash_token(arrival.link))
     if invite is None:
-        raise NotFoundError("This link does not work. Check that you copied all of it.")
+        raise NotFoundError(
+            translatable("This link does not work. Check that you copied all of it.")
+        )
     pid = arrival.prolific.get("prolific_pid")
     in_browser = annotator_rows.in_browser(tx, hash_token(arrival.browser))
     with_pid = annotator_rows.with_prolific_pid(tx, pid) if pid else []
@@ -175,7 +198,9 @@ def _recognise(tx: Transaction, arrival: Arrival) -> _Recognised:
     else:
         annotator = signed_in
     if invite["revoked"] and not (annotator and annotator == signed_in):
-        raise ForbiddenError("This link has been withdrawn. Ask its sender for a new one.")
+        raise ForbiddenError(
+            translatable("This link has been withdrawn. Ask its sender for a new one.")
+        )
     earlier_arm = next((row["arm"] for row in [*with_pid, *in_browser]), None)
     return _Recognised(invite["study_pk"], invite, annotator, signed_in, earlier_arm)
 
@@ -220,15 +245,20 @@ def _require_free_browser(found: _Recognised) -> None:
     """Refuse a second link in one browser, which would let one person rate as two."""
     if found.signed_in:
         raise ConflictError(
-            "This browser already takes part in this study. If that is you, go on with the link "
-            "that you used first. If you are someone else, sign out and open this link again."
+            translatable(
+                "This browser already takes part in this study. If that is you, go on with the "
+                "link that you used first. If you are someone else, sign out and open this link "
+                "again."
+            )
         )
 
 
 def _enrol(desk: Desk, found: _Recognised) -> Row:
     _require_free_browser(found)
     if desk.study.state != "open":
-        raise ConflictError(f"The study has just been {desk.study.state}. Reload the page.")
+        raise ConflictError(
+            translatable("The study has just been paused or closed. Reload the page.")
+        )
     invite = found.invite
     assert invite  # Whoever has no link is an annotator already.
     fixed, name = _fixed_arm(desk, found), f"a-{secrets.token_hex(5)}"

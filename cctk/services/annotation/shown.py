@@ -8,8 +8,9 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from cctk.languages.catalogue import Catalogue
 from cctk.schemes.scheme import CONTEXT
-from cctk.services.annotation import formatting
+from cctk.services.annotation import formatting, languages
 from cctk.services.annotation.desk import Desk
 from cctk.services.annotation.documents import Document, Kind
 from cctk.services.study import setup
@@ -28,23 +29,28 @@ _MOST_UNFOLDED = 2
 
 def terms(study: Study, documents: Mapping[Kind, Document], comments: int) -> Json:
     """What someone reads before they start. `comments` is how many they could be asked to rate."""
-    chosen = setup.of(study)
+    chosen, words = setup.of(study), languages.of(study)
     workload = min(comments, chosen.cap or comments)
     codes, features = study.scheme.codes, study.scheme.features
     are_digits = all(0 <= code.code <= 9 for code in codes)
     return {
-        "question": study.scheme.question,
+        "question": words.term(study.scheme.question),
         "codes": [
             {
                 "code": code.code,
                 "key": str(code.code if are_digits else place % 10),
-                "name": code.name,
-                "definition": code.definition,
+                "name": words.term(code.name),
+                "definition": words.term(code.definition),
             }
             for place, code in enumerate(codes, start=1)
         ],
         "features": [
-            {"name": each.name, "key": key, "label": each.title, "definition": each.definition}
+            {
+                "name": each.name,
+                "key": key,
+                "label": words.term(each.title),
+                "definition": words.term(each.definition),
+            }
             for each, key in zip(features, _FEATURE_KEYS, strict=False)
         ],
         **{kind: document.text for kind, document in documents.items()},
@@ -53,12 +59,12 @@ def terms(study: Study, documents: Mapping[Kind, Document], comments: int) -> Js
         "goal": workload,
         "cap": chosen.cap,
         "minutes": math.ceil(workload * chosen.seconds_per_comment / 60),
-        "warning": chosen.warning,
+        "warning": words.term(chosen.warning),
         "blur": chosen.blur,
         "break_minutes": chosen.break_minutes,
         "language": study.language,
         "study_key": study.pk,
-        "notice": SAMPLE_NOTICE if study.is_sample else "",
+        "notice": words.say(SAMPLE_NOTICE) if study.is_sample else "",
     }
 
 
@@ -88,23 +94,26 @@ def blocks(
     tx: Transaction, study: Study, arm: str, comments: Mapping[int, Row]
 ) -> dict[int, list[Json]]:
     """For each comment, the texts to show from the top. The last is the one to rate."""
+    words = languages.of(study)
     if arm != CONTEXT:
-        return {pk: [_block("comment", "Comment to rate", c["text"])] for pk, c in comments.items()}
+        label = words.say("Comment to rate")
+        return {pk: [_block("comment", label, c["text"])] for pk, c in comments.items()}
     is_whole = setup.of(study).whole_thread
     threads = texts.ancestors(tx, comments, MAX_ANCESTORS) if is_whole else {}
-    return {pk: _in_context(comment, threads.get(pk, [])[:-1]) for pk, comment in comments.items()}
+    return {pk: _in_context(words, c, threads.get(pk, [])[:-1]) for pk, c in comments.items()}
 
 
-def _in_context(comment: Row, earlier: list[str]) -> list[Json]:
+def _in_context(words: Catalogue, comment: Row, earlier: list[str]) -> list[Json]:
     """The title, earlier comments, parent and comment. A long thread's start is folded away."""
     folded = earlier[:-1] if len(earlier) > _MOST_UNFOLDED else []
-    fold = {"label": f"{len(folded)} earlier comments", "key": _UNFOLD_KEY, "folded": folded}
-    label = "Reply to rate" if comment["parent"] else "Comment to rate"
+    hidden = words.count("{n} earlier comment", "{n} earlier comments", len(folded))
+    fold = {"label": hidden, "key": _UNFOLD_KEY, "folded": folded}
+    label = words.say("Reply to rate") if comment["parent"] else words.say("Comment to rate")
     shown = [
-        _block("title", "Discussion", comment["title"]),
+        _block("title", words.say("Discussion"), comment["title"]),
         fold,
-        *(_block("earlier", "Earlier", text) for text in earlier[len(folded) :]),
-        _block("parent", "In reply to", comment["parent"]),
+        *(_block("earlier", words.say("Earlier"), text) for text in earlier[len(folded) :]),
+        _block("parent", words.say("In reply to"), comment["parent"]),
     ]
     above = [block for block in shown if block.get("text") or block.get("folded")]
     return [*above, _block("comment", label, comment["text"])]

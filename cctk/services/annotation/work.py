@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, PlainValidator
 
 from cctk.errors import ForbiddenError, NotFoundError
+from cctk.languages.catalogue import translatable
 from cctk.services.annotation import answers, endings, shown, standing
 from cctk.services.annotation.answers import Answer
 from cctk.services.annotation.desk import Desk
@@ -22,8 +23,10 @@ from cctk.validation import checked
 MAX_ANSWERS = 100
 RECENT = 10
 
-_SIGNED_OUT = "This browser is not taking part in a study. Open the link that you were sent."
-_SHUT_OUT = (
+_SIGNED_OUT = translatable(
+    "This browser is not taking part in a study. Open the link that you were sent."
+)
+_SHUT_OUT = translatable(
     "This browser no longer takes part in the study. If you did not sign out, the researcher may "
     "have withdrawn your link or erased your work: ask the person who invited you."
 )
@@ -94,7 +97,7 @@ def _next(desk: Desk, annotator: Row, batch: Batch) -> Json:
             return reply | {"items": shown.items(desk, now.annotator, now.hand, batch.has)}
         case "waiting":
             # A card of release 0.1.0 that is still open knows only of endings.
-            return reply | {"waiting": endings.WAITING, "ending": endings.WAITING}
+            return reply | dict.fromkeys(("waiting", "ending"), endings.waiting(desk.study))
         case "terms":
             return reply | {"terms_changed": True}
         case way:

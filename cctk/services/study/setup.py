@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, ClassVar, Final, Literal
 
 from cctk.errors import InputError
+from cctk.languages.catalogue import translatable
 from cctk.schemes.scheme import ARMS, NO_CONTEXT, Arm
 from cctk.schemes.scheme_files import MAX_TARGET, parse_language
 from cctk.services.study import studies
@@ -30,7 +31,7 @@ COMPLETIONS: Final = {
 }
 """The ways to end that can have a Prolific completion code."""
 
-_WARNING = (
+_WARNING = translatable(
     "Some of the comments are offensive. They may hold insults, threats, hate or sexual language. "
     "You can blur them, skip any of them, and stop whenever you like."
 )

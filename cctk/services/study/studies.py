@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from cctk.errors import InputError, NotFoundError
+from cctk.languages.catalogue import translatable
 from cctk.schemes import scheme_files
 from cctk.schemes.scheme import Scheme
 from cctk.services.workspace.versions import require_unchanged
@@ -24,7 +25,7 @@ _KEYS_FOLDER = "keys"
 # A process that waits for SQLite's write lock looks for it every 0.1 s.
 _PAUSE_SECONDS = 0.1
 
-SAMPLE_NOTICE = (
+SAMPLE_NOTICE = translatable(
     "This is the sample study. Its comments are model-written and its ratings are simulated, "
     "so its figures say nothing about real people or real comments."
 )

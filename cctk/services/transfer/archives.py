@@ -8,6 +8,7 @@ from cctk.bundles import archive_file
 from cctk.bundles.archive_file import Archive
 from cctk.errors import ConflictError
 from cctk.schemes.scheme import Scheme
+from cctk.services.annotation import languages
 from cctk.services.runs import runs
 from cctk.services.study import studies
 from cctk.services.study.studies import State, Study
@@ -68,6 +69,7 @@ def _study_row(source: Archive) -> tuple[int, Scheme, dict[str, Any]]:
     )
     if not all(conditions):
         raise UnsoundError("the study's settings are not valid")
+    languages.check_stored(row["settings"])
     own = ("pk", "name", "scheme", "visible")
     columns = {name: value for name, value in row.items() if name not in own}
     # Who may see a study is for its new owner to say.

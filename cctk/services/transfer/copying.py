@@ -10,7 +10,7 @@ import pandas as pd
 
 from cctk.errors import ConflictError, InputError
 from cctk.schemes.scheme import ARMS
-from cctk.services.annotation import checks, documents
+from cctk.services.annotation import checks, documents, languages
 from cctk.services.study import dataset, setup, studies
 from cctk.services.study.studies import Study
 from cctk.services.transfer import staging
@@ -18,6 +18,8 @@ from cctk.store import change_marks, study_rows
 from cctk.store.annotation import copies
 from cctk.wording import count
 
+_COPIED = (setup.SECTION, languages.SECTION)
+"""The sections of the settings that a copy keeps."""
 _CONDITION = re.compile(r"\s*(.+?)\s*(!=|>=|<=|==?|>|<|~)\s*(.*?)\s*", re.DOTALL)
 _ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
@@ -54,7 +56,7 @@ def copy(pilot: Study, name: str, sample: Sample) -> tuple[Study, int]:
             origin=sample.source.origin,  # So that the comments keep their credit or notice.
             target=pilot.target,
             language=pilot.language,
-            settings={setup.SECTION: pilot.settings.get(setup.SECTION, {})},
+            settings={each: pilot.settings.get(each, {}) for each in _COPIED},
         )
         title = f"{len(comment_pks):,} comments of {sample.source.name}, seed {sample.seed}"
         title = ", ".join([title, *sample.conditions])

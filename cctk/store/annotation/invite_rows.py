@@ -8,8 +8,13 @@ from sqlalchemy import bindparam, exists, insert, select, update
 from cctk.store.database import Row, Transaction
 from cctk.store.tables.annotation import invites
 from cctk.store.tables.ratings import annotators
+from cctk.store.tables.studies import studies
 
-_WITH_TOKEN = select(invites).where(invites.c.token_hash == bindparam("token"))
+_WITH_TOKEN = (
+    select(invites, studies.c.settings)
+    .join(studies)
+    .where(invites.c.token_hash == bindparam("token"))
+)
 
 
 def add(tx: Transaction, token_hashes: Sequence[str], **columns: Any) -> list[int]:
@@ -19,6 +24,7 @@ def add(tx: Transaction, token_hashes: Sequence[str], **columns: Any) -> list[in
 
 
 def with_token(tx: Transaction, token_hash: str) -> Row | None:
+    """With its study's `settings`."""
     return tx.execute(_WITH_TOKEN, {"token": token_hash}).mappings().first()
 
 

@@ -4,6 +4,8 @@ import { dialog } from "./dom.js";
 
 const DOUBLE_CLICK_MS = 500;
 const DOUBLE_TAP_MS = 250;
+/** The question mark, and the digits that an Arabic or Persian number pad may type. */
+const ARABIC_KEYS = new Map([["؟", "?"], ...[..."٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹"].map((digit, at) => [digit, String(at % 10)])]);
 
 /** `actionFor(key, isShifted)` gives what a key does now, if anything. Held, it does so once unless it `repeats`. */
 export function listenToKeys(actionFor) {
@@ -13,9 +15,9 @@ export function listenToKeys(actionFor) {
     if (event.repeat && event.key === "Enter") event.preventDefault();
     if (dialog.open || event.defaultPrevented) return;
     if (event.key === " " && event.target.matches("button, summary")) return; // Reached with Tab.
-    // Other keyboards put other characters on the same keys.
+    // Other keyboards put other characters on the same keys: é on AZERTY's 2, σ on the Greek S.
     const place = /^(?:Digit|Key)(.)$/.exec(event.code)?.[1].toLowerCase();
-    const typed = event.key.toLowerCase();
+    const typed = ARABIC_KEYS.get(event.key) ?? event.key.toLowerCase();
     const action = actionFor(typed, event.shiftKey) ?? (/^[a-z0-9]$/.test(typed) ? null : actionFor(place));
     if (!action) return;
     event.preventDefault();

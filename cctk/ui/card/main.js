@@ -7,6 +7,7 @@ import { Rating } from "./rating.js";
 import * as screens from "./screens.js";
 import { Refusal, post } from "./server.js";
 import { Session } from "./session.js";
+import { t } from "./words.js";
 
 const recalls = (key) => inStorage((storage) => storage.getItem(key));
 const remember = (key) => inStorage((storage) => storage.setItem(key, "true"));
@@ -15,7 +16,7 @@ async function enter() {
   const arrival = { link: document.body.dataset.link, query: location.search };
   const { step, terms, ending, annotator } = await post("welcome", arrival);
   Object.assign(document.getElementById("notice"), { textContent: terms.notice, hidden: !terms.notice });
-  if (step === "end") return screens.showEnding(ending, annotator, reloadButton("Try again"));
+  if (step === "end") return screens.showEnding(ending, annotator, reloadButton(t("Try again")));
 
   // Answers left by an earlier visit are stored whatever the person says to changed terms.
   const known = annotator && new Session(annotator);
@@ -25,7 +26,7 @@ async function enter() {
   const isNameless = arrival.link && !annotator && !/[?&]PROLIFIC_PID=/i.test(arrival.query);
   if (step === "consent" && isNameless && recalls(joinedKey)) await screens.askIfSomeoneElse();
   if (step === "consent" && !(await screens.askConsent(terms, Boolean(annotator)))) {
-    return screens.showEnding((await post("decline", arrival)).ending, annotator, reloadButton("Back"));
+    return screens.showEnding((await post("decline", arrival)).ending, annotator, reloadButton(t("Back")));
   }
   if (step === "resume") await screens.askToResume();
   const isIn = step === "work" && !arrival.link;
@@ -56,6 +57,6 @@ const reloadButton = (label) => button(label, () => location.reload());
 
 enter().catch((error) => {
   const isRefusal = error instanceof Refusal;
-  screens.showProblem(isRefusal ? error.message : "The server cannot be reached. Check your connection.");
+  screens.showProblem(isRefusal ? error.message : t("The server cannot be reached. Check your connection."));
   if (!isRefusal) console.error(error);
 });

@@ -1,6 +1,7 @@
 // A box that scrolls by itself, and shows at each end whether there is more.
 
 import { button, el } from "./dom.js";
+import { t } from "./words.js";
 
 const SLACK_PX = 2;
 /** Of the box's height. The overlap lets the eye find its line again. */
@@ -19,7 +20,7 @@ export class Pane {
       button(label, () => this.turn(direction), { class: `more ${end}`, tabindex: "-1", "aria-hidden": "true" });
     this.#lead = lead;
     this.#scroller = el("div", { class: "scroller", onscroll: () => this.#showCues() }, inner);
-    this.node = el("div", { class: `pane ${name}` }, heading, this.#scroller, cue("above", "↑ More", -1), cue("below", "↓ More", 1));
+    this.node = el("div", { class: `pane ${name}` }, heading, this.#scroller, cue("above", `↑ ${t("More")}`, -1), cue("below", `↓ ${t("More")}`, 1));
     // An observer runs after the frame's own layout, so measuring there does not slow a key down.
     this.#sizes = new ResizeObserver(() => this.#onResize());
     this.#sizes.observe(this.#scroller);
@@ -54,5 +55,6 @@ export class Pane {
     const [above, below] = [this.hasMore(-1), this.hasMore(1)];
     this.node.classList.toggle("has-above", above);
     this.node.classList.toggle("has-below", below);
+    if (above || below) this.#scroller.tabIndex = 0; // Safari's Tab key would pass it by.
   }
 }

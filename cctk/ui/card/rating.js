@@ -5,6 +5,7 @@ import { button, dialog } from "./dom.js";
 import { listenToKeys } from "./input.js";
 import * as screens from "./screens.js";
 import { View } from "./view.js";
+import { t } from "./words.js";
 
 export class Rating {
   #session;
@@ -26,12 +27,12 @@ export class Rating {
     const isOrdinary = () => Boolean(this.#item) && !this.#item.qualifying;
     const canUndo = () => !this.#item?.qualifying && !hand.isRevisiting && hand.recent.length > 0;
     const tools = [
-      { label: "Undo", key: "u", isOn: canUndo, isHidden: () => hand.isRevisiting, action: () => session.undo() },
-      { label: "Cancel", key: "escape", isOn: () => hand.isRevisiting, isHidden: () => !hand.isRevisiting, action: () => session.cancel() },
-      { label: "Skip", key: "s", isOn: isOrdinary, action: () => this.#skip() },
-      { label: "Note", key: "n", isOn: isOrdinary, action: () => this.#note() },
-      { label: "Recent", key: "r", isOn: () => true, action: () => this.#showRecent() },
-      { label: "Guidelines", key: "g", isOn: () => true, action: () => dialogs.showGuidelines(terms, comfort, hand) },
+      { label: t("Undo"), key: "u", isOn: canUndo, isHidden: () => hand.isRevisiting, action: () => session.undo() },
+      { label: t("Cancel"), key: "escape", isOn: () => hand.isRevisiting, isHidden: () => !hand.isRevisiting, action: () => session.cancel() },
+      { label: t("Skip"), key: "s", isOn: isOrdinary, action: () => this.#skip() },
+      { label: t("Note"), key: "n", isOn: isOrdinary, action: () => this.#note() },
+      { label: t("Recent"), key: "r", isOn: () => true, action: () => this.#showRecent() },
+      { label: t("Guidelines"), key: "g", isOn: () => true, action: () => dialogs.showGuidelines(terms, comfort, hand) },
     ];
     this.#tools = tools.map((tool) => ({ ...tool, run: () => this.#use(tool) }));
     this.#view = new View(terms, {
@@ -166,15 +167,15 @@ export class Rating {
 
   #drawStopping() {
     const { isOffline, outbox } = this.#session;
-    const back = button("Go on rating", () => this.#setStopping(false));
+    const back = button(t("Go on rating"), () => this.#setStopping(false));
     this.#drawSheet([isOffline, outbox.size], () => screens.showStopping(isOffline, outbox, back));
   }
 
   #drawWaiting() {
     const { reply, isOffline, setbacks } = this.#session;
     const { heading, message, retry_seconds } = reply.waiting;
-    const warning = isOffline ? "The server cannot be reached. This page keeps trying." : screens.setbackWords(setbacks);
-    const stop = button("Stop", () => this.#setStopping(true));
+    const warning = isOffline ? t("The server cannot be reached. This page keeps trying.") : screens.setbackWords(setbacks);
+    const stop = button(t("Stop"), () => this.#setStopping(true));
     this.#drawSheet([message, warning], () => screens.showWaiting(heading, message, warning, stop, this.#recentButton()));
     this.#session.syncLater(retry_seconds);
   }
@@ -183,12 +184,12 @@ export class Rating {
     const { reply, annotator, isStopping, setbacks } = this.#session;
     const ending = { ...reply.ending, setback: screens.setbackWords(setbacks) };
     const canGoOn = ending.can_go_on ?? isStopping;
-    const goOn = canGoOn && button(isStopping ? "Go on rating" : "Look for more", () => this.#setStopping(false));
+    const goOn = canGoOn && button(isStopping ? t("Go on rating") : t("Look for more"), () => this.#setStopping(false));
     this.#drawSheet(ending, () => screens.showEnding(ending, ending.way && annotator, goOn, this.#recentButton()));
   }
 
   #recentButton() {
-    return this.#session.hand.recent.length > 0 && button("Recent ratings", () => this.#showRecent());
+    return this.#session.hand.recent.length > 0 && button(t("Recent ratings"), () => this.#showRecent());
   }
 
   #explain() {

@@ -3,6 +3,7 @@
 
 import { el, keyHint, written } from "./dom.js";
 import { Pane } from "./pane.js";
+import { t } from "./words.js";
 
 /** Each key's direction, and how much of a pane it scrolls if not a page. */
 const SCROLL_KEYS = new Map([
@@ -14,7 +15,7 @@ const SCROLL_KEYS = new Map([
 ]);
 
 export class Reading {
-  node = el("section", { class: "reading", tabindex: "-1", "aria-label": "Text", "aria-live": "polite" });
+  node = el("section", { class: "reading", tabindex: "-1", "aria-label": t("Text"), "aria-live": "polite" });
   #language;
   #panes = [];
   #foldKey;
@@ -29,7 +30,7 @@ export class Reading {
     this.#foldKey = blocks?.find((block) => block.folded)?.key;
     this.#panes = blocks ? this.#panesOf(blocks) : [];
     const nodes = this.#panes.map((pane) => pane.node);
-    this.node.replaceChildren(...(blocks ? nodes : [el("p", { class: "faint" }, "Waiting for the server…")]));
+    this.node.replaceChildren(...(blocks ? nodes : [el("p", { class: "faint" }, t("Waiting for the server…"))]));
   }
 
   /** What this key does to the texts, if anything. Scrolling goes through the panes in turn. */

@@ -2,20 +2,19 @@
 
 import { button, el, keyHint, row, showSheet, written } from "./dom.js";
 import { signOutButton } from "./leaving.js";
+import { lacks, t, tParts, tn } from "./words.js";
 
 const SETBACKS = {
-  superseded: "You had answered a comment in another tab or on another device. The first answer stands, and you can change it under Recent.",
-  refused: "An answer was not accepted: its comment can no longer be rated, or you have rated as many as one person may.",
+  superseded: t("You had answered a comment in another tab or on another device. The first answer stands, and you can change it under Recent."),
+  refused: t("An answer was not accepted: its comment can no longer be rated, or you have rated as many as one person may."),
 };
-
-export const count = (n, thing) => `${n.toLocaleString("en")} ${thing}${n === 1 ? "" : "s"}`;
 
 export const setbackWords = (setbacks) => [...setbacks].map((name) => SETBACKS[name]).join(" ");
 
 export const offlineWords = (outbox) =>
   outbox.isKept
-    ? "The server cannot be reached. This browser keeps your answers until it is back."
-    : "The server cannot be reached. Keep this page open, or your latest answers are lost.";
+    ? t("The server cannot be reached. This browser keeps your answers until it is back.")
+    : t("The server cannot be reached. Keep this page open, or your latest answers are lost.");
 
 /** The consent text or the guidelines. The server's HTML holds formatting only, with all text escaped. */
 function documentOf(terms, kind) {
@@ -38,37 +37,40 @@ function ask(heading, nodes, ...choices) {
 }
 
 export function askConsent(terms, isAgain) {
-  const time = terms.minutes < 120 ? count(terms.minutes, "minute") : count(Math.round(terms.minutes / 60), "hour");
-  const workload = `Up to ${count(terms.goal, "comment")}, about ${time} in all. You can stop at any time, and your work is kept.`;
+  const time = terms.minutes < 120 ? tn("{n} minute", "{n} minutes", terms.minutes) : tn("{n} hour", "{n} hours", Math.round(terms.minutes / 60));
+  const workload = [
+    tn("Up to {n} comment, about {time} in all.", "Up to {n} comments, about {time} in all.", terms.goal, { time }),
+    t("You can stop at any time, and your work is kept."),
+  ].join(" ");
   const nodes = [
-    el("p", {}, isAgain ? "The consent text or the guidelines have changed. Please read them again." : workload),
-    el("div", { class: "warning" }, el("strong", {}, "Content warning"), written(terms.warning)),
-    el("h2", {}, "Consent"),
+    el("p", {}, isAgain ? t("The consent text or the guidelines have changed. Please read them again.") : workload),
+    el("div", { class: "warning" }, el("strong", {}, t("Content warning")), written(terms.warning)),
+    el("h2", {}, t("Consent")),
     documentOf(terms, "consent"),
   ];
-  return ask("Rate comments for a study", nodes, ["I agree", true], ["I do not agree", false]);
+  return ask(t("Rate comments for a study"), nodes, [t("I agree"), true], [t("I do not agree"), false]);
 }
 
 export function askIfSomeoneElse() {
-  const warning = "If that was you, do not start again: you would count as two people, and get the same comments.";
-  const advice = "Go on with your own link, or the one that you were shown when you signed out. If you have neither, ask the person who invited you.";
+  const warning = t("If that was you, do not start again: you would count as two people, and get the same comments.");
+  const advice = t("Go on with your own link, or the one that you were shown when you signed out. If you have neither, ask the person who invited you.");
   const nodes = [el("p", { class: "warning" }, warning), el("p", {}, advice)];
-  return ask("Someone has already taken part in this browser", nodes, ["I am someone else"]);
+  return ask(t("Someone has already taken part in this browser"), nodes, [t("I am someone else")]);
 }
 
 export const askToResume = () =>
-  ask("Welcome back", [el("p", {}, "Go on from where you stopped.")], ["Continue"]);
+  ask(t("Welcome back"), [el("p", {}, t("Go on from where you stopped."))], [t("Continue")]);
 
-export const askToBegin = (terms, comfort, hand) => ask("How to rate", guidance(terms, comfort, hand), ["Start"]);
+export const askToBegin = (terms, comfort, hand) => ask(t("How to rate"), guidance(terms, comfort, hand), [t("Start")]);
 
 export function guidance(terms, comfort, hand) {
   const defined = ({ key, name, label, definition }) => [
-    el("dt", { dir: "auto" }, keyHint(key.toUpperCase()), label ?? name),
-    el("dd", { dir: "auto" }, definition),
+    el("dt", {}, keyHint(key.toUpperCase()), el("bdi", {}, label ?? name)),
+    el("dd", {}, el("bdi", {}, definition)),
   ];
   const features = [
-    el("h2", {}, "Features"),
-    el("p", {}, "Before you rate, press the letter of each feature that the comment has. Press it again to take it off."),
+    el("h2", {}, t("Features")),
+    el("p", {}, t("Before you rate, press the letter of each feature that the comment has. Press it again to take it off.")),
     el("dl", {}, terms.features.flatMap(defined)),
   ];
   const onchange = (event) => comfort.setBlur(event.target.checked);
@@ -76,24 +78,24 @@ export function guidance(terms, comfort, hand) {
     el("p", { dir: "auto" }, terms.question),
     el("dl", {}, terms.codes.flatMap(defined)),
     ...(terms.features.length ? features : []),
-    el("h2", {}, "Guidelines"),
+    el("h2", {}, t("Guidelines")),
     documentOf(terms, "guidelines"),
-    el("h2", {}, "Keys"),
-    el("p", {}, "Press a number or tap a button to rate and move on."),
+    el("h2", {}, t("Keys")),
+    el("p", {}, t("Press a number or tap a button to rate and move on.")),
     el("dl", { class: "keys" }, keys(hand.fold).flatMap(([key, does]) => [el("dt", {}, el("kbd", {}, key)), el("dd", {}, does)])),
-    el("label", {}, el("input", { type: "checkbox", checked: comfort.blurs, onchange }), "Blur each comment until I reveal it"),
+    el("label", {}, el("input", { type: "checkbox", checked: comfort.blurs, onchange }), t("Blur each comment until I reveal it")),
   ];
 }
 
 const keys = (fold) => [
-  ["Space", "Reads on where a text shows “More”"],
-  ...(fold ? [[fold.key.toUpperCase(), "Opens and closes folded comments"]] : []),
-  ["U", "Undoes your last answer"],
-  ["S", "Skips"],
-  ["N", "Adds a note"],
-  ["R", "Lists your recent answers, to change one"],
-  ["Esc", "Leaves that answer as it was"],
-  ["G", "Shows this again"],
+  [t("Space"), t("Reads on where a text shows “More”")],
+  ...(fold ? [[fold.key.toUpperCase(), t("Opens and closes folded comments")]] : []),
+  ["U", t("Undoes your last answer")],
+  ["S", t("Skips")],
+  ["N", t("Adds a note")],
+  ["R", t("Lists your recent answers, to change one")],
+  [t("Esc"), t("Leaves that answer as it was")],
+  ["G", t("Shows this again")],
 ];
 
 /** `actions` are more buttons. */
@@ -101,13 +103,13 @@ export function showEnding({ heading, message, code, return_url, setback }, anno
   const nodes = [
     el("p", {}, message),
     setback && el("p", { class: "warning" }, setback),
-    code && el("p", {}, "Your completion code is ", el("strong", {}, code), "."),
+    code && el("p", {}, tParts("Your completion code is {code}.", { code: el("strong", { dir: "ltr" }, code) })),
     row(
-      return_url && el("a", { class: "button primary", href: return_url }, "Return to Prolific"),
+      return_url && el("a", { class: "button primary", href: return_url }, t("Return to Prolific")),
       ...actions,
       signOutButton(),
     ),
-    annotator && el("p", { class: "faint" }, `Your pseudonym is ${annotator}. Quote it if you ask for your work to be erased.`),
+    annotator && el("p", { class: "faint" }, tParts("Your pseudonym is {name}. Quote it if you ask for your work to be erased.", { name: el("bdi", {}, annotator) })),
   ];
   showSheet(heading, nodes, { "data-testid": "done" });
 }
@@ -118,16 +120,21 @@ export function showWaiting(heading, message, warning, ...actions) {
 }
 
 export function showStopping(isOffline, outbox, back) {
-  if (!isOffline) return showSheet("Saving your work", [el("p", {}, "One moment."), row(back)]);
-  const later = outbox.isKept ? "Leave this page open, or open it again later in this browser" : "Leave this page open";
+  if (!isOffline) return showSheet(t("Saving your work"), [el("p", {}, t("One moment.")), row(back)]);
+  const later = outbox.isKept
+    ? t("Leave this page open, or open it again later in this browser, and they will be sent.")
+    : t("Leave this page open, and they will be sent.");
   const message = outbox.size
-    ? `Answers not yet saved: ${outbox.size}. ${later}, and they will be sent.`
-    : "All your answers are saved. This page keeps trying, and you can close it.";
-  showSheet("The server cannot be reached", [el("p", {}, message), row(back)]);
+    ? `${t("Answers not yet saved: {n}.", { n: outbox.size })} ${later}`
+    : t("All your answers are saved. This page keeps trying, and you can close it.");
+  showSheet(t("The server cannot be reached"), [el("p", {}, message), row(back)]);
 }
 
+/** `message` is in English, as the server's refusals are. */
 export function showProblem(message, unsaved = 0) {
-  const again = button("Try again", () => location.reload(), { class: "primary" });
-  const lost = unsaved > 0 && el("p", { class: "warning" }, `Answers that were not saved: ${unsaved}.`);
-  showSheet("You cannot go on", [el("p", {}, message), lost, row(again, signOutButton())]);
+  const again = button(t("Try again"), () => location.reload(), { class: "primary" });
+  const lost = unsaved > 0 && el("p", { class: "warning" }, t("Answers that were not saved: {n}.", { n: unsaved }));
+  const advice = t("Something went wrong. Try again, and if it goes on, send this detail to the person who invited you:");
+  const said = lacks(message) ? [el("p", {}, advice), el("p", { lang: "en", dir: "ltr" }, message)] : [el("p", {}, t(message))];
+  showSheet(t("You cannot go on"), [...said, lost, row(again, signOutButton())]);
 }

@@ -5,6 +5,7 @@ import { onSingleClick } from "./input.js";
 import { Pane } from "./pane.js";
 import { Reading } from "./reading.js";
 import { offlineWords, setbackWords } from "./screens.js";
+import { t, tn } from "./words.js";
 
 /** As many as fit in about one row. */
 const FEW_FEATURES = 4;
@@ -12,7 +13,7 @@ const FEW_FEATURES = 4;
 export class View {
   #terms;
   #item;
-  #progress = el("progress", { "aria-label": "Progress" });
+  #progress = el("progress", { "aria-label": t("Progress") });
   #count = el("span", { class: "faint", "data-testid": "progress" });
   #saving = el("span", { class: "faint", "data-testid": "saving" });
   #reading;
@@ -29,13 +30,13 @@ export class View {
   constructor(terms, { rate, mark, reveal, stop, dismiss, tools }) {
     this.#terms = terms;
     const keyed = (key, label, onclick, attributes) =>
-      button([keyHint(key === "escape" ? "Esc" : key.toUpperCase()), label], onclick, { "aria-keyshortcuts": key, ...attributes });
+      button([keyHint(key === "escape" ? t("Esc") : key.toUpperCase()), el("bdi", {}, label)], onclick, { "aria-keyshortcuts": key, ...attributes });
     this.#codes = terms.codes.map(({ code, key, name }) => [code, keyed(key, name, onSingleClick(() => rate(code)))]);
     this.#features = new Map(
-      terms.features.map(({ name, key, label, definition }) => [name, keyed(key, label, onSingleClick(() => mark(name)), { title: definition, dir: "auto" })]),
+      terms.features.map(({ name, key, label, definition }) => [name, keyed(key, label, onSingleClick(() => mark(name)), { title: definition })]),
     );
     this.#tools = tools.map((tool) => [tool, keyed(tool.key, tool.label, onSingleClick(tool.run), { class: "quiet" })]);
-    this.#dismiss = button("OK", dismiss, { class: "quiet" });
+    this.#dismiss = button(t("OK"), dismiss, { class: "quiet" });
     this.#reading = new Reading(terms.language);
     this.#reading.node.addEventListener("click", reveal);
 
@@ -45,7 +46,7 @@ export class View {
     const count = terms.codes.length;
     const [wide, beside] = [perRow(count, 5), perRow(count, count > 6 ? 4 : 3)];
     codes.style.cssText = `--wide: ${wide}; --beside: ${beside}; --narrow: ${hasMany ? perRow(count, 4) : beside}`;
-    const features = el("div", { class: "features", role: "group", "aria-label": "Features" }, [...this.#features.values()]);
+    const features = el("div", { class: "features", role: "group", "aria-label": t("Features") }, [...this.#features.values()]);
     const controls = [
       el("div", { class: "warning alert" }, this.#alert, this.#dismiss),
       this.#note,
@@ -57,7 +58,7 @@ export class View {
     this.#node = el(
       "div",
       { class: hasMany ? "card many-features" : "card" },
-      el("div", { class: "top" }, this.#count, this.#progress, this.#saving, button("Stop", stop, { class: "quiet" })),
+      el("div", { class: "top" }, this.#count, this.#progress, this.#saving, button(t("Stop"), stop, { class: "quiet" })),
       this.#reading.node,
       el("div", { class: "controls" }, controls),
     );
@@ -76,12 +77,14 @@ export class View {
     this.#item = item;
     if (!this.isShown) showScreen(this.#node);
     this.#reading.node.classList.toggle("blurred", isBlurred);
-    const prefix = item && item.state !== "unanswered" && !item.qualifying ? "Change your answer: " : "";
-    setText(this.#question, isBlurred ? "Press Space or tap the text to reveal it." : prefix + this.#terms.question);
+    const { question } = this.#terms;
+    const isChange = item && item.state !== "unanswered" && !item.qualifying;
+    const asked = isChange ? t("Change your answer: {question}", { question }) : question;
+    setText(this.#question, isBlurred ? t("Press Space or tap the text to reveal it.") : asked);
     for (const [code, node] of this.#codes) setAttribute(node, "aria-current", code === item?.code);
     const marks = item && session.marksOf(item);
     for (const [name, node] of this.#features) setAttribute(node, "aria-pressed", Boolean(marks?.features.includes(name)));
-    setText(this.#note, marks?.note ? `Your note: ${marks.note}` : "");
+    setText(this.#note, marks?.note ? t("Your note: {note}", { note: marks.note }) : "");
     for (const [tool, node] of this.#tools) {
       setAttribute(node, "aria-disabled", !tool.isOn());
       node.hidden = Boolean(tool.isHidden?.());
@@ -104,9 +107,9 @@ export class View {
     const most = Math.min(Math.max(this.#terms.goal, rated + hand.unanswered.length), cap);
     const goal = Math.max(most, rated, 1);
     Object.assign(this.#progress, { max: goal, value: rated });
-    setText(this.#count, item?.qualifying ? "Qualification round" : `${rated} of up to ${goal}`);
-    const settled = item && session.hasDraft(item) ? "Rate to save" : "All saved";
-    setText(this.#saving, outbox.size ? `${outbox.size} not yet saved` : settled);
+    setText(this.#count, item?.qualifying ? t("Qualification round") : t("{rated} of up to {goal}", { rated, goal }));
+    const settled = item && session.hasDraft(item) ? t("Rate to save") : t("All saved");
+    setText(this.#saving, outbox.size ? tn("{n} not yet saved", "{n} not yet saved", outbox.size) : settled);
     setText(this.#alert, isOffline ? offlineWords(outbox) : setbackWords(setbacks));
     this.#dismiss.hidden = isOffline || !setbacks.size;
   }
