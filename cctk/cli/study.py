@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from cctk.cli.arguments import AsJson, StudyName, Yes, open_study, option
+from cctk.cli.filters import Where
 from cctk.cli.output import ProgressLine, print_json, print_table, print_text, tell
 from cctk.cli.waiting import work_here
 
@@ -65,9 +66,7 @@ def copy(
     ] = None,
     size: Annotated[int | None, typer.Option(help="How many to draw. Left out, all.")] = None,
     seed: int = 0,
-    where: Annotated[
-        list[str] | None, option("CONDITION", "Such as switch=up or 'score:api>0.5'. Repeats.")
-    ] = None,
+    where: Where = None,
 ) -> None:
     """Make a new study with this one's settings and checks, and a sample of comments."""
     from cctk.services.transfer import copying

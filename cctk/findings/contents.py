@@ -120,7 +120,7 @@ def _lengths(data: Dataset) -> Block:
 
 
 def _of_parents(data: Dataset, labelled: dict[Arm, pd.Series]) -> Block:
-    parents = data.parent_labels
+    parents = data.parents["label_parent"]
     if parents.isna().all():
         return "Classes of parents cannot be drawn, because no parent was rated without context."
     distinct = parents[~data.comments["parent_pk"].duplicated()]

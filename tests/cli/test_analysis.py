@@ -148,8 +148,8 @@ def test_tags_are_counted_by_direction(cli):
     [
         (("agreement", "nope"), 'no study named "nope"'),
         (("agreement", "study", "--without", "zed"), '"zed" is not an annotator'),
-        (("switches", "study", "--where", "topic"), "COLUMN=VALUE"),
-        (("switches", "study", "--where", "topic=x"), "not an imported column"),
+        (("switches", "study", "--where", "topic"), "is not a condition"),
+        (("switches", "study", "--where", "topic=x"), "The columns are comment_id"),
         (("tag", "study", "c9", "sarcasm"), 'no comment with id "c9"'),
         (("report", "study", "--out", "ratings.csv"), "End its name with .html"),
         (("report", "study", "--out", "missing/report.html"), "missing"),

@@ -46,7 +46,7 @@ def test_scores_labels_ties_and_switches_are_derived(workspace):
 
 def test_an_empty_study_has_empty_tables(workspace):
     data = dataset.load(make_study(workspace))
-    for table in (data.labels, data.texts, data.extras, data.imported_scores, data.parent_labels):
+    for table in (data.labels, data.texts, data.extras, data.imported_scores, data.parents):
         assert len(table) == 0
 
 

@@ -117,7 +117,7 @@ def _by_shift() -> list[Subset]:
 
 
 def _by_parent(data: Dataset) -> list[Subset]:
-    names = data.parent_labels.map({0.0: "Non-toxic parent", 1.0: "Toxic parent"})
+    names = data.parents["label_parent"].map({0.0: "Non-toxic parent", 1.0: "Toxic parent"})
     unlabelled = data.texts["parent"].eq("").map({True: "No parent", False: "Unrated parent"})
     return _grouped(data, names.astype(object).fillna(unlabelled).astype(str))
 

@@ -3,7 +3,7 @@
 Every statistic, export and run starts here, so they all see the same ratings and labels.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -18,6 +18,7 @@ from cctk.services.study.ancestors import thread_places
 from cctk.services.study.studies import Study
 from cctk.stats.labels import CodeCounts, count_codes, distributions, labels, levels, scores, ties
 from cctk.store import dataset_rows
+from cctk.store.database import Transaction
 from cctk.store.dataset_rows import UNKNOWN
 
 __all__ = ["UNKNOWN", "Dataset", "load", "version"]
@@ -40,6 +41,19 @@ class Dataset:
     """`name, arm, source, excluded`, indexed by `annotator_pk`."""
     all_marks: pd.DataFrame
     """A 0/1 column for each feature, for the rows of `all_ratings` that were asked for them."""
+    held: Mapping[str, pd.DataFrame] | None = None
+    """For a study that is in no database: what each function of `dataset_rows` would give."""
+
+    @property
+    def is_stored(self) -> bool:
+        return self.held is None
+
+    def read(self, rows: Callable[[Transaction, int], pd.DataFrame]) -> pd.DataFrame:
+        """More of the study. Where it is not stored and has no such rows, the table is empty."""
+        if self.held is not None:
+            return self.held.get(rows.__name__, pd.DataFrame())
+        with self.study.db.read() as tx:
+            return rows(tx, self.study.pk)
 
     def only(self, keep: NDArray[np.bool_]) -> "Dataset":
         """The same study, narrowed to some of its comments."""
@@ -110,30 +124,34 @@ class Dataset:
         return table
 
     @cached_property
-    def parent_labels(self) -> pd.Series:
-        """The label of each comment's parent, read without context. NaN where it has none."""
+    def parents(self) -> pd.DataFrame:
+        """Each comment's `score_parent`, `label_parent` and `n_parent`, all without context."""
         parents = pd.Index(self.comments["parent_pk"].unique())
         derived = self._derive(parents, self._counts_of(parents, NO_CONTEXT), NO_CONTEXT)
-        return self.comments["parent_pk"].map(derived["label"])
+        derived = derived[["score", "label", "ratings"]].rename(columns={"ratings": "n"})
+        derived = derived.add_suffix("_parent").reindex(self.comments["parent_pk"])
+        return derived.set_axis(self.comments.index)
 
     @cached_property
     def texts(self) -> pd.DataFrame:
         """`comment_id, text, parent, title`. A missing parent or title is empty."""
-        with self.study.db.read() as tx:
-            return dataset_rows.texts(tx, self.study.pk).reindex(self.comments.index)
+        return self.read(dataset_rows.texts).reindex(self.comments.index)
 
     @cached_property
     def extras(self) -> pd.DataFrame:
         """The other columns that were imported with the comments, as strings."""
-        with self.study.db.read() as tx:
-            return dataset_rows.extras(tx, self.study.pk).reindex(self.comments.index).fillna("")
+        return self.read(dataset_rows.extras).reindex(self.comments.index).fillna("")
 
     @cached_property
     def imported_scores(self) -> pd.DataFrame:
         """One column `score:NAME` for each imported score."""
-        with self.study.db.read() as tx:
-            imported = dataset_rows.scores(tx, self.study.pk)
-        return imported.reindex(self.comments.index).rename_axis(columns=None).add_prefix("score:")
+        imported = self.read(dataset_rows.scores).reindex(self.comments.index)
+        return imported.rename_axis(columns=None).add_prefix("score:")
+
+    @cached_property
+    def attributes(self) -> pd.DataFrame:
+        """What is known of annotators, by `annotator_pk`: a string or NaN. It is personal data."""
+        return self.read(dataset_rows.attributes)
 
     @cached_property
     def threads(self) -> pd.DataFrame:
@@ -142,9 +160,7 @@ class Dataset:
         A thread's id is that of its first comment. An article is a title, or else the imported
         column that names one, or else the thread.
         """
-        with self.study.db.read() as tx:
-            everything = dataset_rows.links(tx, self.study.pk)
-        places = thread_places(everything).reindex(self.comments.index)
+        places = thread_places(self.read(dataset_rows.links)).reindex(self.comments.index)
         article = self.texts["title"]
         for column in self.extras:
             if plain_name(column) in _ARTICLE_COLUMNS:

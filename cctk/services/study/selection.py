@@ -1,28 +1,27 @@
 """Choosing the comments and ratings of a study, and the reports on what was chosen."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from cctk.errors import InputError
 from cctk.schemes.scheme import ARMS, Arm
+from cctk.services.study import conditions
 from cctk.services.study.dataset import Dataset
 from cctk.stats.agreement_reports import AgreementReport, agreement_report
 from cctk.stats.categories import Categories, Coding
 from cctk.stats.question_reports import QuestionReport, question_report
 from cctk.stats.rated import RatedArm
 from cctk.stats.switch_reports import SwitchReport, switch_report
+from cctk.wording import count
 
 T = TypeVar("T")
 
 MAX_CHOICES = 200
 """An imported column with more distinct values is free text, and no use as a filter."""
-
-_NAMED_IN_ERRORS = 12
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,36 @@ class Selection:
     """Annotators whose ratings are left out."""
     only: tuple[str, ...] = ()
     """Annotators who stand for their arm. An arm with none of them stays whole."""
-    where: tuple[tuple[str, str], ...] = ()
-    """Imported columns and their values. A comment needs one of the values of each column."""
+    where: tuple[str, ...] = ()
+    """Conditions on comments, as `conditions.py` reads them."""
     coding: Coding = "clipped"
+
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> "Selection":
+        lists = {name: tuple(each) for name, each in values.items() if isinstance(each, list)}
+        return cls(**{**values, **lists})
+
+    def to_json(self) -> dict[str, Any]:
+        """It holds the names of the annotators in `without` and `only`."""
+        values = asdict(self)
+        return values | {name: list(of) for name, of in values.items() if isinstance(of, tuple)}
+
+    def described(self, *, named: bool = False) -> str:
+        """What the filters keep, in a sentence, or nothing if there are none."""
+
+        def people(names: tuple[str, ...]) -> str:
+            return ", ".join(names) if named else count(len(set(names)), "chosen annotator")
+
+        kept = []
+        if self.where:
+            kept.append("comments with " + ", ".join(f"“{each.strip()}”" for each in self.where))
+        if self.minimum:
+            kept.append(f"in each arm, comments with at least {count(self.minimum, 'rating')}")
+        if self.without:
+            kept.append(f"no ratings by {people(self.without)}")
+        if self.only:
+            kept.append(f"in their arm, only ratings by {people(self.only)}")
+        return f"The filters keep: {'; '.join(kept)}." if kept else ""
 
 
 @dataclass(frozen=True)
@@ -45,6 +71,8 @@ class Selected:
     data: Dataset
     minimum: int = 0
     coding: Coding = "clipped"
+    by_one_arm: tuple[str, ...] = ()
+    """The columns of the conditions that follow one arm's ratings, and so bias the shift."""
     _computed: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def once(self, compute: "Callable[[Selected], T]") -> T:
@@ -110,9 +138,12 @@ def select(data: Dataset, selection: Selection) -> Selected:
         data = data.without(_named(data, selection.without).index)
     if selection.only:
         data = _only(data, _named(data, selection.only))
+    by_one_arm: tuple[str, ...] = ()
     if selection.where:
-        data = data.only(_matching(data.extras, selection.where))
-    return Selected(data, selection.minimum, selection.coding)
+        named = dict.fromkeys(conditions.parse(data, text).column for text in selection.where)
+        by_one_arm = tuple(name for name in named if conditions.follows_one_arm(data, name))
+        data = data.only(conditions.meeting(data, selection.where))
+    return Selected(data, selection.minimum, selection.coding, by_one_arm)
 
 
 def filter_choices(data: Dataset) -> dict[str, list[str]]:
@@ -141,25 +172,5 @@ def _only(data: Dataset, people: pd.DataFrame) -> Dataset:
 
 
 def _named(data: Dataset, names: tuple[str, ...]) -> pd.DataFrame:
-    _require(names, data.annotators["name"], "an annotator of this study")
+    conditions.require(names, data.annotators["name"], "an annotator of this study")
     return data.annotators[data.annotators["name"].isin(names)]
-
-
-def _matching(extras: pd.DataFrame, where: tuple[tuple[str, str], ...]) -> np.ndarray:
-    _require([column for column, _ in where], extras.columns, "an imported column of this study")
-    keep = np.ones(len(extras), dtype=bool)
-    for column in dict(where):
-        values = [value for named, value in where if named == column]
-        _require(values, extras[column].unique(), f'a value of the column "{column}"')
-        keep &= extras[column].isin(values).to_numpy()
-    return keep
-
-
-def _require(wanted: Iterable[str], present: Iterable[str], what: str) -> None:
-    choices = set(present)
-    for name in wanted:
-        if name not in choices:
-            listed = ", ".join(f'"{choice}"' for choice in sorted(choices)[:_NAMED_IN_ERRORS])
-            more = ", …" if len(choices) > _NAMED_IN_ERRORS else ""
-            advice = f"Choose from {listed}{more}." if choices else "It has none."
-            raise InputError(f'"{name}" is not {what}. {advice}')

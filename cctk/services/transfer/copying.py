@@ -1,17 +1,11 @@
 """A new study with a pilot's settings, and a sample of comments."""
 
-import operator
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
-
-import pandas as pd
 
 from cctk.errors import ConflictError, InputError
-from cctk.schemes.scheme import ARMS
 from cctk.services.annotation import checks, documents, languages
-from cctk.services.study import dataset, setup, studies
+from cctk.services.study import conditions, dataset, setup, studies
 from cctk.services.study.studies import Study
 from cctk.services.transfer import staging
 from cctk.store import change_marks, study_rows
@@ -20,13 +14,6 @@ from cctk.wording import count
 
 _COPIED = (setup.SECTION, languages.SECTION)
 """The sections of the settings that a copy keeps."""
-_CONDITION = re.compile(r"\s*(.+?)\s*(!=|>=|<=|==?|>|<|~)\s*(.*?)\s*", re.DOTALL)
-_ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {
-    ">": operator.gt,
-    ">=": operator.ge,
-    "<": operator.lt,
-    "<=": operator.le,
-}
 
 
 @dataclass(frozen=True)
@@ -71,14 +58,7 @@ def draw(sample: Sample) -> list[int]:
     if not 0 <= sample.seed < 2**32:
         raise InputError(f"The seed is 0 to {2**32 - 1:,}, not {sample.seed}.")
     data = dataset.load(sample.source)
-    table = data.comments
-    if sample.conditions:
-        derived = [f"{column}_{arm}" for column in ("label", "score") for arm in ARMS]
-        parts = [data.texts, data.labels[[*derived, "switch"]], data.imported_scores, data.extras]
-        table = pd.concat(parts, axis=1)
-        table = table.loc[:, ~table.columns.duplicated()]
-    for condition in sample.conditions:
-        table = table[_meets(table, condition)]
+    table = data.comments[conditions.meeting(data, sample.conditions)]
     if not len(table):
         raise InputError("No comment is left to copy. Loosen the conditions, or import some.")
     size = len(table) if sample.size is None else sample.size
@@ -92,24 +72,3 @@ def contents(study: Study) -> str:
     with study.db.read() as tx:
         *first, last = (count(n, noun) for noun, n in change_marks.sizes(tx, study.pk).items())
     return f"{', '.join(first)} and {last}"
-
-
-def _meets(table: pd.DataFrame, condition: str) -> pd.Series:
-    parsed = _CONDITION.fullmatch(condition)
-    if not parsed or parsed[1] not in table:
-        raise InputError(
-            f'"{condition}" is not a condition. Write a column, then one of = != > >= < <= ~, '
-            f"then a value. The columns are {', '.join(table.columns)}."
-        )
-    cells, sign, value = table[parsed[1]], parsed[2], parsed[3]
-    words = cells.astype("str").fillna("")
-    if sign == "~":
-        return words.str.contains(value, case=False, regex=False)
-    if sign not in _ORDERINGS and not (value and pd.api.types.is_numeric_dtype(cells)):
-        return (words == value) != (sign == "!=")
-    number = pd.to_numeric(value, errors="coerce")
-    if pd.isna(number):
-        raise InputError(f'In "{condition}", "{value}" is not a number. Write one such as 0.5.')
-    if sign in _ORDERINGS:
-        return _ORDERINGS[sign](pd.to_numeric(cells, errors="coerce"), number)
-    return (cells == number) != (sign == "!=")

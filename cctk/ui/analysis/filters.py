@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from cctk.schemes.scheme import Scheme
+from cctk.services.study import conditions
 from cctk.services.study.selection import Selection, annotator_names, filter_choices
 from cctk.services.study.studies import MAX_TARGET
 from cctk.stats.categories import Coding
@@ -21,6 +22,7 @@ _MERGING: dict[Coding, str] = {
     "binary": "Toxic or not",
 }
 _NOT_MERGING: dict[Coding, str] = {"clipped": _MERGING["raw"], "binary": _MERGING["binary"]}
+_PARENTS = {"0": "Non-toxic", "1": "Toxic", "": "Not labelled"}
 
 
 def choose(current: Live, method: str, *, codings: bool = True) -> Selection:
@@ -35,7 +37,7 @@ def choose(current: Live, method: str, *, codings: bool = True) -> Selection:
                 min_value=0,
                 max_value=MAX_TARGET,
             )
-            selection = replace(_people(current), minimum=minimum, where=_columns(current))
+            selection = replace(_people(current), minimum=minimum, where=_conditions(current))
         merging = _merging(current.data.study.scheme) if codings else ""
         show_method(method + merging)
         if selection != Selection():
@@ -90,17 +92,28 @@ def _people(current: Live) -> Selection:
     return Selection(only=people) if keep else Selection(without=people)
 
 
-def _columns(current: Live) -> tuple[tuple[str, str], ...]:
-    choices = current.computed("filter choices", lambda: filter_choices(current.data))
-    return tuple(
-        (column, value)
-        for column, values in choices.items()
-        for value in kept(
-            st.multiselect,
-            plain(column),
-            {value: value or "(empty)" for value in values},
-            key=f"where:{column}",
-            default=[],
-            placeholder="Any",
-        )
+def _conditions(current: Live) -> tuple[str, ...]:
+    """Lists for the columns that have few values, and a box for any other condition."""
+    data = current.data
+    chosen = []
+    if "label_parent" not in data.extras and data.parents["label_parent"].notna().any():
+        chosen += _values("label_parent", "The parent's label", _PARENTS)
+    for column, values in current.computed("filter choices", lambda: filter_choices(data)).items():
+        chosen += _values(column, plain(column), {value: value or "(empty)" for value in values})
+    typed = kept(
+        st.text_area,
+        "Other conditions, one a line",
+        key="conditions",
+        default="",
+        placeholder="text~thanks\nscore_pooled>0.2",
+        help="A column, one of `=` `!=` `>` `>=` `<` `<=` `~` (contains), and a value. "
+        + plain(f"The columns are {', '.join(conditions.columns(data))}."),
     )
+    return (*chosen, *filter(str.strip, typed.splitlines()))
+
+
+def _values(column: str, label: str, names: dict[str, str]) -> list[str]:
+    chosen = kept(
+        st.multiselect, label, names, key=f"where:{column}", default=[], placeholder="Any"
+    )
+    return [f"{column}={value}" for value in chosen]

@@ -209,7 +209,7 @@ def test_parents_are_rated_without_context(new_study, join, allowed, each):
     texts = join(study).finish()
     assert len(texts) == each
     assert len({text.split()[1] for text in texts}) == 50
-    assert dataset.load(study).parent_labels.notna().any()
+    assert dataset.load(study).parents["label_parent"].notna().any()
 
 
 def test_a_target_that_is_anothers_parent_is_kept_from_the_same_person(new_study, join):

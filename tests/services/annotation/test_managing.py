@@ -135,7 +135,7 @@ def test_a_copy_can_filter_another_studys_comments(new_study, pool, conditions, 
         ({"size": 4}, "There are 3"),
         ({"conditions": ["colour=red"]}, "The columns are"),
         ({"conditions": ["score:api>high"]}, "not a number"),
-        ({"conditions": ["topic=z"]}, "No comment"),
+        ({"conditions": ["text~z"]}, "No comment"),
     ],
 )
 def test_a_wrong_sample_makes_no_study(workspace, pool, sample, message):
