@@ -1,6 +1,7 @@
 """Estimates as points with their intervals."""
 
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import pandas as pd
@@ -8,6 +9,8 @@ import plotly.graph_objects as go
 
 from cctk.charts import theme
 from cctk.stats.estimate import Estimate
+
+_LABEL_WIDTH = 24
 
 
 def whiskers(estimates: Sequence[Estimate], colour: str) -> dict[str, Any]:
@@ -54,6 +57,38 @@ def panels(titles: Sequence[str], rows: Sequence[str], **layout: Any) -> go.Figu
     places, ticks = list(range(len(rows))), [theme.label(name) for name in rows]
     return figure.update_yaxes(
         tickvals=places, ticktext=ticks, range=[len(rows) - 0.5, -0.5], zeroline=False
+    )
+
+
+def forest(
+    rows: Sequence[tuple[str, Estimate]],
+    axis: str,
+    *,
+    whole: Estimate | None = None,
+    marked: Collection[str] = (),
+) -> go.Figure:
+    """A forest plot: named estimates from top to bottom, beside a line at 0.
+
+    The interval of `whole` is a band behind them. `marked` rows differ in colour and in shape.
+    """
+    figure = theme.figure(height=80 + 36 * len(rows), margin_t=10, showlegend=False)
+    for is_marked, colour, symbol in ((False, 0, "circle"), (True, 2, "diamond")):
+        places = [at for at, (name, _) in enumerate(rows) if (name in marked) == is_marked]
+        trace = points([rows[at][1] for at in places], places, theme.SERIES[colour])
+        figure.add_trace(trace.update(marker_symbol=symbol, cliponaxis=False))
+    upright = {"y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
+    if whole and whole.low is not None:
+        shade = theme.translucent(theme.REFERENCE)
+        figure.add_shape(x0=whole.low, x1=whole.high, fillcolor=shade, line_width=0, **upright)
+    figure.add_shape(type="line", x0=0, x1=0, line=theme.DASHED, **upright)
+    lines = [textwrap.wrap(name, _LABEL_WIDTH, max_lines=2, placeholder="…") for name, _ in rows]
+    return figure.update_xaxes(title=axis, showgrid=True, zeroline=False).update_yaxes(
+        tickvals=list(range(len(rows))),
+        ticktext=["<br>".join(map(theme.label, each)) for each in lines],
+        range=[len(rows) - 0.5, -0.5],
+        showgrid=False,
+        zeroline=False,
+        automargin=True,
     )
 
 
