@@ -54,6 +54,12 @@ class RatedArm:
         """Each comment's number of ratings."""
         return self.counts.sum(axis=1)
 
+    def by(self, annotators: ArrayLike, scheme: Scheme) -> "RatedArm":
+        """Only these people's ratings, and the labels that follow from them."""
+        kept = np.isin(self.annotators, annotators)
+        codes = np.take(scheme.raw_codes, self.columns[kept])
+        return RatedArm.of(self.rows[kept], codes, len(self.counts), scheme, self.annotators[kept])
+
     def only(self, keep: NDArray[np.bool_]) -> "RatedArm":
         """The other comments lose their ratings and labels, and keep their rows."""
         kept = keep[self.rows]

@@ -43,7 +43,7 @@ def mean_shift(arms: Mapping[Arm, RatedArm], scheme: Scheme) -> Shift:
     both = ~np.isnan(by_comment)
     arms = {arm: rated.only(both) for arm, rated in arms.items()}
     unknown = tuple(arm for arm, rated in arms.items() if (rated.annotators < 0).any())
-    people = _without_each(arms, by_comment, scheme)
+    people = without_each(arms, by_comment, scheme)
     in_both = int((people[NO_CONTEXT] & people[CONTEXT]).sum())
     return Shift(_estimate(by_comment[both], people), unknown, in_both)
 
@@ -81,10 +81,11 @@ def _groups(people: pd.DataFrame) -> list[Floats]:
     return groups
 
 
-def _without_each(arms: Mapping[Arm, RatedArm], by_comment: Floats, scheme: Scheme) -> pd.DataFrame:
+def without_each(arms: Mapping[Arm, RatedArm], by_comment: Floats, scheme: Scheme) -> pd.DataFrame:
     """For each known person: the mean `shift` without them, and whether they rated in each arm.
 
-    A comment that only they rated in an arm drops out.
+    A comment that only they rated in an arm drops out. `squares` is what the change in the shift
+    would square to, on average, if their ratings of different comments had nothing in common.
     """
     parts = [_changes(arm, rated, scheme) for arm, rated in arms.items()]
     people, rows, changes = (np.concatenate(column) for column in zip(*parts, strict=True))
@@ -97,7 +98,10 @@ def _without_each(arms: Mapping[Arm, RatedArm], by_comment: Floats, scheme: Sche
     change = np.bincount(person, np.where(lost, -by_comment[rows], changes))
     remaining = np.count_nonzero(~np.isnan(by_comment)) - np.bincount(person, lost)
     in_arm = {str(arm): np.isin(numbers, rated.annotators) for arm, rated in arms.items()}
-    return pd.DataFrame({"shift": ratio(np.nansum(by_comment) + change, remaining), **in_arm})
+    without = ratio(np.nansum(by_comment) + change, remaining)
+    singly = np.where(lost, without[person] - by_comment[rows], changes)
+    squares = ratio(np.bincount(person, singly**2), remaining**2)
+    return pd.DataFrame({"shift": without, "squares": squares, **in_arm}, index=numbers)
 
 
 def _changes(arm: Arm, rated: RatedArm, scheme: Scheme) -> tuple[Integers, Integers, Floats]:
