@@ -5,7 +5,7 @@ import streamlit as st
 from cctk.exports import report
 from cctk.findings import answers, methods
 from cctk.findings.contents import NO_COMMENTS
-from cctk.services.study.selection import Selection
+from cctk.ui.analysis import filters
 from cctk.ui.analysis.blocks import show_blocks
 from cctk.ui.analysis.live import live
 from cctk.ui.choices import kept
@@ -23,6 +23,10 @@ show_finding(
     "The report is one HTML file with the findings, tables, figures and methods. It opens with no "
     "network. From it, each table saves as CSV, Markdown or LaTeX, and each figure as SVG."
 )
+selection = filters.choose(current, codings=False)
+selected = current.selected(selection)
+if selection.where and selected.data.comments.empty:
+    stop_empty("No comment meets the conditions. Widen the filters.")
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     button = st.container(width="content")
     named = viewer.sees_annotators and kept(
@@ -31,11 +35,12 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     with button:
         name = f"{file_stem(study.name)}-report.html"
         offer_file(
-            "Download the report", lambda: report.html(study, named=named), name, type="primary"
+            "Download the report", lambda: report.html(study, selection, named=named), name, type="primary"
         )
 
 st.subheader("Findings", anchor=False)
-show_blocks(answers.headlines(current.selected(Selection())))
+described = [each for each in [selection.described(named=named)] if each]
+show_blocks([*described, *answers.headlines(selected)])
 st.subheader("Methods", anchor=False)
 st.caption("Filled in from this study, to copy into a paper.")
-st.code("\n\n".join(methods.paragraphs(current.data)), language=None, wrap_lines=True)
+st.code("\n\n".join([*described, *methods.paragraphs(selected.data)]), language=None, wrap_lines=True)

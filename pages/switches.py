@@ -8,11 +8,11 @@ import pandas as pd
 import streamlit as st
 
 from cctk.charts.theme import ARM_COLOURS, MEANING_COLOURS, translucent
-from cctk.findings import switches
+from cctk.findings import groups, switches
 from cctk.schemes.scheme import ARM_NAMES, ARMS, Arm, Scheme
 from cctk.services.study import tags
 from cctk.services.study.comment_lists import readable
-from cctk.services.study.selection import Selection
+from cctk.services.study.selection import Selected, Selection
 from cctk.services.study.studies import Study
 from cctk.services.study.switched import narrowed, switched, tag_counts, tagged_as, with_tags
 from cctk.ui import actions
@@ -26,6 +26,7 @@ from cctk.ui.widgets import offer_table, show_comment
 from cctk.wording import count, p_value
 
 PAGE_SIZE = 10
+GROUPINGS_DRAWN = 4
 
 _ANY_TAG, _UNTAGGED = "Any", "Untagged"  # No tag has a capital letter.
 _DIRECTIONS = {"": "Both ways", "up": "Up", "down": "Down"}
@@ -132,6 +133,17 @@ def _tags(study: Study, comment_id: str, own: Sequence[str], choices: Sequence[s
     )
 
 
+def show_groups(selected: Selected) -> None:
+    """Every grouping is tested, so that choosing which to draw cannot escape the correction."""
+    found = groups.Family.of(selected, people=viewer().sees_annotators)
+    show_blocks(found.summary())
+    titles, drawn = {each.key: each.title for each in found.groupings}, None
+    if len(titles) > GROUPINGS_DRAWN:
+        clearest = list(found.corrected)[:GROUPINGS_DRAWN]
+        drawn = kept(st.multiselect, "Groupings to draw", titles, key="by", default=clearest)
+    show_blocks(found.details(drawn))
+
+
 start_page("switches")
 study = require_study()
 current = live(study)
@@ -140,7 +152,7 @@ if len(current.data.arms) == 1:
 selection = filters.choose(current, switches.method(current.data), codings=False)
 selected = current.selected(selection)
 show_blocks(
-    switches.FINDING.blocks(selected), {"browser": lambda: browse(study, selected.once(switched))}
+    switches.FINDING.blocks(selected), {"browser": lambda: browse(study, selected.once(switched)), "groups": lambda: show_groups(selected)}
 )
 if not selected.switches.compared:
     if selection != Selection():

@@ -61,7 +61,7 @@ def panels(titles: Sequence[str], rows: Sequence[str], **layout: Any) -> go.Figu
 
 
 def forest(
-    rows: Sequence[tuple[str, Estimate]],
+    rows: Sequence[tuple[str, Estimate | None]],
     axis: str,
     *,
     whole: Estimate | None = None,
@@ -70,11 +70,13 @@ def forest(
     """A forest plot: named estimates from top to bottom, beside a line at 0.
 
     The interval of `whole` is a band behind them. `marked` rows differ in colour and in shape.
+    A row with no estimate is a heading.
     """
+    found = {at: estimate for at, (_, estimate) in enumerate(rows) if estimate is not None}
     figure = theme.figure(height=80 + 36 * len(rows), margin_t=10, showlegend=False)
     for is_marked, colour, symbol in ((False, 0, "circle"), (True, 2, "diamond")):
-        places = [at for at, (name, _) in enumerate(rows) if (name in marked) == is_marked]
-        trace = points([rows[at][1] for at in places], places, theme.SERIES[colour])
+        places = [at for at in found if (rows[at][0] in marked) == is_marked]
+        trace = points([found[at] for at in places], places, theme.SERIES[colour])
         figure.add_trace(trace.update(marker_symbol=symbol, cliponaxis=False))
     upright = {"y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
     if whole and whole.low is not None:
@@ -82,9 +84,10 @@ def forest(
         figure.add_shape(x0=whole.low, x1=whole.high, fillcolor=shade, line_width=0, **upright)
     figure.add_shape(type="line", x0=0, x1=0, line=theme.DASHED, **upright)
     lines = [textwrap.wrap(name, _LABEL_WIDTH, max_lines=2, placeholder="…") for name, _ in rows]
+    ticks = ["<br>".join(map(theme.label, each)) for each in lines]
     return figure.update_xaxes(title=axis, showgrid=True, zeroline=False).update_yaxes(
         tickvals=list(range(len(rows))),
-        ticktext=["<br>".join(map(theme.label, each)) for each in lines],
+        ticktext=[tick if at in found else f"<b>{tick}</b>" for at, tick in enumerate(ticks)],
         range=[len(rows) - 0.5, -0.5],
         showgrid=False,
         zeroline=False,

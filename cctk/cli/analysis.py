@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cctk.cli.arguments import AsJson, StudyName, open_study
-from cctk.cli.filters import filtering
+from cctk.cli.filters import By, filtering
 from cctk.cli.output import print_blocks, print_json, save_text, tell
 from cctk.errors import InputError
 
@@ -49,16 +49,19 @@ def agreement(
 def switches(
     study: StudyName,
     selection: "Selection",
+    by: By = None,
     as_json: AsJson = False,
 ) -> None:
-    """Whether context changed labels and scores by more than noise would."""
-    from cctk.findings.switches import FINDING
+    """Whether context changed labels and scores by more than noise would, and where."""
+    from cctk.findings import switches
 
-    selected = _select(study, selection)
+    selected, finding = _select(study, selection), switches.asked(by or ())
     if as_json:
-        print_json(FINDING.to_json(selected))
+        print_json(document := finding.to_json(selected))
+        for warning in document["warnings"]:
+            tell(f"Caution: {warning}")
     else:
-        print_blocks(FINDING.blocks(selected))
+        print_blocks(finding.blocks(selected))
 
 
 @app.command()
@@ -75,19 +78,22 @@ def tag(
 
 
 @app.command()
+@filtering
 def report(
     study: StudyName,
+    selection: "Selection",
     out: Annotated[Path, typer.Option(metavar="FILE.html", dir_okay=False, help="What to write.")],
     names: Annotated[
         bool, typer.Option("--names", help="Name annotators instead of numbering them.")
     ] = False,
+    by: By = None,
 ) -> None:
     """Write findings, tables, figures and methods as one self-contained HTML file."""
     from cctk.exports.report import html
 
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f'The report is HTML, and --out is "{out}". End its name with .html.')
-    save_text([html(open_study(study), named=names)], out)
+    save_text([html(open_study(study), selection, by or (), named=names)], out)
     tell(f"Wrote {out}.")
 
 

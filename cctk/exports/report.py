@@ -3,6 +3,7 @@
 import json
 import re
 from base64 import b64encode
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -11,30 +12,46 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 import cctk
-from cctk.findings import agreement, annotators, answers, contents, features, methods, switches
-from cctk.findings.document import Figure, Section, Table, in_order
+from cctk.errors import InputError
+from cctk.findings import agreement, annotators, answers, contents, features, groups, methods, switches
+from cctk.findings.document import Caution, Figure, Section, Table, in_order
 from cctk.findings.results.section import section
+from cctk.findings.switch_summary import regression
 from cctk.formats.table_text import WRITERS
 from cctk.services.study import dataset
-from cctk.services.study.selection import Selected
+from cctk.services.study.selection import UNFILTERED, Selection, select
 from cctk.services.study.studies import SAMPLE_NOTICE, Study
 from cctk.settings import PACKAGE
 
 
-def html(study: Study, *, named: bool = False) -> str:
-    """The report on the study as it is now. Annotators are only numbered unless `named`."""
-    selected = Selected(dataset.load(study))
+def html(
+    study: Study, selection: Selection = UNFILTERED, by: Sequence[str] = (), *, named: bool = False
+) -> str:
+    """The report on the study as it is now. Annotators are only numbered unless `named`.
+
+    Without `by` it has every grouping of comments, and none of people.
+    """
+    selected = select(dataset.load(study), selection)
+    if selection.where and selected.data.comments.empty:
+        raise InputError("No comment meets the conditions, so there is no report. Loosen them.")
+    filters = selection.described(named=named)
+    effect = [*map(Caution, regression(selected)), *switches.FINDING.details(selected)]
+    has_groups = by or selected.switches.shift.mean.n
     levels = "Levels and features" if study.scheme.features else "Levels"
     sections = [
         Section("Findings", answers.headlines(selected)),
-        Section("The effect of context", switches.FINDING.details(selected)),
+        Section("The effect of context", effect),
+        Section(groups.TITLE, groups.blocks(selected, by) if has_groups else ()),
         Section("Agreement", agreement.FINDING.details(selected)),
         Section(levels, features.FINDING.blocks(selected)),
         Section("Annotators", annotators.blocks(selected, named=named)),
         Section("Dataset", contents.FINDING.details(selected)),
         section(study),
-        Section("Methods", methods.paragraphs(selected.data)),
+        Section("Methods", [*filter(None, [filters]), *methods.paragraphs(selected.data)]),
     ]
+    notices = [SAMPLE_NOTICE] if study.is_sample else []
+    if filters:
+        notices.append(f"{filters} They do not apply to any models' results.")
     drawn = [Section(s.title, list(in_order(s.blocks, "report"))) for s in sections if s]
     made = f"Made on {datetime.now(UTC):%Y-%m-%d} with CCTK {cctk.__version__}"
     templates = Environment(
@@ -43,7 +60,7 @@ def html(study: Study, *, named: bool = False) -> str:
     return templates.get_template("report.html").render(
         title=study.name,
         byline=f"{contents.subject(selected.data)} {made}",
-        notice=SAMPLE_NOTICE if study.is_sample else "",
+        notice=" ".join(notices),
         sections=[each for each in drawn if each.blocks],
         plotly=get_plotlyjs(),
         kind=lambda block: type(block).__name__,

@@ -5,6 +5,7 @@ import math
 from cctk.findings.agreement import too_few_toxic
 from cctk.findings.document import Block, Caution, Lead
 from cctk.schemes.scheme import CONTEXT, NO_CONTEXT, Arm
+from cctk.services.study.selection import Selected
 from cctk.stats.estimate import Estimate
 from cctk.stats.switch_reports import NOT_COMPARED, SwitchReport
 from cctk.wording import IN_ARM, count, p_value, side_of_zero, stated
@@ -12,6 +13,11 @@ from cctk.wording import IN_ARM, count, p_value, side_of_zero, stated
 TOO_NARROW = (
     "Where annotators are unknown, the shift's interval ignores that one group may simply be "
     "harsher. With a few people of unequal severity, it can hold the truth under half the time."
+)
+REGRESSES = (
+    "chooses comments by the ratings of one arm. Regression to the mean then gives a shift and "
+    "switches even if context does nothing, so these are no evidence of an effect. The score "
+    "pooled over both arms, score_pooled, is safe to use instead."
 )
 
 
@@ -32,6 +38,13 @@ def summary(report: SwitchReport) -> list[Block]:
         CONTEXT: int(report.by_ratings[:, 1].sum()),
     }
     return [*findings, *_cautions(report), *too_few_toxic(toxic)]
+
+
+def regression(selected: Selected) -> list[str]:
+    """The warning that goes with every shift of comments that one arm's ratings chose, if any."""
+    if not selected.by_one_arm:
+        return []
+    return [f"The filter on {', '.join(f'“{name}”' for name in selected.by_one_arm)} {REGRESSES}"]
 
 
 def _shift(report: SwitchReport) -> str:

@@ -1,17 +1,19 @@
 """What context did to labels and scores."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from cctk.charts import switch_charts
+from cctk.findings import groups
 from cctk.findings.contents import completeness
-from cctk.findings.document import Blocks, Figure, Note, Only, Row, Slot, Table
+from cctk.findings.document import Blocks, Caution, Figure, Note, Only, Row, Slot, Table
 from cctk.findings.finding import Finding, Part
-from cctk.findings.switch_summary import TOO_NARROW, summary
+from cctk.findings.switch_summary import TOO_NARROW, regression, summary
 from cctk.schemes.scheme import ARM_NAMES, ARMS
-from cctk.services.study import tags
 from cctk.services.study.comment_lists import readable
 from cctk.services.study.dataset import Dataset
 from cctk.services.study.selection import Selected
@@ -63,7 +65,7 @@ def _effect(selected: Selected) -> Blocks:
     report = selected.switches
     if report.shift.mean.n:
         yield Row(rating_figures(selected))
-    yield effect_table(report)
+    yield effect_table(report, regression(selected))
     labels = pd.DataFrame(report.table, columns=["Non-toxic with context", "Toxic with context"])
     labels.insert(0, "Without context", ["Non-toxic", "Toxic"])
     flow = Figure("From label to label", partial(switch_charts.flow, report.table))
@@ -84,6 +86,7 @@ def rating_figures(selected: Selected) -> list[Figure]:
     on_shift += "interval, where it has one."
     if report.shift.ignores_annotators:
         on_shift += f" {TOO_NARROW}"
+    on_shift = " ".join([on_shift, *regression(selected)])
     by_comment = shifts(selected.arms, selected.data.study.scheme)
     against_noise = partial(switch_charts.against_noise, report)
     shift = partial(switch_charts.shift, by_comment, report.shift.mean)
@@ -93,8 +96,8 @@ def rating_figures(selected: Selected) -> list[Figure]:
     ]
 
 
-def effect_table(report: SwitchReport) -> Table:
-    """The shift's caveat is in its row, so that it stays with it when the table is saved."""
+def effect_table(report: SwitchReport, biases: Sequence[str] = ()) -> Table:
+    """The shift's caveats are in its row, so that they stay with it when the table is saved."""
     rows = []
     if not report.follows_ratings:
         rows += [
@@ -109,6 +112,8 @@ def effect_table(report: SwitchReport) -> Table:
         shift, name = report.shift.mean, "Mean shift"
         if report.shift.ignores_annotators:
             name += " (interval ignores annotators)"
+        if biases:
+            name += " (biased by regression to the mean)"
         rows.append((name, shift.text(digits_for(shift, 3)), "0", shift.n))
     if report.mcnemar_p is not None:
         rows.append(("McNemar's exact test", p_value(report.mcnemar_p), "", report.switched))
@@ -143,7 +148,7 @@ def tag_table(counts: pd.DataFrame) -> Table:
 
 
 def _causes(selected: Selected) -> pd.DataFrame:
-    return tag_counts(selected.once(switched), tags.of(selected.data.study))
+    return tag_counts(selected.once(switched), selected.data.tags)
 
 
 def _tags_json(selected: Selected) -> dict[str, Any]:
@@ -152,10 +157,24 @@ def _tags_json(selected: Selected) -> dict[str, Any]:
 
 FINDING = Finding(
     "switches",
-    lambda selected: summary(selected.switches),
+    lambda selected: [*summary(selected.switches), *map(Caution, regression(selected))],
     has_details=lambda selected: selected.switches.compared > 0,
     parts=[
         Part("The effect", _effect, lambda selected: selected.switches.to_json()),
+        Part(
+            groups.TITLE,  # The command and the report ask for their groupings.
+            lambda selected: [Only(("page",), [Slot("groups")])],
+            lambda selected: {"warnings": regression(selected)},
+            applies=lambda selected: selected.switches.shift.mean.n > 0,
+        ),
         Part("Switched comments", _comments, _tags_json),
     ],
 )
+
+
+def asked(by: Sequence[str] = ()) -> Finding:
+    """`FINDING`, with the parts that a command or a notebook has to ask for."""
+    parts = list(FINDING.parts)
+    if by:
+        parts.append(Part("By", partial(groups.blocks, by=by), partial(groups.to_json, by=by)))
+    return replace(FINDING, parts=parts)

@@ -24,8 +24,11 @@ Arms = Mapping[Arm, RatedArm]
 Part = tuple[Floats, float]
 """A part of the covariance of the groups' shifts, and its degrees of freedom."""
 
-# Shifts are mostly 0, so a small group may show none by luck. Its variance leans on all the
-# groups' together, as if it had this many more comments.
+FEWEST_COMMENTS = 10
+"""A group with fewer is left out of the test."""
+
+# Shifts are mostly 0, so a small group may show none by luck. Its variance leans on that of all
+# the shifts, as if it had this many more comments.
 _BORROWED_COMMENTS = 10
 
 
@@ -34,38 +37,34 @@ class GroupTest:
     p: float | None
     reason: str | None = None
     """Why there is no p-value."""
+    tested: tuple[int, ...] = ()
+    """The places of the groups that it compares."""
 
 
 def group_test(groups: Sequence[Arms], scheme: Scheme, *, of_people: bool) -> GroupTest:
-    """Each group is the study with only its own ratings left, and its shift has an interval."""
-    if len(groups) < 2:
-        return GroupTest(None, "fewer than two groups are large enough to compare")
-    by_comment = np.column_stack([shifts(arms, scheme) for arms in groups])
-    contrast = helmert(len(groups))
-    differences, size = contrast @ np.nanmean(by_comment, axis=0), len(contrast)
+    """Each group is the study with only its own ratings left.
 
-    parts = [(contrast @ part @ contrast.T, df) for part, df in _over_comments(by_comment)]
-    strata, noise = _over_people(groups, by_comment, scheme, of_people)
-    strata = [(contrast @ part @ contrast.T, df) for part, df in strata]
-    if strata:
-        jackknife = sum(part for part, _ in strata)
-        spreads, axes = np.linalg.eigh(jackknife - contrast @ noise @ contrast.T)
-        beyond_noise = (axes * spreads.clip(0)) @ axes.T
-        covariance = sum(part for part, _ in parts) + beyond_noise
-        if beyond_noise.any():
-            share = np.trace(beyond_noise) / np.trace(jackknife)
-            parts += [(share * part, df) for part, df in strata]
-    else:
-        covariance = sum(part for part, _ in parts)
-
-    inverse = np.linalg.inv(covariance)
-    weights = [(part @ inverse, df) for part, df in parts]
-    unsteadiness = sum((np.trace(w @ w) + np.trace(w) ** 2) / df for w, df in weights)
-    freedom = size * (size + 1) / unsteadiness
-    if (left := freedom - size + 1) < 1:
-        return GroupTest(None, "there are too few annotators for so many groups")
-    wald = differences @ inverse @ differences
-    return GroupTest(float(fdtrc(size, left, wald * left / (freedom * size))))
+    One is left out if it has few comments, or if it all rests on one annotator.
+    """
+    tested, columns, people = [], [], []
+    for place, arms in enumerate(groups):
+        own = shifts(arms, scheme)
+        if (both := ~np.isnan(own)).sum() >= FEWEST_COMMENTS:
+            theirs = without_each({arm: each.only(both) for arm, each in arms.items()}, own, scheme)
+            if theirs["shift"].notna().all():
+                tested.append(place)
+                columns.append(own)
+                people.append(theirs)
+    if len(tested) < 2:
+        return GroupTest(None, "fewer than two groups have enough comments and annotators")
+    by_comment = np.column_stack(columns)
+    if np.isclose(np.nanstd(by_comment), 0):
+        return GroupTest(None, "every comment has the same shift")
+    means = np.nanmean(by_comment, axis=0)
+    p = _wald(means, _over_comments(by_comment), *_over_people(people, means, of_people))
+    if p is None:
+        return GroupTest(None, "there are too few annotators or comments for so many groups")
+    return GroupTest(p, tested=tuple(tested))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -79,11 +78,35 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return [float(p) for p in rising.clip(max=1)[np.argsort(order)]]
 
 
+def _wald(means: Floats, parts: list[Part], strata: list[Part], noise: Floats) -> float | None:
+    contrast = helmert(len(means))
+    differences, size = contrast @ means, len(contrast)
+    parts, strata = (
+        [(contrast @ part @ contrast.T, df) for part, df in each] for each in (parts, strata)
+    )
+    covariance = np.sum([part for part, _ in parts], axis=0)
+    if strata:
+        jackknife = np.sum([part for part, _ in strata], axis=0)
+        spreads, axes = np.linalg.eigh(jackknife - contrast @ noise @ contrast.T)
+        if (beyond_noise := (axes * spreads.clip(0)) @ axes.T).any() and jackknife.any():
+            covariance += beyond_noise
+            share = np.trace(beyond_noise) / np.trace(jackknife)
+            parts += [(share * part, df) for part, df in strata]
+
+    inverse = np.linalg.inv(covariance)
+    weights = [(part @ inverse, df) for part, df in parts]
+    freedom = size * (size + 1) / sum((np.trace(w @ w) + np.trace(w) ** 2) / n for w, n in weights)
+    if (left := freedom - size + 1) < 1:
+        return None
+    wald = differences @ inverse @ differences
+    return float(fdtrc(size, left, wald * left / (freedom * size)))
+
+
 def _over_comments(by_comment: Floats) -> list[Part]:
     """`by_comment` has a column for each group, with NaN for a comment that it has no shift of."""
     sizes = np.count_nonzero(~np.isnan(by_comment), axis=0)
     residuals = np.nan_to_num(by_comment - np.nanmean(by_comment, axis=0))
-    pooled = (residuals**2).sum() / (sizes - 1).sum()
+    pooled = np.nanvar(by_comment, ddof=1)
     products = residuals.T @ residuals + _BORROWED_COMMENTS * pooled * np.eye(len(sizes))
     scale = np.sqrt(sizes * (sizes - 1 + _BORROWED_COMMENTS))
     covariance = products / np.outer(scale, scale)
@@ -93,29 +116,29 @@ def _over_comments(by_comment: Floats) -> list[Part]:
 
 
 def _over_people(
-    groups: Sequence[Arms], by_comment: Floats, scheme: Scheme, of_people: bool
+    tables: Sequence[pd.DataFrame], means: Floats, of_people: bool
 ) -> tuple[list[Part], Floats]:
-    """The jackknife's covariance in each stratum of people, and what single ratings add to it."""
-    tables = []
-    for group, (arms, own) in enumerate(zip(groups, by_comment.T, strict=True)):
-        compared = {arm: rated.only(~np.isnan(own)) for arm, rated in arms.items()}
-        people = without_each(compared, own, scheme)
-        tables.append(people.assign(change=people["shift"] - np.nanmean(own), group=group))
-    cells = pd.concat(tables).rename_axis("person")
-    changes, squares = (
-        cells.pivot(columns="group", values=name).reindex(columns=range(len(groups))).fillna(0)
-        for name in ("change", "squares")
-    )
-    people = cells.groupby("person").max()
-    kinds = people[ARMS[0]] + 2 * people[ARMS[1]].astype(int)
-    homes = people["group"] * of_people
-    # Someone alone of their kind has no spread of their own, and is compared with everyone.
-    is_alone = kinds.groupby([homes, kinds]).transform("size") == 1
-    kinds = kinds.mask(is_alone.groupby(homes).transform("any"), 0)
+    """The jackknife's covariance in each stratum of people, and what single ratings add to it.
 
-    strata, noise = [], np.zeros(len(groups))
-    for _, stratum in changes.groupby([homes, kinds]):
-        if (k := len(stratum)) > 1:
-            strata.append((np.cov(stratum.to_numpy().T) * (k - 1) ** 2 / k, k - 1.0))
-            noise += squares.loc[stratum.index].sum().to_numpy() * (k - 1) / k
+    `tables` has each group's `without_each`. A stratum is the people of one arm or of both, and of
+    one group if the groups are of people.
+    """
+    everyone = np.unique(np.concatenate([table.index for table in tables]))
+    changes, squares = np.zeros((2, len(everyone), len(tables)))
+    arms, homes = np.zeros((2, len(everyone)), dtype=np.int64)
+    for group, table in enumerate(tables):
+        rows = np.searchsorted(everyone, table.index)
+        changes[rows, group] = table["shift"].to_numpy() - means[group]
+        squares[rows, group] = table["squares"].to_numpy()
+        arms[rows] |= table[ARMS[0]].to_numpy() + 2 * table[ARMS[1]].to_numpy()
+        homes[rows] = group if of_people else 0
+    # Someone alone in a stratum has no spread of their own, and is compared with everyone.
+    is_alone = np.bincount(4 * homes + arms)[4 * homes + arms] == 1
+    stratum = 4 * homes + np.where(np.isin(homes, homes[is_alone]), 0, arms)
+
+    strata, noise = [], np.zeros(len(tables))
+    for each in np.unique(stratum):
+        if (k := int((inside := stratum == each).sum())) > 1:
+            strata.append((np.cov(changes[inside].T) * (k - 1) ** 2 / k, k - 1.0))
+            noise += squares[inside].sum(axis=0) * (k - 1) / k
     return strata, np.diag(noise)

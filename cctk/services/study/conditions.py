@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
+from warnings import catch_warnings
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,7 @@ _ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {
 }
 _NAMED_IN_ERRORS = 12
 _FEWEST_TO_RECOGNISE = 20
+_UNEXPLAINED = 0.05  # Of a column's variance, where it repeats another.
 
 
 class Condition(NamedTuple):
@@ -34,15 +36,20 @@ class Condition(NamedTuple):
     value: str
 
 
-def columns(data: Dataset) -> dict[str, Callable[[], pd.Series]]:
-    """What a condition may name, each read when called. An imported column keeps its name."""
+def columns(data: Dataset, ours_first: bool = False) -> dict[str, Callable[[], pd.Series]]:
+    """What a condition may name, each read when called.
+
+    Where an imported column has the name of one of ours, it is the one meant. With `ours_first`,
+    as in a copy, the comment's own texts and labels are.
+    """
     tables = {
         "texts": ["comment_id", "text", "parent", "title"],
         "labels": [*_OF_ONE_ARM, "switch"],
         "parents": ["label_parent", "score_parent"],
         "imported_scores": list(data.imported_scores),
-        "extras": list(data.extras),
     }
+    ours = {*tables["texts"], *tables["labels"]} if ours_first else set()
+    tables["extras"] = [name for name in data.extras if name not in ours]
 
     def read(table: str, name: str) -> pd.Series:
         cells: pd.Series = getattr(data, table)[name]
@@ -56,13 +63,14 @@ def columns(data: Dataset) -> dict[str, Callable[[], pd.Series]]:
     return named | {POOLED: named.get(POOLED, pooled)}
 
 
-def meeting(data: Dataset, conditions: Sequence[str]) -> NDArray[np.bool_]:
+def meeting(data: Dataset, conditions: Sequence[str], ours_first: bool = False) -> NDArray[np.bool_]:
     """The comments that meet them all, except that several `=` on one column mean any of them."""
     keep = np.ones(len(data.comments), dtype=bool)
     either: dict[str, NDArray[np.bool_]] = {}
     for text in conditions:
-        condition = parse(data, text)
-        met = _meets(columns(data)[condition.column](), condition, text).to_numpy(dtype=bool)
+        condition = parse(data, text, ours_first)
+        cells = columns(data, ours_first)[condition.column]()
+        met = _meets(cells, condition, text).to_numpy(dtype=bool)
         if condition.sign == "=":
             either[condition.column] = met | either.get(condition.column, met)
         else:
@@ -70,9 +78,9 @@ def meeting(data: Dataset, conditions: Sequence[str]) -> NDArray[np.bool_]:
     return np.logical_and.reduce([keep, *either.values()])
 
 
-def parse(data: Dataset, text: str) -> Condition:
+def parse(data: Dataset, text: str, ours_first: bool = False) -> Condition:
     """A column's name may hold signs, as `age>30` does, so the longest name that fits is taken."""
-    names = columns(data)
+    names = columns(data, ours_first)
     for name in sorted(names, key=len, reverse=True):
         if not text.lstrip().startswith(name.lstrip()):
             continue
@@ -80,7 +88,7 @@ def parse(data: Dataset, text: str) -> Condition:
         if not (sign := next(filter(rest.startswith, _SIGNS), None)):
             continue
         value, sign = rest.removeprefix(sign).strip(), sign.replace("==", "=")
-        if sign == "=" and name in data.extras:
+        if sign == "=" and name in data.extras and names[name]().equals(data.extras[name]):
             if (data.extras[name] == rest[1:]).any():  # It may begin with a space or a sign.
                 return Condition(name, sign, rest[1:])
             require([value], data.extras[name].unique(), f'a value of the column "{name}"')
@@ -96,23 +104,27 @@ def parse(data: Dataset, text: str) -> Condition:
 def follows_one_arm(data: Dataset, column: str) -> bool:
     """Whether choosing comments by this column chooses the noise in one arm's ratings too.
 
-    An imported column does if it repeats an arm's scores or labels under another name.
+    An imported column does if it all but repeats an arm's scores or labels, or the shift.
     """
     if column in (*_OF_ONE_ARM, "switch"):
         return True
     if column not in (*data.extras, *data.imported_scores):
         return False
     cells = columns(data)[column]().replace("", np.nan).dropna()
-    numbers = pd.to_numeric(cells, errors="coerce")
-    for name in _OF_ONE_ARM:
-        own = data.labels[name].reindex(cells.index).dropna()
-        if len(own) < _FEWEST_TO_RECOGNISE or own.nunique() < 2:
-            continue
-        said = cells[own.index]
-        is_recoded = said.nunique() == own.nunique() == len(set(zip(said, own, strict=True)))
-        if is_recoded or np.allclose(numbers[own.index].astype(float), own, atol=0.01):
-            return True
-    return False
+    if len(cells) < _FEWEST_TO_RECOGNISE:
+        return False
+    numbers = cells.eq(cells.iloc[0]) if cells.nunique() == 2 else numbers_in(cells)
+    with np.errstate(all="ignore"), catch_warnings(action="ignore"):  # A constant has no fit.
+        fits = data.labels[[*_OF_ONE_ARM, "shift"]].corrwith(numbers.astype(float)).fillna(0)
+    left = 1 - fits**2
+    near, far = sorted(min(left[f"label_{arm}"], left[f"score_{arm}"]) for arm in ARMS)
+    return bool(left["shift"] < _UNEXPLAINED or near < min(_UNEXPLAINED, far / 4))
+
+
+def numbers_in(cells: pd.Series) -> pd.Series:
+    """NaN where a cell holds no finite number."""
+    numbers = pd.to_numeric(cells, errors="coerce").astype(float)
+    return numbers.where(np.isfinite(numbers))
 
 
 def require(wanted: Iterable[str], present: Iterable[str], what: str) -> None:

@@ -17,7 +17,7 @@ from cctk.services.study import setup
 from cctk.services.study.ancestors import thread_places
 from cctk.services.study.studies import Study
 from cctk.stats.labels import CodeCounts, count_codes, distributions, labels, levels, scores, ties
-from cctk.store import dataset_rows
+from cctk.store import dataset_rows, tag_rows
 from cctk.store.database import Transaction
 from cctk.store.dataset_rows import UNKNOWN
 
@@ -152,6 +152,11 @@ class Dataset:
     def attributes(self) -> pd.DataFrame:
         """What is known of annotators, by `annotator_pk`: a string or NaN. It is personal data."""
         return self.read(dataset_rows.attributes)
+
+    @property
+    def tags(self) -> pd.DataFrame:
+        """`comment_pk` and `tag`, as they are now: tagging makes no new version of a dataset."""
+        return self.read(tag_rows.of_study).reindex(columns=["comment_pk", "tag"])
 
     @cached_property
     def threads(self) -> pd.DataFrame:

@@ -64,6 +64,9 @@ class Selection:
         return f"The filters keep: {'; '.join(kept)}." if kept else ""
 
 
+UNFILTERED = Selection()
+
+
 @dataclass(frozen=True)
 class Selected:
     """A dataset as a selection leaves it."""

@@ -58,7 +58,7 @@ def draw(sample: Sample) -> list[int]:
     if not 0 <= sample.seed < 2**32:
         raise InputError(f"The seed is 0 to {2**32 - 1:,}, not {sample.seed}.")
     data = dataset.load(sample.source)
-    table = data.comments[conditions.meeting(data, sample.conditions)]
+    table = data.comments[conditions.meeting(data, sample.conditions, ours_first=True)]
     if not len(table):
         raise InputError("No comment is left to copy. Loosen the conditions, or import some.")
     size = len(table) if sample.size is None else sample.size

@@ -25,7 +25,7 @@ _NOT_MERGING: dict[Coding, str] = {"clipped": _MERGING["raw"], "binary": _MERGIN
 _PARENTS = {"0": "Non-toxic", "1": "Toxic", "": "Not labelled"}
 
 
-def choose(current: Live, method: str, *, codings: bool = True) -> Selection:
+def choose(current: Live, method: str = "", *, codings: bool = True) -> Selection:
     """A row with the filters and the page's method. Each study keeps its own choices."""
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover("Filters", icon=":material/filter_list:"):
@@ -39,7 +39,8 @@ def choose(current: Live, method: str, *, codings: bool = True) -> Selection:
             )
             selection = replace(_people(current), minimum=minimum, where=_conditions(current))
         merging = _merging(current.data.study.scheme) if codings else ""
-        show_method(method + merging)
+        if method:
+            show_method(method + merging)
         if selection != Selection():
             st.badge("Filtered", color="violet")
         if codings:
