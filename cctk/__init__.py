@@ -9,12 +9,14 @@ from typing import Any
 from cctk.errors import CctkError
 
 __version__ = "0.2.0"
-__all__ = ["CctkError", "__version__", "agreement", "load_model", "switches"]
+__all__ = ["CctkError", "__version__", "agreement", "labels", "load_model", "ratings", "switches"]
 
 # Imported on first use, so that the command starts at once and a training node needs none of them.
 _HOMES = {
     "agreement": "cctk.frames",
     "switches": "cctk.frames",
+    "ratings": "cctk.frames",
+    "labels": "cctk.frames",
     "load_model": "cctk.models.scorer",
 }
 

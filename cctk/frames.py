@@ -1,8 +1,13 @@
-"""The reports for a DataFrame of ratings, with no workspace: `cctk.agreement`, `cctk.switches`."""
+"""Analyses of a DataFrame of ratings, and a stored study's ratings and labels as DataFrames.
+
+Findings and services take a while to import, so each function imports them when it is called.
+"""
 
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -14,14 +19,46 @@ from cctk.formats.reader import Reader
 from cctk.formats.readings.reading import UnclearError
 from cctk.formats.readings.words import names_id
 from cctk.formats.sheet import Sheet
-from cctk.schemes.scheme import ARMS, DEFAULT_SCHEME, Arm, Scheme, load_scheme
-from cctk.stats.agreement_reports import AgreementReport, agreement_report
-from cctk.stats.rated import RatedArm
-from cctk.stats.switch_reports import SwitchReport, switch_report
+from cctk.schemes.scheme import DEFAULT_SCHEME, load_scheme
+
+if TYPE_CHECKING:
+    from cctk.exports.notebook import Analysis
+    from cctk.services.study.dataset import Dataset
 
 Columns = Mapping[str, str | Sequence[str]]
 
 _NAME = "The DataFrame"
+_STUDY = "cctk"
+"""The key in a DataFrame's `attrs` for what its columns cannot say of the study it came from."""
+
+
+def ratings(study: str, *, workspace: str | Path | None = None) -> pd.DataFrame:
+    """A row for each rating that counts, as `cctk export STUDY ratings` writes it.
+
+    Each also has its parent's label and its comment's imported columns, to group or filter by.
+    `workspace` is a folder. Left out, it is the one that the commands use.
+    """
+    from cctk.services.study import export_tables
+
+    data = _stored(study, workspace)
+    table = export_tables.private_ratings(data)
+    beside = data.parents[["label_parent"]].astype("Int64")
+    table, added = _with_imported(table, beside, data, export_tables.in_order(data)["row"])
+    table.attrs[_STUDY] = {
+        "scheme": data.study.scheme.to_json(),
+        "target": data.study.target,
+        "same_people": bool(data.people_in_both_arms),
+        "columns": added,
+    }
+    return table
+
+
+def labels(study: str, *, workspace: str | Path | None = None) -> pd.DataFrame:
+    """A row for each comment, as `cctk export STUDY labels` writes it, and its imported columns."""
+    from cctk.services.study import export_tables
+
+    data = _stored(study, workspace)
+    return _with_imported(export_tables.labels(data), data.comments[[]], data, slice(None))[0]
 
 
 def agreement(
@@ -36,7 +73,9 @@ def agreement(
     people_in_rows: bool = False,
     same_people: bool = False,
     raw_codes: bool = False,
-) -> AgreementReport:
+    where: str | Sequence[str] = (),
+    by_annotator: bool = False,
+) -> "Analysis":
     """How well the annotators of each arm agree. `to_json()` is as `cctk agreement --json`.
 
     `ratings` is read as `cctk import` reads a file, and the options are that command's, with
@@ -47,9 +86,14 @@ def agreement(
     >>> report["arms"]["context"]["subsets"]["all"]["alpha_interval"]["value"]
     -0.5
     """
+    from cctk.exports.notebook import Analysis
+    from cctk.findings.asked import of_agreement
+    from cctk.services.study.selection import Selection, select
+
     options = _options(columns, arm, scale, recode, toxic_from, people_in_rows, same_people)
-    arms, codes = _arms(ratings, scheme, options)
-    return agreement_report(arms, codes, "raw" if raw_codes else "clipped")
+    selection = Selection(where=_listed(where), coding="raw" if raw_codes else "clipped")
+    selected = select(_dataset(ratings, scheme, options), selection)
+    return Analysis(of_agreement(selected, by_annotator), "agreement")
 
 
 def switches(
@@ -62,10 +106,48 @@ def switches(
     toxic_from: int | None = None,
     people_in_rows: bool = False,
     same_people: bool = False,
-) -> SwitchReport:
+    where: str | Sequence[str] = (),
+    by: str | Sequence[str] = (),
+) -> "Analysis":
     """What context changes, from ratings in both arms. `to_json()` is as `cctk switches --json`."""
+    from cctk.exports.notebook import Analysis
+    from cctk.findings.asked import of_switches
+    from cctk.services.study.selection import Selection, select
+
     options = _options(columns, None, scale, recode, toxic_from, people_in_rows, same_people)
-    return switch_report(*_arms(ratings, scheme, options))
+    selected = select(_dataset(ratings, scheme, options), Selection(where=_listed(where)))
+    return Analysis(of_switches(selected, _listed(by)), "switches")
+
+
+def _stored(name: str, folder: str | Path | None) -> "Dataset":
+    from cctk.services.study import dataset, studies
+    from cctk.services.workspace.workspace import DATABASE_FILE, Workspace, open_workspace
+
+    if folder is None:
+        workspace = open_workspace()
+    elif ((home := Path(folder).expanduser()) / DATABASE_FILE).is_file():
+        workspace = Workspace.at(home)
+        workspace.migrate()
+    else:
+        raise InputError(f"{folder} is not a workspace. Name the folder that has {DATABASE_FILE}.")
+    study = studies.get(workspace, name)
+    if study.is_sample:
+        warnings.warn(studies.SAMPLE_NOTICE, stacklevel=3)
+    return dataset.load(study)
+
+
+def _with_imported(
+    table: pd.DataFrame, beside: pd.DataFrame, data: "Dataset", rows: Any
+) -> tuple[pd.DataFrame, list[str]]:
+    """The table with `beside` and the imported columns of these rows of comments; their names."""
+    extras = data.extras.astype("str")
+    extras = extras.rename(columns={name: f"{name} (imported)" for name in [*table, *beside]})
+    added = beside.join([data.imported_scores, extras]).iloc[rows].reset_index(drop=True)
+    return table.join(added), [*beside, *extras]
+
+
+def _listed(given: str | Sequence[str] | None) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(map(str, given or ()))
 
 
 def _options(
@@ -108,17 +190,27 @@ def _as_arguments(options: ReadOptions) -> str:
     return ", ".join(given)
 
 
-def _arms(
-    frame: pd.DataFrame, scheme_name: str, options: ReadOptions
-) -> tuple[dict[Arm, RatedArm], Scheme]:
+def _dataset(frame: pd.DataFrame, scheme_name: str, options: ReadOptions) -> "Dataset":
+    from cctk.services.study import unstored
+
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"The ratings must be a pandas DataFrame, not a {type(frame).__name__}.")
     any_scheme = scheme_name == DEFAULT_SCHEME
     if options.span and not any_scheme:
         raise InputError("A scale such as 1-5 makes a scheme of its own. Leave out one of the two.")
     scheme = options.own_scheme() or load_scheme(scheme_name)
+    if known := frame.attrs.get(_STUDY, {}):
+        kept = [(roles.EXTRA, name) for name in known["columns"] if name in frame]
+        options = replace(
+            options,
+            map=(*kept, *options.map),
+            scale=options.scale or "codes",
+            same_people=options.same_people or known["same_people"],
+        )
+    sheet, has_texts = _sheet(frame, options)
+    sheet.scheme = known.get("scheme")
     reader = Reader(scheme, options, any_scheme)
-    reader.take(_sheet(frame, options))
+    reader.take(sheet)
     changes = reader.changes()
     causes = [for_page(line) for line in reader.faults.lines()]
     if reader.readings:
@@ -126,35 +218,24 @@ def _arms(
         raise UnclearError(causes, reader.readings, lead, _as_arguments)
     if changes is None:
         raise InputError("\n".join(causes))
-    ratings = changes.added.ratings
-    if ratings.empty:
+    if changes.added.ratings.empty:
         raise InputError(f'{_NAME} has no ratings. Name their column with columns={{"code": ...}}.')
     for doubt in [*reader.sources[0].sheet.warnings, *changes.warnings]:
         warnings.warn(for_page(doubt), stacklevel=3)
-    targets = pd.Index(changes.added.comments.query("is_target")["comment_id"])
-    ratings = ratings.assign(
-        row=targets.get_indexer(ratings["comment_id"]),
-        person=pd.factorize(ratings["annotator"].replace("", None))[0],
-    )
-    of_arm = {arm: ratings[(ratings["arm"] == arm) & (ratings["row"] >= 0)] for arm in ARMS}
-    arms = {
-        arm: RatedArm.of(own["row"], own["code"], len(targets), scheme, own["person"])
-        for arm, own in of_arm.items()
-    }
-    return arms, scheme
+    return unstored.dataset(changes, reader.scheme, known.get("target"), has_texts=has_texts)
 
 
-def _sheet(frame: pd.DataFrame, options: ReadOptions) -> Sheet:
-    """Texts are not needed here, so a comment with none is given its id, or else its row."""
+def _sheet(frame: pd.DataFrame, options: ReadOptions) -> tuple[Sheet, bool]:
+    """And whether it has texts. A comment with none is given its id, or else its row."""
     if any(name is not None and name not in frame for name in frame.index.names):
         frame = frame.reset_index()
     sheet = Sheet(_NAME, parquet.frame_cells(_NAME, frame), "DataFrame")
     found = roles.assign(sheet, [(roles.parse_role(role), name) for role, name in options.map])
     if roles.columns_of(found, "text") or options.people_in_rows:
-        return sheet
+        return sheet, True
     if ids := roles.columns_of(found, "comment_id"):
         sheet.cells["text"] = sheet.cells[ids[0]]
-        return sheet
+        return sheet, False
     codes = list(roles.of_kind(found, "code"))
     has_lists = any(sheet.cells[code].str.contains(r"[\[;|]|,.*,").any() for code in codes)
     if not has_lists and (len(codes) == 1 or (not codes and "annotator" in found.values())):
@@ -166,4 +247,4 @@ def _sheet(frame: pd.DataFrame, options: ReadOptions) -> Sheet:
     may_name_comments = any(names_id(c) and not sheet.cells[c].is_unique for c in unknown)
     if roles.has_ratings(found) or not may_name_comments:
         sheet.cells["text"] = sheet.cells.index.astype("str")
-    return sheet
+    return sheet, False

@@ -14,8 +14,10 @@ from cctk.ui.widgets import file_stem, offer_file, rerun_on_change
 
 KINDS = {
     "labels": "One row a comment: its score, label and distribution in each arm, and its switch.",
-    "ratings": "One row for each rating that counts, with its comment, arm and annotator.",
+    "ratings": "One row for each rating that counts, with its comment, arm, annotator, "
+    "time taken and order.",
     "switches": "The labels of the comments that switch, with their tags.",
+    "parents": "The codes that each comment's parent was given, and by whom.",
     "comments": "Texts, parents and titles, with the scores and columns that came with them.",
     "archive": "The whole study with its runs and models, to import in another workspace. It "
     "holds annotators' names and notes, so keep it private.",

@@ -25,7 +25,7 @@ class Release:
     language: str
     scheme: Scheme
     tables: Mapping[str, pd.DataFrame]
-    """`labels`, `ratings` and `folds`. One that has no rows is left out."""
+    """`labels`, `ratings`, `parents` and `folds`. One that has no rows is left out."""
     guidelines: str
     subject: str
     """What kind of study it is, in a sentence."""

@@ -12,6 +12,7 @@ from cctk.cli.output import print_blocks, print_json, save_text, tell
 from cctk.errors import InputError
 
 if TYPE_CHECKING:
+    from cctk.findings.asked import Asked
     from cctk.services.study.selection import Selected, Selection
 
 app = typer.Typer()
@@ -31,17 +32,10 @@ def agreement(
     as_json: AsJson = False,
 ) -> None:
     """How far annotators agree, in each arm and between them, and on each feature."""
-    from cctk.findings import agreement, annotators, features
+    from cctk.findings.asked import of_agreement
 
     selected = _select(study, replace(selection, coding="raw" if raw_codes else "clipped"))
-    if as_json:
-        document = agreement.FINDING.to_json(selected) | features.FINDING.to_json(selected)
-        print_json(document | (annotators.to_json(selected) if by_annotator else {}))
-        return
-    print_blocks(agreement.FINDING.blocks(selected))
-    print_blocks(features.FINDING.blocks(selected))
-    if by_annotator:
-        print_blocks(annotators.blocks(selected, named=True))
+    _print(of_agreement(selected, by_annotator), as_json)
 
 
 @app.command()
@@ -53,15 +47,9 @@ def switches(
     as_json: AsJson = False,
 ) -> None:
     """Whether context changed labels and scores by more than noise would, and where."""
-    from cctk.findings import switches
+    from cctk.findings.asked import of_switches
 
-    selected, finding = _select(study, selection), switches.asked(by or ())
-    if as_json:
-        print_json(document := finding.to_json(selected))
-        for warning in document["warnings"]:
-            tell(f"Caution: {warning}")
-    else:
-        print_blocks(finding.blocks(selected))
+    _print(of_switches(_select(study, selection), by or ()), as_json)
 
 
 @app.command()
@@ -102,3 +90,12 @@ def _select(study: str, selection: "Selection") -> "Selected":
     from cctk.services.study.selection import select
 
     return select(dataset.load(open_study(study)), selection)
+
+
+def _print(asked: "Asked", as_json: bool) -> None:
+    if not as_json:
+        print_blocks(asked.blocks())
+        return
+    print_json(document := asked.to_json())
+    for warning in document.get("warnings", ()):
+        tell(f"Caution: {warning}")

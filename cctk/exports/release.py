@@ -1,5 +1,6 @@
 """What a paper publishes of a study. Only what is listed here gets in."""
 
+from dataclasses import replace
 from typing import BinaryIO
 
 import pandas as pd
@@ -10,6 +11,7 @@ from cctk.findings import answers, methods
 from cctk.findings.contents import subject
 from cctk.findings.document import Caution, Lead
 from cctk.models.config import RunConfig
+from cctk.schemes.scheme import NO_CONTEXT
 from cctk.services.annotation import documents
 from cctk.services.runs import run_queue, runs
 from cctk.services.study import dataset, export_tables
@@ -31,7 +33,7 @@ def write(study: Study, file: BinaryIO) -> None:
     if data.comments.empty:
         raise ConflictError(f'The study "{study.name}" has no comments to release. Import some.')
     folds, folds_note = _folds(study)
-    tables = {"labels": export_tables.labels(data), "ratings": _ratings(data), "folds": folds}
+    tables = {"labels": export_tables.labels(data), **_ratings(data), "folds": folds}
     bundle = release_file.Release(
         name=study.name,
         language=study.language,
@@ -47,13 +49,17 @@ def write(study: Study, file: BinaryIO) -> None:
     release_file.write(bundle, file)
 
 
-def _ratings(data: Dataset) -> pd.DataFrame:
+def _ratings(data: Dataset) -> dict[str, pd.DataFrame]:
     """Names may be Prolific or Mechanical Turk ids, so each is replaced by a number."""
-    table = export_tables.ratings(data).drop(columns=["text", "parent", "title"])
-    names = table.loc[table["annotator"] != "", "annotator"].unique()
-    width = len(str(len(names)))
-    pseudonyms = {name: f"a{number:0{width}}" for number, name in enumerate(names, start=1)}
-    return table.assign(annotator=table["annotator"].map(pseudonyms | {"": ""}).astype("str"))
+    raters = [export_tables.in_order(data), data.of_parents().ratings(NO_CONTEXT)]
+    people = pd.concat([each["annotator_pk"] for each in raters]).unique()
+    people = people[people != dataset.UNKNOWN]
+    names = [f"a{number:0{len(str(len(people)))}}" for number in range(1, len(people) + 1)]
+    data = replace(data, annotators=data.annotators.loc[people].assign(name=names))
+    return {
+        "ratings": export_tables.ratings(data).drop(columns=["text", "parent", "title"]),
+        "parents": export_tables.parents(data).drop(columns=["text", "title"]),
+    }
 
 
 def _folds(study: Study) -> tuple[pd.DataFrame, str]:

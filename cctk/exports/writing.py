@@ -17,9 +17,10 @@ from cctk.services.workspace.workspace import DATABASE_FILE
 
 TABLES: dict[str, Callable[[Dataset], pd.DataFrame]] = {
     "comments": export_tables.comments,
-    "ratings": export_tables.ratings_with_attributes,
+    "ratings": export_tables.private_ratings,
     "labels": export_tables.labels,
     "switches": export_tables.switches,
+    "parents": export_tables.parents,
 }
 BUNDLES = {"archive": archives.write, "release": release.write}
 

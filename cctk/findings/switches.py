@@ -1,7 +1,6 @@
 """What context did to labels and scores."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -170,11 +169,3 @@ FINDING = Finding(
         Part("Switched comments", _comments, _tags_json),
     ],
 )
-
-
-def asked(by: Sequence[str] = ()) -> Finding:
-    """`FINDING`, with the parts that a command or a notebook has to ask for."""
-    parts = list(FINDING.parts)
-    if by:
-        parts.append(Part("By", partial(groups.blocks, by=by), partial(groups.to_json, by=by)))
-    return replace(FINDING, parts=parts)

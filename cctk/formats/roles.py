@@ -37,9 +37,10 @@ _HEADERS = {
     "label": "label",
     "code:no_context": "tox_codes_oc code_no_context codes_no_context ratings_no_context",
     "code:context": "tox_codes_ic code_context codes_context ratings_context",
-    "code:parent": "tox_codes_parent",
+    "code:parent": "tox_codes_parent codes_parent",
     "annotator:no_context": "workers_oc",
     "annotator:context": "workers_ic",
+    "annotator:parent": "annotators_parent",
     "label:no_context": "label_no_context label_oc",
     "label:context": "label_context label_ic",
 }
@@ -50,6 +51,8 @@ _NAMES = {role: [plain_name(name) for name in names.split()] for role, names in 
 # Columns that our exports compute from the ratings. They are not stored, or they would go stale.
 _DERIVED = ("score", "n", "level", "source", "share_non_toxic", "share_unsure", "share_toxic")
 _EXPORTED = {"rating_source", "switch", "shift"} | {f"{n}_{arm}" for n in _DERIVED for arm in ARMS}
+_EXPORTED |= {"rating_seconds", "rating_order"}
+_EXPORTED |= {"score_parent", "label_parent", "n_parent", "codes_parent"}
 
 _NAMED = re.compile(r"(score|count|person)\s*:\s*(\S.*)", re.IGNORECASE)
 _NAMED_IN_OPTIONS = re.compile(r"(?s)(only|feature(?:_(?:no_)?context)?)\s*:\s*(\S.*)")

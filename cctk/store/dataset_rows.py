@@ -46,6 +46,17 @@ def rating_features(tx: Transaction, study_pk: int) -> pd.Series:
     return pd.Series(tx.scalars(query).all(), dtype=object)
 
 
+def rating_times(tx: Transaction, study_pk: int) -> pd.DataFrame:
+    """Each rating made on the card: its `seconds`, and its `order` among its annotator's, from 1.
+
+    Checks and surplus ratings have their places in the order too.
+    """
+    order = func.row_number().over(partition_by=ratings.c.annotator_pk, order_by=ratings.c.pk)
+    query = select(*ratings.c["comment_pk", "arm", "annotator_pk", "seconds"], order.label("order"))
+    query = query.where(ratings.c.study_pk == study_pk, ratings.c.source == "browser")
+    return frame(tx, query).set_index(["comment_pk", "arm", "annotator_pk"])
+
+
 def links(tx: Transaction, study_pk: int) -> pd.DataFrame:
     """`comment_id`, `text` and `parent_pk` of every comment, those that are only parents too."""
     query = select(

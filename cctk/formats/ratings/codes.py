@@ -84,7 +84,7 @@ class RatingCells:
             return "binary"
         if given:
             return given
-        if self.table.of_kind("count"):
+        if self.table.of_kind("count") or list(self.items) == ["codes_parent"]:
             return "codes"
         if all(plain_name(column).startswith("toxcodes") for column in self.items):
             return "normalized"

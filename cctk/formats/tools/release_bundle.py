@@ -13,7 +13,7 @@ NAME = "Release bundle"
 
 _SCHEME = "scheme.json"
 _MAX_SCHEME_BYTES = 1024**2
-_TABLES = ("data/labels.parquet", "data/ratings.parquet")
+_TABLES = ("data/labels.parquet", "data/ratings.parquet", "data/parents.parquet")
 
 
 def is_bundle(folder: Path) -> bool:

@@ -63,7 +63,9 @@ def columns(data: Dataset, ours_first: bool = False) -> dict[str, Callable[[], p
     return named | {POOLED: named.get(POOLED, pooled)}
 
 
-def meeting(data: Dataset, conditions: Sequence[str], ours_first: bool = False) -> NDArray[np.bool_]:
+def meeting(
+    data: Dataset, conditions: Sequence[str], ours_first: bool = False
+) -> NDArray[np.bool_]:
     """The comments that meet them all, except that several `=` on one column mean any of them."""
     keep = np.ones(len(data.comments), dtype=bool)
     either: dict[str, NDArray[np.bool_]] = {}

@@ -21,7 +21,7 @@ from cctk.store import dataset_rows, tag_rows
 from cctk.store.database import Transaction
 from cctk.store.dataset_rows import UNKNOWN
 
-__all__ = ["UNKNOWN", "Dataset", "load", "version"]
+__all__ = ["UNKNOWN", "Dataset", "load", "marks_of", "version"]
 
 _ARTICLE_COLUMNS = {"article", "articleid", "topic"}
 
@@ -126,11 +126,15 @@ class Dataset:
     @cached_property
     def parents(self) -> pd.DataFrame:
         """Each comment's `score_parent`, `label_parent` and `n_parent`, all without context."""
-        parents = pd.Index(self.comments["parent_pk"].unique())
+        parents = self.of_parents().comments.index
         derived = self._derive(parents, self._counts_of(parents, NO_CONTEXT), NO_CONTEXT)
         derived = derived[["score", "label", "ratings"]].rename(columns={"ratings": "n"})
         derived = derived.add_suffix("_parent").reindex(self.comments["parent_pk"])
         return derived.set_axis(self.comments.index)
+
+    def of_parents(self) -> "Dataset":
+        """The same study, with the parents of these comments in their place."""
+        return replace(self, comments=pd.DataFrame(index=self.comments["parent_pk"].unique()))
 
     @cached_property
     def texts(self) -> pd.DataFrame:
@@ -197,7 +201,7 @@ class Dataset:
             given = self.given[(self.given["arm"] == arm) & (self.given["source"] == source)]
             said = given.set_index("comment_pk")["features"].dropna()
             said = said[said.index.isin(stands_for)]
-            found.loc[said.index] = _flags(said, self.study.scheme).astype("float64")
+            found.loc[said.index] = marks_of(said, self.study.scheme).astype("float64")
         return found
 
     def _ratings_of(self, comment_pks: pd.Index, arm: Arm) -> pd.DataFrame:
@@ -247,7 +251,7 @@ def load(study: Study) -> Dataset:
             dataset_rows.rating_keys(tx, study.pk),
             dataset_rows.labels_given(tx, study.pk),
             dataset_rows.annotator_rows(tx, study.pk),
-            _flags(marked.dropna(), study.scheme),
+            marks_of(marked.dropna(), study.scheme),
         )
 
 
@@ -257,7 +261,7 @@ def version(study: Study) -> tuple[object, ...]:
         return (study.db.name, study.pk, setup.of(study).arms, *dataset_rows.version(tx, study.pk))
 
 
-def _flags(marked: pd.Series, scheme: Scheme) -> pd.DataFrame:
+def marks_of(marked: pd.Series, scheme: Scheme) -> pd.DataFrame:
     """From lists of features' names to a column for each feature."""
     names = scheme.feature_names
     cells = np.array([[name in said for name in names] for said in marked], dtype=np.int8)

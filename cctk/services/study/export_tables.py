@@ -1,10 +1,12 @@
-"""A study's comments, ratings, labels and switches, as the tables that are exported."""
+"""A study's comments, ratings, labels, switches and parents, as the tables that are exported."""
+
+import json
 
 import numpy as np
 import pandas as pd
 
-from cctk.schemes.scheme import ARMS, MEANINGS
-from cctk.services.study import tags
+from cctk.schemes.scheme import ARMS, MEANINGS, NO_CONTEXT
+from cctk.services.study.comment_lists import rating_lists
 from cctk.services.study.dataset import Dataset
 from cctk.store import dataset_rows
 
@@ -20,8 +22,7 @@ def ratings(data: Dataset) -> pd.DataFrame:
     """The ratings that count, by comment and then in order of arrival."""
     with data.study.db.read() as tx:
         sources = dataset_rows.sources(tx, data.study.pk)
-    found = pd.concat([data.ratings(arm).assign(arm=arm) for arm in ARMS])
-    found = found.sort_values("row", kind="stable")
+    found = in_order(data)
     marks = data.all_marks.reindex(found.index).astype("Int64").reset_index(drop=True)
     found = found.reset_index(drop=True)
     people = data.annotators.reindex(found["annotator_pk"]).reset_index(drop=True)
@@ -35,20 +36,45 @@ def ratings(data: Dataset) -> pd.DataFrame:
     ).join(marks)
 
 
-def ratings_with_attributes(data: Dataset) -> pd.DataFrame:
-    """With a column `person:NAME` for each attribute of annotators. These are personal data."""
-    with data.study.db.read() as tx:
-        attributes = dataset_rows.attributes(tx, data.study.pk)
-    by_name = attributes.set_axis(data.annotators["name"].reindex(attributes.index))
-    table = ratings(data)
-    columns = by_name.reindex(table["annotator"]).fillna("").astype("str").add_prefix("person:")
-    return table.join(columns.reset_index(drop=True))
+def private_ratings(data: Dataset) -> pd.DataFrame:
+    """With each rating's time taken and order, and `person:NAME` for each attribute of annotators.
+
+    These are personal data. A rating that was not made on the card has no time and no order.
+    """
+    found = in_order(data)
+    keys = [data.comments.index[found["row"]], found["arm"], found["annotator_pk"]]
+    times = data.read(dataset_rows.rating_times).reindex(pd.MultiIndex.from_arrays(keys))
+    times = times.astype({"seconds": "float64", "order": "Int64"}).add_prefix("rating_")
+    people = data.attributes.reindex(found["annotator_pk"]).fillna("").astype("str")
+    parts = [ratings(data), people.add_prefix("person:"), times]
+    return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
+
+
+def parents(data: Dataset) -> pd.DataFrame:
+    """The comments whose parent was rated, with JSON lists of its codes and of who gave them.
+
+    A parent that is itself a comment to rate has its ratings in `ratings` instead.
+    """
+    above = data.of_parents()
+    found = above.ratings(NO_CONTEXT)
+    names = data.annotators["name"].reindex(found["annotator_pk"]).fillna("").to_numpy(object)
+    codes, lists = found["code"].to_numpy(), {}
+    for row, own in found.groupby("row").indices.items():
+        both = codes[own].tolist(), names[own].tolist()
+        lists[above.comments.index[row]] = [json.dumps(each, ensure_ascii=False) for each in both]
+    columns = ["codes_parent", "annotators_parent"]
+    listed = pd.DataFrame.from_dict(lists, "index", "str", columns)
+    listed = listed.drop(data.comments.index, errors="ignore")
+    links = data.comments["parent_pk"][data.comments["parent_pk"].isin(listed.index)]
+    table = _texts(data).loc[links.index].reset_index(drop=True)
+    return table.join(listed.loc[links].reset_index(drop=True))
 
 
 def labels(data: Dataset) -> pd.DataFrame:
     """Every comment, with its binary label and its distribution in each arm.
 
     `source_ARM` says whether the label was adjudicated. Each feature has a column `NAME_ARM`.
+    The last columns are the parent's, without context.
     """
     derived, table = data.labels, _of_scheme(data)
     for arm in ARMS:
@@ -63,15 +89,24 @@ def labels(data: Dataset) -> pd.DataFrame:
         table[f"level_{arm}"] = derived[f"level_{arm}"].astype("Int64")
         table[f"source_{arm}"] = derived[f"source_{arm}"].astype("str")
     features = [data.features(arm).astype("Int64").add_suffix(f"_{arm}") for arm in data.arms]
-    return pd.concat([table, *features], axis=1).reset_index(drop=True)
+    codes = rating_lists(data.of_parents().counts[NO_CONTEXT], data.study.scheme)
+    of_parent = data.parents.astype({"label_parent": "Int64", "n_parent": np.int64})
+    of_parent["codes_parent"] = pd.array(codes[pd.factorize(data.comments["parent_pk"])[0]], "str")
+    return pd.concat([table, *features, of_parent], axis=1).reset_index(drop=True)
 
 
 def switches(data: Dataset) -> pd.DataFrame:
     """The labels of the comments that switch, with the causes that they were tagged with."""
     switched = data.only((data.labels["switch"] != "").to_numpy(dtype=bool))
-    tagged = tags.of(data.study).groupby("comment_pk")["tag"].agg("; ".join)
+    tagged = data.tags.groupby("comment_pk")["tag"].agg("; ".join)
     causes = tagged.reindex(switched.comments.index).fillna("").astype("str")
     return labels(switched).assign(tags=causes.array)
+
+
+def in_order(data: Dataset) -> pd.DataFrame:
+    """Both arms' `Dataset.ratings`, as the rows of `ratings`."""
+    found = pd.concat([data.ratings(arm).assign(arm=arm) for arm in ARMS])
+    return found.sort_values("row", kind="stable")
 
 
 def _of_scheme(data: Dataset) -> pd.DataFrame:

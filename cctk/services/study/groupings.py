@@ -59,6 +59,15 @@ def grouping(selected: Selected, key: str) -> Grouping:
     return kept[key]
 
 
+def ratings_of(selected: Selected, key: str, group: Group) -> Arms:
+    """The arms with only this group's ratings left."""
+    data, arms = selected.data, selected.arms.items()
+    if key.startswith("person:"):
+        return {arm: rated.by(group.members, data.study.scheme) for arm, rated in arms}
+    inside = data.comments.index.isin(group.members)
+    return {arm: rated.only(inside) for arm, rated in arms}
+
+
 def _kept(selected: Selected) -> dict[str, Grouping]:
     return {}
 
@@ -78,14 +87,8 @@ def _grouping(selected: Selected, key: str) -> Grouping:
             f'"{key}" is not a grouping. Use {", ".join(_TITLES)}, column:NAME or person:NAME.'
         )
 
-    def ratings_of(group: Group) -> Arms:
-        if kind == "person":
-            return {arm: rated.by(group.members, scheme) for arm, rated in selected.arms.items()}
-        inside = data.comments.index.isin(group.members)
-        return {arm: rated.only(inside) for arm, rated in selected.arms.items()}
-
     groups = sorted((each for each in groups if len(each.members)), key=lambda each: each.is_rest)
-    arms = [ratings_of(group) for group in groups]
+    arms = [ratings_of(selected, key, group) for group in groups]
     told_apart = arms[: sum(not group.is_rest for group in groups)]
     return Grouping(
         key,
