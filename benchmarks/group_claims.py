@@ -72,7 +72,7 @@ def families(design: Design, studies: int, seed: int) -> Iterator[Family]:
         }
     )
     first = comments.assign(arm="context", code=2)
-    data = cctk.switches(first, columns={"extra": ["topic", "forum"]})._asked.selected.data
+    data = cctk.switches(first, scale="codes")._asked.selected.data
     bands = pd.DataFrame({"band": np.tile(of_person, 2).astype(str)})
     data = replace(data, held={**data.held, "attributes": bands})
     by = [] if design.whole_page else ["person:band" if design.of_people else "column:topic"]

@@ -49,7 +49,7 @@ def table():
 @pytest.fixture
 def study(table, cli, tmp_path, workspace):
     parents = table.drop_duplicates("comment_id")[["comment_id", "text", "parent"]]
-    parents["codes_parent"] = (["[2, 3]", "[0, 0]", "[0, 1]"] * 40)[:119] + [""]
+    parents["codes_parent"] = [*(["[2, 3]", "[0, 0]", "[0, 1]"] * 40)[:119], ""]
     parents["annotators_parent"] = '["no_context-0", "only of parents"]'
     table.to_csv(tmp_path / "r.csv", index=False)
     parents.to_csv(tmp_path / "p.csv", index=False)
@@ -87,9 +87,11 @@ def test_each_group_has_its_own_shift_and_the_planted_one_is_claimed(study, tabl
     assert tests["parent"]["p_holm"] == pytest.approx(6 * tests["parent"]["p"])
     filtered = cli("switches", "s", "--where", "label_parent=1", "--json").json()
     assert filtered["mean_shift"] == found["groups"][1]["mean_shift"]
-    assert "groups" not in filtered and not filtered["warnings"]
+    assert "groups" not in filtered
+    assert not filtered["warnings"]
     said = cli("switches", "s", *options).out
-    assert "The shift differs by “Parent's label”, of 6" in said and "exploratory" in said
+    assert "The shift differs by “Parent's label”, of 6" in said
+    assert "exploratory" in said
 
     for key, cause in {
         "column:score_context": "regression to the mean",
@@ -99,7 +101,8 @@ def test_each_group_has_its_own_shift_and_the_planted_one_is_claimed(study, tabl
         "topic": "not a grouping",
     }.items():
         refused = cli("switches", "s", "--by", key)
-        assert (refused.status, refused.out) == (1, "") and cause in refused.err
+        assert (refused.status, refused.out) == (1, "")
+        assert cause in refused.err
 
 
 def test_the_page_finds_a_planted_difference_and_seldom_claims_another():
@@ -128,20 +131,24 @@ def test_every_command_reads_conditions_alike(study, cli, tmp_path):
     assert sorted(cctk.labels("t")["comment_id"]) == kept
     assert cli("report", "s", "--out", tmp_path / "r.html", *where).status == 0
     report = (tmp_path / "r.html").read_text()
-    assert "The study has 6 comments" in report and "“topic=news”, “topic=sport”" in report
+    assert "The study has 6 comments" in report
+    assert "“topic=news”, “topic=sport”" in report
     assert "No comment meets" in cli("report", "s", "--out", "r.html", "--where=votes<0").err
 
     selection = Selection(minimum=2, without=("context-0",), where=tuple(conditions))
     again = Selection.from_json(json.loads(json.dumps(selection.to_json())))
-    assert again == selection and len(select(dataset.load(study), again).data.comments) == 6
+    assert again == selection
+    assert len(select(dataset.load(study), again).data.comments) == 6
 
 
 def test_a_filter_on_one_arm_warns_wherever_the_shift_is(study, cli, open_page, tmp_path):
     where, warning = "--where=label_no_context=0", "Regression to the mean"
     printed = cli("switches", "s", where, "--by=length").out
-    assert printed.count("(biased by regression to the mean)") == 2 and warning in printed
+    assert printed.count("(biased by regression to the mean)") == 2
+    assert warning in printed
     as_json = cli("switches", "s", where, "--json")
-    assert warning in as_json.json()["warnings"][0] and warning in as_json.err
+    assert warning in as_json.json()["warnings"][0]
+    assert warning in as_json.err
     assert warning not in cli("switches", "s", "--where=score_pooled>0.3").out
     cli("report", "s", where, "--out", tmp_path / "r.html")
     sections = (tmp_path / "r.html").read_text().split("<section")[1:4]
@@ -176,7 +183,8 @@ def test_parents_survive_a_release_and_exports_import_as_nothing_new(study, cli,
     cli("export", "s", "release", "--out", tmp_path / "r.zip")
     with zipfile.ZipFile(tmp_path / "r.zip") as bundle:
         parents = pd.read_parquet(bundle.open("data/parents.parquet"))
-    assert len(parents) == 119 and parents["annotators_parent"].str.fullmatch(r'[][" ,a\d]+').all()
+    assert len(parents) == 119
+    assert parents["annotators_parent"].str.fullmatch(r'[][" ,a\d]+').all()
     assert cli("import", tmp_path / "r.zip", "--study", "again").status == 0
     one, other = (cli("switches", name, "--by=parent", "--json").json() for name in ("s", "again"))
     assert shifts(one) == pytest.approx(shifts(other))
@@ -185,7 +193,8 @@ def test_parents_survive_a_release_and_exports_import_as_nothing_new(study, cli,
     for kind in ("parents", "ratings"):
         cli("export", "s", kind, "--out", tmp_path / "t.csv")
         assert cli("import", tmp_path / "t.csv", "--study", "s").status == 0
-    assert before[0].equals(cctk.ratings("s")) and before[1].equals(cctk.labels("s"))
+    assert before[0].equals(cctk.ratings("s"))
+    assert before[1].equals(cctk.labels("s"))
 
 
 def test_ratings_on_the_card_have_their_time_and_order(workspace):
@@ -209,7 +218,8 @@ def test_a_studys_dataframe_gives_the_commands_numbers(study, cli, home):
     assert people == cli("agreement", "s", "--where=votes>5", "--by-annotator", "--json").json()
     assert HOSTILE in found.tables["The shift in each group"]["Group"].tolist()
     assert "&lt;b&gt;*&#36;x" in " ".join(found.figures["Shift by group"].layout.yaxis.ticktext)
-    assert "<table" in found._repr_html_() and HOSTILE not in found._repr_html_()
+    assert "<table" in found._repr_html_()
+    assert HOSTILE not in found._repr_html_()
     assert found.up == found.to_json()["up"]
     with pytest.raises(cctk.CctkError, match="not a workspace"):
         cctk.ratings("s", workspace=home / "nowhere")
@@ -217,4 +227,5 @@ def test_a_studys_dataframe_gives_the_commands_numbers(study, cli, home):
 
 def test_ids_that_stand_in_for_texts_have_no_length(table):
     found = cctk.switches(table.drop(columns=["text", "parent"]), by="length").to_json()
-    assert list(shifts(found)) == ["No text"] and found["group_tests"][0]["p"] is None
+    assert list(shifts(found)) == ["No text"]
+    assert found["group_tests"][0]["p"] is None
