@@ -35,7 +35,10 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     with button:
         name = f"{file_stem(study.name)}-report.html"
         offer_file(
-            "Download the report", lambda: report.html(study, selection, named=named), name, type="primary"
+            "Download the report",
+            lambda: report.html(study, selection, named=named),
+            name,
+            type="primary",
         )
 
 st.subheader("Findings", anchor=False)
@@ -43,4 +46,6 @@ described = [each for each in [selection.described(named=named)] if each]
 show_blocks([*described, *answers.headlines(selected)])
 st.subheader("Methods", anchor=False)
 st.caption("Filled in from this study, to copy into a paper.")
-st.code("\n\n".join([*described, *methods.paragraphs(selected.data)]), language=None, wrap_lines=True)
+st.code(
+    "\n\n".join([*described, *methods.paragraphs(selected.data)]), language=None, wrap_lines=True
+)

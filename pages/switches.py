@@ -152,7 +152,11 @@ if len(current.data.arms) == 1:
 selection = filters.choose(current, switches.method(current.data), codings=False)
 selected = current.selected(selection)
 show_blocks(
-    switches.FINDING.blocks(selected), {"browser": lambda: browse(study, selected.once(switched)), "groups": lambda: show_groups(selected)}
+    switches.FINDING.blocks(selected),
+    {
+        "browser": lambda: browse(study, selected.once(switched)),
+        "groups": lambda: show_groups(selected),
+    },
 )
 if not selected.switches.compared:
     if selection != Selection():

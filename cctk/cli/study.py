@@ -93,7 +93,8 @@ def delete(study: StudyName, yes: Yes = False) -> None:
 def export(
     study: StudyName,
     kind: Annotated[
-        str, typer.Argument(help="comments, ratings, labels, switches, parents, archive or release.")
+        str,
+        typer.Argument(help="comments, ratings, labels, switches, parents, archive or release."),
     ],
     out: Annotated[
         Path,

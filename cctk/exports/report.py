@@ -13,7 +13,16 @@ from plotly.offline import get_plotlyjs
 
 import cctk
 from cctk.errors import InputError
-from cctk.findings import agreement, annotators, answers, contents, features, groups, methods, switches
+from cctk.findings import (
+    agreement,
+    annotators,
+    answers,
+    contents,
+    features,
+    groups,
+    methods,
+    switches,
+)
 from cctk.findings.document import Caution, Figure, Section, Table, in_order
 from cctk.findings.results.section import section
 from cctk.findings.switch_summary import regression
