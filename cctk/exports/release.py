@@ -58,7 +58,9 @@ def _ratings(data: Dataset) -> dict[str, pd.DataFrame]:
     data = replace(data, annotators=data.annotators.loc[people].assign(name=names))
     return {
         "ratings": export_tables.ratings(data).drop(columns=["text", "parent", "title"]),
-        "parents": export_tables.parents(data).drop(columns=["text", "title"]),
+        "parents": export_tables.parents(data)
+        .query("codes_parent != ''")
+        .drop(columns=["text", "title"]),
     }
 
 

@@ -65,7 +65,9 @@ def test_labels_are_exact_and_missing_ones_are_null(study, tmp_path):
     ]
     assert (first["share_unsure_context"], first["n_context"]) == (1 / 3, 3)
     assert (unrated["label_context"], unrated["score_context"]) == (None, None)
-    assert pd.read_parquet(tmp_path / "a.parquet").iloc[0].to_dict() == first
+    assert pd.read_parquet(tmp_path / "a.parquet").iloc[0].dropna().to_dict() == {
+        name: value for name, value in first.items() if value is not None
+    }
 
 
 def test_switches_carry_their_tags(study, tmp_path):

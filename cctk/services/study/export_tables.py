@@ -51,9 +51,9 @@ def private_ratings(data: Dataset) -> pd.DataFrame:
 
 
 def parents(data: Dataset) -> pd.DataFrame:
-    """The comments whose parent was rated, with JSON lists of its codes and of who gave them.
+    """Every comment, with JSON lists of its parent's codes and of who gave them.
 
-    A parent that is itself a comment to rate has its ratings in `ratings` instead.
+    They are empty where the parent has no ratings, or is a comment to rate and so in `ratings`.
     """
     above = data.of_parents()
     found = above.ratings(NO_CONTEXT)
@@ -65,9 +65,8 @@ def parents(data: Dataset) -> pd.DataFrame:
     columns = ["codes_parent", "annotators_parent"]
     listed = pd.DataFrame.from_dict(lists, "index", "str", columns)
     listed = listed.drop(data.comments.index, errors="ignore")
-    links = data.comments["parent_pk"][data.comments["parent_pk"].isin(listed.index)]
-    table = _texts(data).loc[links.index].reset_index(drop=True)
-    return table.join(listed.loc[links].reset_index(drop=True))
+    listed = listed.reindex(data.comments["parent_pk"]).fillna("").set_axis(data.comments.index)
+    return _texts(data).join(listed).reset_index(drop=True)
 
 
 def labels(data: Dataset) -> pd.DataFrame:
