@@ -1,8 +1,9 @@
 """Numbers in sentences."""
 
+from collections.abc import Mapping
 from typing import Final
 
-from cctk.schemes.scheme import CONTEXT, NO_CONTEXT
+from cctk.schemes.scheme import CONTEXT, NO_CONTEXT, Arm
 from cctk.stats.estimate import Estimate
 
 IN_ARM: Final = {NO_CONTEXT: "without context", CONTEXT: "with context"}
@@ -12,6 +13,11 @@ _MOST_DIGITS = 5
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def by_order(people: Mapping[Arm, int]) -> str:
+    """From the number of people whose first block was in each arm."""
+    return f"{people[NO_CONTEXT]:,} began without context and {people[CONTEXT]:,} with it"
 
 
 def figure(value: float, digits: int = 2) -> str:

@@ -216,6 +216,7 @@ CREATE TABLE checks (
     purpose TEXT NOT NULL,
     right_codes JSON NOT NULL,
     explanation TEXT NOT NULL,
+    half INTEGER DEFAULT '0' NOT NULL,
     CONSTRAINT pk_checks PRIMARY KEY (comment_pk, arm),
     CONSTRAINT ck_checks_arm CHECK (arm IN ('no_context', 'context')),
     CONSTRAINT ck_checks_purpose CHECK (purpose IN ('gold', 'qualification')),
@@ -256,7 +257,15 @@ CREATE TABLE enrolments (
     last_number INTEGER NOT NULL,
     rated_at_outcome INTEGER,
     arm_was_drawn BOOLEAN,
+    blocks TEXT,
+    holds_until DOUBLE,
+    first_size INTEGER,
+    second_size INTEGER,
+    half INTEGER,
+    second_arm TEXT,
     CONSTRAINT pk_enrolments PRIMARY KEY (annotator_pk),
+    CONSTRAINT ck_enrolments_blocks CHECK (blocks IN ('under_way', 'left', 'done')),
+    CONSTRAINT ck_enrolments_second_arm CHECK (second_arm IN ('no_context', 'context')),
     CONSTRAINT ck_enrolments_outcome CHECK (outcome IN ('finished', 'screened_out', 'no_work', 'stopped', 'waiting', 'interrupted', 'no_consent')),
     CONSTRAINT fk_enrolments_annotator_pk FOREIGN KEY(annotator_pk) REFERENCES annotators (pk) ON DELETE CASCADE
 );
@@ -361,6 +370,7 @@ CREATE TABLE needs (
     study_pk INTEGER NOT NULL,
     turn BIGINT NOT NULL,
     missing INTEGER NOT NULL,
+    half INTEGER DEFAULT '0' NOT NULL,
     CONSTRAINT pk_needs PRIMARY KEY (comment_pk, arm),
     CONSTRAINT fk_needs_comment_pk FOREIGN KEY(comment_pk) REFERENCES comments (pk) ON DELETE CASCADE
 );

@@ -24,10 +24,10 @@ def show_completion(study: Study) -> None:
     columns = st.columns(len(progress.arms), border=True)
     for column, (arm, figures) in zip(columns, progress.arms.items(), strict=True):
         with column:
-            _arm(arm, figures)
+            _arm(arm, figures, progress.orders.get(arm))
 
 
-def _arm(arm: Arm, figures: ArmProgress) -> None:
+def _arm(arm: Arm, figures: ArmProgress, order: dict[str, int] | None) -> None:
     wanted = figures.ratings + figures.missing
     percent = 100 * figures.ratings // max(wanted, 1)
     st.html(
@@ -44,13 +44,18 @@ def _arm(arm: Arm, figures: ArmProgress) -> None:
         "Complete": f"{figures.complete:,}",
         "Ratings/min": f"{figures.ratings_per_minute:,.1f}",
         "Time left": left,
-        "People joined": f"{figures.annotators:,}",
+        "Began here" if order else "People joined": f"{figures.annotators:,}",
         "Working now": f"{figures.working:,}",
         "More needed": f"{figures.more_annotators:,}",
     }
     columns = st.container(key=f"progress-{arm}").columns(3, wrap=False)
     for column, (label, value) in zip(2 * columns, metrics.items(), strict=True):
         column.metric(label, value)
+    if order:
+        st.caption(
+            f"Of those who began here, {order['done']:,} finished, {order['under_way']:,} are "
+            f"part-way and {order['left']:,} left early."
+        )
     if figures.waiting:
         st.caption(f"Waiting for comments that others hold: {figures.waiting:,}")
 

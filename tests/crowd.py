@@ -17,6 +17,8 @@ class Person:
         self.arrival = joining.Arrival(self.browser, path.rpartition("/")[2], query=query)
         self.name = None
         self.reply = {}
+        self.shown = {}
+        """The blocks of every item that they were sent, by its number."""
 
     def welcome(self):
         return joining.welcome(self.workspace, self.arrival)
@@ -29,6 +31,7 @@ class Person:
     def send(self, *answers, **more):
         batch = work.Batch.from_json({"annotator": self.name, "answers": list(answers), **more})
         self.reply = work.exchange(self.workspace, self.browser, batch)
+        self.shown |= {item["id"]: item["blocks"] for item in self.hand if "blocks" in item}
         return self.reply["results"]
 
     @property
@@ -45,20 +48,29 @@ class Person:
 
     @property
     def arm(self):
+        """Their first."""
         with self.workspace.db.read() as tx:
             return tx.scalar(select(annotators.c.arm).where(annotators.c.name == self.name))
 
     def rate_hand(self, code=0):
-        return self.send(*(answer(item, code) for item in self.hand))
+        """At the screen between two blocks, they go on."""
+        answers = (answer(item, code) for item in self.hand)
+        return self.send(*answers, proceed="interlude" in self.reply)
 
     def finish(self, code=0):
         """Rate until nothing is left, and return the texts in the order that they came."""
         texts = []
         self.send()
-        while self.hand:
+        while self.hand or "interlude" in self.reply:
             texts += map(text_of, self.hand)
             self.rate_hand(code)
         return texts
+
+    def rate_block(self, code=0):
+        """Rate as far as the screen between two blocks, or the end."""
+        while self.hand:
+            self.rate_hand(code)
+        return self
 
 
 def answer(item, code=None, *, state="rated", later=0, **more):

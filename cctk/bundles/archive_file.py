@@ -21,7 +21,7 @@ from cctk.formats import limits
 from cctk.formats.filetypes import parquet
 
 FORMAT = "cctk-study"
-VERSION = 2
+VERSION = 3
 """Rises whenever an earlier release could not read all of an archive. All versions are read."""
 
 _MANIFEST, _TABLES, _FILES = "cctk-study.json", "tables/", "files/"

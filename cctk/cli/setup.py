@@ -62,6 +62,8 @@ def set_up(
         opened = languages.choose(opened, card_language)
         tell(" ".join([languages.summary(opened), *languages.cautions(opened)]))
     opened = studies.set_state(opened, state) if state else opened
+    for caution in setup.design_cautions(opened):
+        tell(f"Caution: {caution}")
     settings = {"state": opened.state, **asdict(setup.of(opened))}
     settings["card_language"] = languages.of(opened).language
     histories = {kind: documents.history(opened, kind) for kind in documents.KINDS}

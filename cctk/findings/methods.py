@@ -5,12 +5,12 @@ from importlib.metadata import version
 import pandas as pd
 
 import cctk
-from cctk.findings import agreement, features, switches
+from cctk.findings import agreement, features, order, switches
 from cctk.schemes.scheme import ARMS, CONTEXT, NO_CONTEXT, Arm, Code
 from cctk.services.study import setup
 from cctk.services.study.dataset import Dataset
 from cctk.stats.labels import labels
-from cctk.wording import IN_ARM, count
+from cctk.wording import IN_ARM, by_order, count
 
 _SAW = {
     NO_CONTEXT: "where a comment is read alone",
@@ -50,9 +50,41 @@ def _design(data: Dataset) -> str:
     if data.study.origin == "cat":
         sentences.append("The data is from Pavlopoulos et al. (ACL 2020).")
     sentences += [_arm(data, arm) for arm in data.described_arms]
-    if agreement.has_two_arms(data):
+    if order.has_run(data):
+        sentences.append(_counterbalanced(data))
+    elif agreement.has_two_arms(data):
         sentences.append(_overlap(data))
+    if setup.of(data.study).has_blocks and not order.has_run(data):
+        sentences.append("The study is set up as counterbalanced, but no rating here is from that.")
+    return " ".join(filter(None, [*sentences, order.left_out(data)]))
+
+
+def _counterbalanced(data: Dataset) -> str:
+    began = order.finished(data)
+    plain, context = (set(data.ratings(arm)["annotator_pk"].unique()) for arm in ARMS)
+    people = {pk for those in began.values() for pk in those}
+    sentences = [
+        "The design was counterbalanced: each annotator was to rate one block in each arm, from "
+        "different threads, in an order that was balanced at random unless their link or an "
+        f"earlier study fixed it. {count(len(people), 'annotator')} finished: "
+        f"{by_order({arm: len(those) for arm, those in began.items()})}."
+    ]
+    if in_one := len(people - (plain & context)):
+        sentences.append(f"The ratings of {in_one:,} of them count in one arm only.")
+    if overlapping := _with_shared_title(data, people):
+        sentences.append(f"For {overlapping:,} of them, a title occurred in both blocks.")
+    if (plain | context) - people:
+        sentences.append("The other ratings were not collected in that design.")
     return " ".join(sentences)
+
+
+def _with_shared_title(data: Dataset, people: set[int]) -> int:
+    titles = data.texts["title"].to_numpy()
+    plain, context = (
+        set(zip(rated["annotator_pk"], titles[rated["row"]], strict=True))
+        for rated in map(data.ratings, ARMS)
+    )
+    return len({person for person, title in plain & context if title} & people)
 
 
 def _overlap(data: Dataset) -> str:
@@ -60,7 +92,7 @@ def _overlap(data: Dataset) -> str:
         return f"{count(data.people_in_both_arms, 'annotator')} rated in both arms."
     if any((data.ratings(arm)["annotator_pk"] < 0).any() for arm in ARMS):
         return "Whether anyone rated in both arms is not recorded."
-    return "No annotator rated in both arms."
+    return "The design had two groups: no annotator rated in both arms."
 
 
 def _arm(data: Dataset, arm: Arm) -> str:

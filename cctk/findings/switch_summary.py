@@ -149,7 +149,8 @@ def _cautions(report: SwitchReport) -> list[Caution]:
     if unknown := report.shift.ignores_annotators:
         where = f" {IN_ARM[unknown[0]]}" if len(unknown) == 1 else ""
         notes.append(f"Some or all ratings{where} name no annotator. {TOO_NARROW}")
-    if people := report.shift.people_in_both:
+    if report.shift.has_repeats:
+        people = report.shift.people_in_both
         notes.append(
             f"{count(people, 'annotator')} rated in both arms. The shift's interval allows for "
             "that, but the noise floor does not: it is too high where one person rated the same "

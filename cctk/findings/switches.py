@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from cctk.charts import switch_charts
-from cctk.findings import groups
+from cctk.findings import groups, order
 from cctk.findings.contents import completeness
 from cctk.findings.document import Blocks, Caution, Figure, Note, Only, Row, Slot, Table
 from cctk.findings.finding import Finding, Part
@@ -57,6 +57,7 @@ def method(data: Dataset) -> str:
     else:
         interval = f"{larger} over each arm's known annotators"
     caveat = f" {TOO_NARROW}" if (people < 0).any() else ""
+    caveat += f" {order.METHOD}" if order.has_run(data) else ""
     return f"{_SWITCH} {_NOISE_AND_SHIFT} Its t interval {interval}.{caveat}"
 
 
@@ -156,10 +157,15 @@ def _tags_json(selected: Selected) -> dict[str, Any]:
 
 FINDING = Finding(
     "switches",
-    lambda selected: [*summary(selected.switches), *map(Caution, regression(selected))],
+    lambda selected: [
+        *summary(selected.switches),
+        *map(Caution, regression(selected)),
+        *order.summary(selected),
+    ],
     has_details=lambda selected: selected.switches.compared > 0,
     parts=[
         Part("The effect", _effect, lambda selected: selected.switches.to_json()),
+        order.PART,
         Part(
             groups.TITLE,  # The command and the report ask for their groupings.
             lambda selected: [Only(("page",), [Slot("groups")])],

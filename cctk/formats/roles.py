@@ -51,7 +51,7 @@ _NAMES = {role: [plain_name(name) for name in names.split()] for role, names in 
 # Columns that our exports compute from the ratings. They are not stored, or they would go stale.
 _DERIVED = ("score", "n", "level", "source", "share_non_toxic", "share_unsure", "share_toxic")
 _EXPORTED = {"rating_source", "switch", "shift"} | {f"{n}_{arm}" for n in _DERIVED for arm in ARMS}
-_EXPORTED |= {"rating_seconds", "rating_order"}
+_EXPORTED |= {"rating_seconds", "rating_order", "rating_block"}
 _EXPORTED |= {"score_parent", "label_parent", "n_parent", "codes_parent"}
 
 _NAMED = re.compile(r"(score|count|person)\s*:\s*(\S.*)", re.IGNORECASE)

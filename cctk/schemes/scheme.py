@@ -24,6 +24,10 @@ MEANINGS: Final[tuple[Meaning, ...]] = ("non_toxic", "unsure", "toxic")
 DEFAULT_SCHEME: Final = "cctk"
 
 
+def other_arm(arm: str) -> Arm:
+    return CONTEXT if arm == NO_CONTEXT else NO_CONTEXT
+
+
 def parse_arm(text: str) -> Arm:
     """The arm that `text` names, in any case, with a space or hyphen for the underscore."""
     name = text.strip().lower().replace("-", "_").replace(" ", "_")

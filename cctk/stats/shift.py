@@ -5,7 +5,7 @@ Where they are rated by the same people, context moves some more than others. Re
 sees neither. A jackknife that leaves out a whole person, from both arms at once, sees both.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +30,8 @@ class Shift:
     """The arms with ratings by unknown people, whose differences the interval leaves out."""
     people_in_both: int = 0
     """How many annotators rated in both arms."""
+    has_repeats: bool = False
+    """Whether one of them rated the same comment in both."""
 
 
 def shifts(arms: Mapping[Arm, RatedArm], scheme: Scheme) -> Floats:
@@ -45,7 +47,27 @@ def mean_shift(arms: Mapping[Arm, RatedArm], scheme: Scheme) -> Shift:
     unknown = tuple(arm for arm, rated in arms.items() if (rated.annotators < 0).any())
     people = without_each(arms, by_comment, scheme)
     in_both = int((people[NO_CONTEXT] & people[CONTEXT]).sum())
-    return Shift(_estimate(by_comment[both], people), unknown, in_both)
+    pairs = [(arm.annotators * len(both) + arm.rows)[arm.annotators >= 0] for arm in arms.values()]
+    has_repeats = bool(in_both and np.isin(pairs[0], pairs[1]).any())
+    return Shift(_estimate(by_comment[both], people), unknown, in_both, has_repeats)
+
+
+def around(
+    mean: float, left_out: Sequence[Floats], floor: float = 0, floor_degrees: float = 0
+) -> tuple[float, float] | None:
+    """The 95% interval from each group's means with one person left out. None if nothing varies.
+
+    The variance `floor`, with its degrees of freedom, is used where it is the larger.
+    """
+    jackknives = [(len(means) - 1, means.var()) for means in left_out if len(means) > 1]
+    of_people = sum(freedom * spread for freedom, spread in jackknives)
+    if max(of_people, floor) < _NO_VARIANCE:
+        return None
+    degrees = floor_degrees
+    if of_people > floor:  # Welch–Satterthwaite, which is K - 1 for one group of K people.
+        degrees = of_people**2 / sum(freedom * spread**2 for freedom, spread in jackknives)
+    reach = float(stdtrit(degrees, 0.975) * np.sqrt(max(of_people, floor)))
+    return mean - reach, mean + reach
 
 
 def _estimate(by_comment: Floats, people: pd.DataFrame) -> Estimate:
@@ -59,16 +81,9 @@ def _estimate(by_comment: Floats, people: pd.DataFrame) -> Estimate:
         if (people["shift"].isna() & people[NO_CONTEXT] & people[CONTEXT]).any():
             reason = "it all rests on one annotator, and context may move others differently"
         return Estimate(mean, n=n, reason=reason)
-    jackknives = [(len(means) - 1, means.var()) for means in _groups(people) if len(means) > 1]
-    of_people = sum(freedom * spread for freedom, spread in jackknives)
-    of_comments = by_comment.var(ddof=1) / n
-    if max(of_people, of_comments) < _NO_VARIANCE:
-        return Estimate(mean, n=n, reason="no variation, as every comment has the same shift")
-    degrees = n - 1.0
-    if of_people > of_comments:  # Welch–Satterthwaite, which is K - 1 for one group of K people.
-        degrees = of_people**2 / sum(freedom * spread**2 for freedom, spread in jackknives)
-    reach = float(stdtrit(degrees, 0.975) * np.sqrt(max(of_people, of_comments)))
-    return Estimate(mean, mean - reach, mean + reach, n)
+    if interval := around(mean, _groups(people), by_comment.var(ddof=1) / n, n - 1):
+        return Estimate(mean, *interval, n=n)
+    return Estimate(mean, n=n, reason="no variation, as every comment has the same shift")
 
 
 def _groups(people: pd.DataFrame) -> list[Floats]:

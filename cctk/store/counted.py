@@ -2,6 +2,7 @@
 
 from sqlalchemy import ColumnElement, FromClause, and_, exists, func, or_, select
 
+from cctk.store.tables.annotation import enrolments
 from cctk.store.tables.ratings import annotators, ratings
 from cctk.store.tables.studies import comments, imports, studies
 
@@ -28,14 +29,24 @@ def in_both_arms() -> ColumnElement[bool]:
 
 
 def eligible(table: FromClause, study_pk: int) -> ColumnElement[bool]:
-    """Ratings that fill a place towards the target: not gold, qualification or excluded."""
-    excluded = select(annotators.c.pk).where(
-        annotators.c.study_pk == study_pk, annotators.c.excluded
-    )
+    """Study ratings, but for those of people who are excluded or have not done both blocks."""
+    return _study_ratings(table, study_pk, unless=enrolments.c.blocks != "done")
+
+
+def fills_a_place(table: FromClause, study_pk: int) -> ColumnElement[bool]:
+    """The eligible ratings, and those of people who are still on their way through two blocks."""
+    return _study_ratings(table, study_pk, unless=enrolments.c.blocks == "left")
+
+
+def _study_ratings(
+    table: FromClause, study_pk: int, unless: ColumnElement[bool]
+) -> ColumnElement[bool]:
+    left_out = select(annotators.c.pk).outerjoin_from(annotators, enrolments).correlate(None)
+    left_out = left_out.where(annotators.c.study_pk == study_pk, annotators.c.excluded | unless)
     return and_(
         table.c.purpose == "study",
         committed(table),
-        or_(table.c.annotator_pk.is_(None), table.c.annotator_pk.not_in(excluded)),
+        or_(table.c.annotator_pk.is_(None), table.c.annotator_pk.not_in(left_out)),
     )
 
 

@@ -9,6 +9,7 @@ from sqlalchemy import Select, case, exists, func, select
 from cctk.schemes.scheme import CONTEXT
 from cctk.store.counted import comments_to_rate, committed, counted_ratings
 from cctk.store.database import Transaction, frame
+from cctk.store.tables.annotation import enrolments
 from cctk.store.tables.ratings import (
     annotator_attributes,
     annotators,
@@ -20,6 +21,12 @@ from cctk.store.tables.studies import comments, imported_scores, imports, studie
 
 UNKNOWN = -1
 """Stands for a missing `annotator_pk` or `parent_pk` in a column of integers."""
+
+_BLOCKS = case(
+    (enrolments.c.blocks == "done", "finished"),
+    (enrolments.c.blocks.is_not(None) & enrolments.c.qualified, "unfinished"),
+    else_="",
+)
 
 
 def comment_keys(tx: Transaction, study_pk: int) -> pd.DataFrame:
@@ -115,7 +122,9 @@ def annotator_rows(tx: Transaction, study_pk: int) -> pd.DataFrame:
         annotators.c.arm,
         annotators.c.source,
         annotators.c.excluded,
-    ).where(annotators.c.study_pk == study_pk, committed(annotators))
+        _BLOCKS.label("blocks"),
+    ).outerjoin_from(annotators, enrolments)
+    query = query.where(annotators.c.study_pk == study_pk, committed(annotators))
     rows = frame(tx, query.order_by(annotators.c.pk)).astype({"excluded": bool})
     return rows.set_index("annotator_pk")
 
@@ -151,6 +160,7 @@ def version(tx: Transaction, study_pk: int) -> tuple[object, ...]:
             imports.c.study_pk == study_pk, imports.c.committed
         ),
         people.where(annotators.c.excluded).order_by(annotators.c.pk),
+        people.add_columns(_BLOCKS).join(enrolments).where(_BLOCKS != "").order_by(annotators.c.pk),
         select(func.count(), func.max(given_labels.c.created_at))
         .join_from(given_labels, comments)
         .where(comments.c.study_pk == study_pk, given_labels.c.source == "adjudication"),

@@ -27,17 +27,28 @@ def enter(client, path, prefix=""):
     return page, welcome, joined, client.post(f"{prefix}/annotate/exchange", json=joined.json())
 
 
-def test_nothing_sent_without_context_hints_at_more(study, new_client):
+@pytest.mark.parametrize("design", ["groups", "counterbalanced"])
+def test_nothing_sent_without_context_hints_at_more(study, new_client, design):
     checks.add(study, [checks.Check("gold", "four", "parent", "title 4", {"no_context": [1]})])
-    setup.change(study, whole_thread=True)
+    setup.change(study, whole_thread=True, design=design, gold_every=2)
     client = new_client()
     responses = [*enter(client, invites.personal(study, 1, "no_context")[0].path)]
-    assert len(responses[-1].json()["items"]) == 4
+    *items, _ = responses[-1].json()["items"]
+    assert len(items) == 3 or design == "counterbalanced"
+    person = responses[-2].json()
+    for more in (
+        {"answers": [answer(item, 1) for item in items]},
+        {"stop": True},
+        {"recent": True},
+    ):
+        responses.append(client.post("/annotate/exchange", json=person | more | {"proceed": True}))
+    responses.append(client.post("/annotate/welcome", json=person))
     files = [file.name for file in (PACKAGE / "ui" / "card").iterdir() if file.suffix != ".html"]
     responses += [client.get(f"/annotate/files/{name}") for name in files]
     for response in responses:
         assert response.status_code == 200
         assert not HINTS.findall(response.text), response.url
+        assert not re.search(r"(first|second|next) (part|block)|counterbal", response.text, re.I)
         assert not re.search(r"title \d|\"title\"", response.text)
 
 

@@ -86,7 +86,8 @@ def _store(desk: Desk, annotator: Row, answer: Answer, is_final: bool) -> Result
         return "refused"
     if answer.revision < lease["revision"]:
         return _judge_repeat(desk, lease, answer, is_final)
-    if not _is_allowed(desk, lease, answer):
+    is_closed = lease["arm"] != annotator["arm"]  # A first block, once the second is announced.
+    if is_closed or not _is_allowed(desk, lease, answer):
         return "refused"
     _store_rating(desk, annotator, lease, answer)
     leases.change(
@@ -154,7 +155,7 @@ def _store_rating(desk: Desk, annotator: Row, lease: Row, answer: Answer) -> Non
     elif has_rating:
         kind = {"study_pk": desk.study.pk, "arm": lease["arm"], "purpose": lease["purpose"]}
         rating_rows.add(desk.tx, **which, **given, **kind)
-    if had_rating != has_rating and not annotator["excluded"]:
+    if had_rating != has_rating and not annotator["excluded"] and annotator["blocks"] != "left":
         needs.fill(desk.tx, lease["comment_pk"], lease["arm"], by=1 if has_rating else -1)
 
 

@@ -10,10 +10,10 @@ import pandas as pd
 
 from cctk.errors import ConflictError, InputError, NotFoundError
 from cctk.schemes.scheme import ARMS, Arm
-from cctk.services.study import studies
+from cctk.services.study import setup, studies
 from cctk.services.study.studies import Study
 from cctk.services.workspace.versions import fingerprint, require_unchanged
-from cctk.store.annotation import check_rows
+from cctk.store.annotation import check_rows, halves
 from cctk.store.database import Transaction
 from cctk.wording import count
 
@@ -102,8 +102,11 @@ def add(
                 "added. To change its answers, remove it first or add it from a file."
             )
         add_in(tx, study.pk, checks)
+        if setup.of(studies.as_stored(tx, study)).has_blocks:
+            halves.assign(tx, study.pk)
     added = f"Added {count(len(ids) - len(known), 'check')}."
-    return f"{added} Replaced the answers of {count(len(known), 'check')}." if known else added
+    replaced = [f"Replaced the answers of {count(len(known), 'check')}."] if known else []
+    return " ".join([added, *replaced, *setup.design_cautions(study)])
 
 
 def add_in(tx: Transaction, study_pk: int, checks: Sequence[Check]) -> None:

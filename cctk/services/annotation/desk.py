@@ -17,7 +17,7 @@ from cctk.services.study.setup import Setup
 from cctk.services.study.studies import Study
 from cctk.services.workspace.workspace import Workspace
 from cctk.store import study_rows
-from cctk.store.annotation import leases, needs
+from cctk.store.annotation import block_rows, leases, needs
 from cctk.store.database import Transaction
 
 chance = random.Random()
@@ -65,8 +65,13 @@ def open_desk(workspace: Workspace, study_pk: int) -> Iterator[Desk]:
             raise NotFoundError(translatable("This study has been deleted."))
         study = Study.from_row(workspace, row)
         chosen = setup.of(study)
-        needs.refresh(tx, study.pk, study.target, chosen.arms, chosen.rate_parents)
-        yield Desk(tx, study, chosen, time.time())
+        needs.refresh(
+            tx, study.pk, study.target, chosen.arms, chosen.rate_parents, chosen.has_blocks
+        )
+        desk = Desk(tx, study, chosen, time.time())
+        if chosen.has_blocks:
+            block_rows.reopen_lapsed(tx, study.pk, desk.now, latest=desk.in_use[1])
+        yield desk
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import Any
 
 from cctk.errors import ConflictError, ForbiddenError, InputError, NotFoundError
 from cctk.languages.catalogue import translatable
-from cctk.schemes.scheme import Arm, parse_arm
+from cctk.schemes.scheme import CONTEXT, Arm, parse_arm
 from cctk.services.annotation import assignment, documents, endings, invites, shown, standing, work
 from cctk.services.annotation.desk import Desk, open_desk
 from cctk.services.annotation.shown import Json
@@ -201,7 +201,9 @@ def _recognise(tx: Transaction, arrival: Arrival) -> _Recognised:
         raise ForbiddenError(
             translatable("This link has been withdrawn. Ask its sender for a new one.")
         )
-    earlier_arm = next((row["arm"] for row in [*with_pid, *in_browser]), None)
+    # Whoever has come to a second block knows of the context arm.
+    earlier = (CONTEXT if row["second_arm"] else row["arm"] for row in [*with_pid, *in_browser])
+    earlier_arm = next(earlier, None)
     return _Recognised(invite["study_pk"], invite, annotator, signed_in, earlier_arm)
 
 
@@ -221,6 +223,8 @@ def _step(desk: Desk, found: _Recognised) -> str:
 def _workload(tx: Transaction, desk: Desk, annotator: Row | None) -> int:
     if not annotator:
         return max(needs.count_open(tx, desk.study.pk, arm) for arm in desk.setup.arms)
+    if annotator["blocks"]:
+        return desk.setup.cap or int(annotator["first_size"] + annotator["second_size"])
     left = needs.count_open(tx, desk.study.pk, annotator["arm"])
     return left - needs.count_answered(tx, annotator["pk"]) + leases.rated(tx, annotator["pk"])
 

@@ -5,6 +5,7 @@ import pandas as pd
 from cctk.errors import NotFoundError
 from cctk.services.annotation import standing
 from cctk.services.annotation.desk import read_desk
+from cctk.services.study import setup
 from cctk.services.study.studies import Study
 from cctk.services.workspace.versions import require_unchanged
 from cctk.stats.proportion import wilson
@@ -41,6 +42,10 @@ def table(study: Study) -> pd.DataFrame:
             "%Y-%m-%d %H:%M UTC"
         ),
     }
+    if setup.of(study).has_blocks:
+        columns |= {
+            name: rows[name].where(rows["blocks"].notna()) for name in ("first_arm", "blocks")
+        }
     return pd.DataFrame(columns, index=rows.index).reset_index(drop=True)
 
 

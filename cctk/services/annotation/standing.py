@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from cctk.services.annotation import assignment, status
+from cctk.services.annotation import admission, assignment, blocks, status
 from cctk.services.annotation.desk import Desk, open_desk, read_desk
-from cctk.services.annotation.status import Part, Situation, Status, Wish, Work
+from cctk.services.annotation.status import Part, Situation, Status, Step, Wish, Work
 from cctk.services.study.studies import Study
 from cctk.store.annotation import annotator_rows, check_rows, document_rows, leases
 from cctk.store.database import Row
@@ -21,26 +21,59 @@ class Standing:
     """Whether asking again later could bring them comments."""
 
 
-def advance(desk: Desk, annotator: Row, wish: Wish, *, has_answered: bool = False) -> Standing:
-    """Hand the person comments or take them back, and move their status on."""
+def advance(
+    desk: Desk, annotator: Row, wish: Wish, *, has_answered: bool = False, proceeds: bool = False
+) -> Standing:
+    """Hand the person comments or take them back, and move their status on.
+
+    `proceeds` says that they have read the screen between two blocks.
+    """
     rated = leases.rated(desk.tx, annotator["pk"])
     was, now = _status(annotator, rated), _situation(desk, annotator, rated, wish, has_answered)
+    is_between = blocks.is_between(desk, annotator)
+    if is_between and proceeds and annotator["blocks"] == "under_way":
+        now = replace(now, has_answered=True)  # They have done all that was asked of them so far.
+    if now.may_hold_comments and desk.setup.has_blocks and not annotator["blocks"]:
+        annotator = admission.admit(desk, annotator)
     hand: list[Row] = []
-    if now.may_hold_comments and annotator["qualified"] is None:
-        hand = assignment.deal_qualification(desk, annotator)
-        now = replace(now, has_failed=not (hand or _judge(desk, annotator)))
-    if now.may_hold_comments and not hand and not _must_wait_on(desk, annotator, was, now):
-        hand = assignment.deal(desk, annotator, rated)
+    is_admitted = annotator["blocks"] or not desk.setup.has_blocks
+    if now.may_hold_comments and is_admitted and (proceeds or not is_between):
+        hand, now = _deal(desk, annotator, was, now, rated)
     if not hand:
         leases.give_back(desk.tx, annotator["pk"])
+    if not hand and now.may_hold_comments and annotator["blocks"] and not annotator["second_arm"]:
+        annotator, proceeds = blocks.move_on(desk, annotator), False
+        is_between = bool(annotator["second_arm"])
     work: Work = "in_hand" if hand else _work_left(desk, annotator, now)
+    if work == "left" and now.may_hold_comments and is_between and not proceeds:
+        work = "next_block"
     has_no_work = work == "none" or annotator["arm"] not in desk.setup.arms
-    if has_no_work and (arm := assignment.change_arm(desk, annotator)):
+    if (
+        has_no_work
+        and not desk.setup.has_blocks
+        and (arm := assignment.change_arm(desk, annotator))
+    ):
         return advance(desk, {**annotator, "arm": arm, "qualified": None}, wish)
     step = status.step(was, now, work)
-    _store(desk, annotator, was, step.status, rated)
+    _store(desk, annotator, was, step, rated, is_present=True)
     is_over = now.is_excluded or now.has_failed or now.is_at_cap or now.part == "ended"
+    is_over |= desk.setup.has_blocks and step.status == Status.FINISHED
     return Standing(annotator, step.screen, hand, rated, can_go_on=not is_over)
+
+
+def _deal(
+    desk: Desk, annotator: Row, was: Status, now: Situation, rated: int
+) -> tuple[list[Row], Situation]:
+    """Their hand, of the qualification round until that is judged, and their situation then."""
+    if annotator["qualified"] is None:
+        if hand := assignment.deal_qualification(desk, annotator):
+            return hand, now
+        if not _judge(desk, annotator):
+            return [], replace(now, has_failed=True)
+    if _must_wait_on(desk, annotator, was, now):
+        return [], now
+    block = blocks.share(desk, annotator) if annotator["blocks"] else None
+    return assignment.deal(desk, annotator, rated, block), now
 
 
 def settle(study: Study) -> None:
@@ -55,13 +88,17 @@ def settle(study: Study) -> None:
                 was, now = _status(annotator, rated), _situation(desk, annotator, rated)
                 if was == Status.WAITING or now.is_at_cap:
                     step = status.step(was, now, _work_left(desk, annotator, now))
-                    _store(desk, annotator, was, step.status, rated)
+                    _store(desk, annotator, was, step, rated, is_present=False)
 
 
 def _may_have_ended(desk: Desk, annotator: Row) -> bool:
     if annotator["outcome"] != Status.WAITING or _part(desk, annotator) == "ended":
         return True
-    return not assignment.has_work_left(desk, annotator)
+    return not _has_work_left(desk, annotator)
+
+
+def _has_work_left(desk: Desk, annotator: Row) -> bool:
+    return (blocks if desk.setup.has_blocks else assignment).has_work_left(desk, annotator)
 
 
 def _status(annotator: Row, rated: int) -> Status:
@@ -71,7 +108,12 @@ def _status(annotator: Row, rated: int) -> Status:
     return Status.WORKING if has_undone else stored
 
 
-def _store(desk: Desk, annotator: Row, was: Status, new: Status, rated: int) -> None:
+def _store(
+    desk: Desk, annotator: Row, was: Status, step: Step, rated: int, *, is_present: bool
+) -> None:
+    if annotator["blocks"]:
+        blocks.record(desk, annotator, step, is_present=is_present)
+    new = step.status
     outcome = None if new == Status.WORKING else new.value
     if new != was or outcome != annotator["outcome"]:
         annotator_rows.change_enrolment(
@@ -82,6 +124,10 @@ def _store(desk: Desk, annotator: Row, was: Status, new: Status, rated: int) -> 
 def _situation(
     desk: Desk, annotator: Row, rated: int, wish: Wish = "go_on", has_answered: bool = False
 ) -> Situation:
+    is_at_cap = 0 < desk.setup.cap <= rated
+    if annotator["blocks"] and not is_at_cap:  # More work would unbalance two finished blocks.
+        has_finished = _status(annotator, rated) == Status.FINISHED
+        is_at_cap = has_finished or blocks.is_through(desk, annotator)
     return Situation(
         wish,
         has_answered,
@@ -90,7 +136,7 @@ def _situation(
         has_agreed=document_rows.has_consented(desk.tx, desk.study.pk, annotator["pk"]),
         has_failed=annotator["qualified"] is False,
         has_rated=rated > 0,
-        is_at_cap=0 < desk.setup.cap <= rated,
+        is_at_cap=is_at_cap,
     )
 
 
@@ -104,7 +150,7 @@ def _work_left(desk: Desk, annotator: Row, now: Situation) -> Work:
     if now.is_at_cap:
         return "none"
     is_dropped = annotator["arm"] not in desk.setup.arms  # Dropping it finishes nobody.
-    return "left" if is_dropped or assignment.has_work_left(desk, annotator) else "none"
+    return "left" if is_dropped or _has_work_left(desk, annotator) else "none"
 
 
 def _must_wait_on(desk: Desk, annotator: Row, was: Status, now: Situation) -> bool:

@@ -27,8 +27,9 @@ Wish = Literal["go_on", "stop", "decline"]
 Part = Literal["open", "paused", "ended"]
 """Their part of the study. It has ended when the study is closed or their arm is dropped."""
 
-Work = Literal["in_hand", "left", "none"]
-"""`in_hand`: they hold comments. `left`: they hold none, but there are some for them to rate."""
+Work = Literal["in_hand", "next_block", "left", "none"]
+"""`in_hand`: they hold comments. `left`: they hold none, but there are some for them to rate.
+`next_block`: the same, and they must first read the screen between two blocks."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Situation:
     """They have failed the qualification round."""
     has_rated: bool
     is_at_cap: bool
+    """They have rated as many as one person may, or are through their two blocks."""
 
     @property
     def may_hold_comments(self) -> bool:
@@ -56,7 +58,7 @@ class Situation:
 class Step:
     status: Status
     screen: str
-    """What the card shows: `comments`, `waiting`, `terms`, or one of the ways to end."""
+    """What the card shows: `comments`, `between`, `waiting`, `terms`, or one of the ways to end."""
 
 
 def step(was: Status, now: Situation, work: Work) -> Step:
@@ -69,6 +71,8 @@ def step(was: Status, now: Situation, work: Work) -> Step:
         return Step(Status.FINISHED, _screen_once_finished(now, work))
     if work == "in_hand":
         return Step(Status.WORKING, "comments")
+    if work == "next_block":
+        return Step(Status.WORKING, "between")
     is_caught_up = was == Status.WAITING or (was == Status.WORKING and now.has_answered)
     if is_caught_up and now.has_rated and work == "none":
         return _ending(Status.FINISHED)

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, PlainValidator
 
 from cctk.errors import ForbiddenError, NotFoundError
 from cctk.languages.catalogue import translatable
-from cctk.services.annotation import answers, endings, shown, standing
+from cctk.services.annotation import answers, blocks, endings, shown, standing
 from cctk.services.annotation.answers import Answer
 from cctk.services.annotation.desk import Desk
 from cctk.services.annotation.shown import Json
@@ -47,6 +47,8 @@ class Batch:
     recent: _Flag = False
     """It asks for the comments that were answered last, to go back to them."""
     stop: _Flag = False
+    proceed: _Flag = False
+    """The person has read the interlude."""
 
     @classmethod
     def from_json(cls, sent: Json) -> "Batch":
@@ -83,14 +85,16 @@ def _reply(desk: Desk, browser: str, batch: Batch) -> Json:
     if annotator["qualified"] is not True:
         reply["feedback"] = _feedback(desk, annotator, batch)
     if batch.recent:
-        recent = leases.last_answered(desk.tx, annotator["pk"], RECENT)
+        recent = leases.last_answered(desk.tx, annotator["pk"], annotator["arm"], RECENT)
         reply["recent"] = shown.items(desk, annotator, recent, has=())
     return reply | _next(desk, annotator, batch)
 
 
 def _next(desk: Desk, annotator: Row, batch: Batch) -> Json:
     wish: Wish = "stop" if batch.stop else "go_on"
-    now = standing.advance(desk, annotator, wish, has_answered=bool(batch.answers))
+    now = standing.advance(
+        desk, annotator, wish, has_answered=bool(batch.answers), proceeds=batch.proceed
+    )
     reply: Json = {"rated": now.rated, "cap": desk.setup.cap, "items": []}
     match now.screen:
         case "comments":
@@ -98,6 +102,8 @@ def _next(desk: Desk, annotator: Row, batch: Batch) -> Json:
         case "waiting":
             # A card of release 0.1.0 that is still open knows only of endings.
             return reply | dict.fromkeys(("waiting", "ending"), endings.waiting(desk.study))
+        case "between":
+            return reply | {"interlude": blocks.interlude(desk, now.annotator)}
         case "terms":
             return reply | {"terms_changed": True}
         case way:

@@ -38,7 +38,10 @@ class Dataset:
     given: pd.DataFrame
     """The labels and levels that were imported or adjudicated, by comment, arm and `source`."""
     annotators: pd.DataFrame
-    """`name, arm, source, excluded`, indexed by `annotator_pk`."""
+    """`name, arm, source, excluded, blocks`, indexed by `annotator_pk`. `arm` is their first.
+
+    `blocks` is `finished` or `unfinished` for those who began a counterbalanced study, else empty.
+    """
     all_marks: pd.DataFrame
     """A 0/1 column for each feature, for the rows of `all_ratings` that were asked for them."""
     held: Mapping[str, pd.DataFrame] | None = None
@@ -257,8 +260,15 @@ def load(study: Study) -> Dataset:
 
 def version(study: Study) -> tuple[object, ...]:
     """A key for caching what is computed from `load(study)`: it changes when that may have."""
+    chosen = setup.of(study)
     with study.db.read() as tx:
-        return (study.db.name, study.pk, setup.of(study).arms, *dataset_rows.version(tx, study.pk))
+        return (
+            study.db.name,
+            study.pk,
+            chosen.arms,
+            chosen.design,
+            *dataset_rows.version(tx, study.pk),
+        )
 
 
 def marks_of(marked: pd.Series, scheme: Scheme) -> pd.DataFrame:

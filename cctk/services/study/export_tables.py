@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cctk.schemes.scheme import ARMS, MEANINGS, NO_CONTEXT
+from cctk.services.study import setup
 from cctk.services.study.comment_lists import rating_lists
 from cctk.services.study.dataset import Dataset
 from cctk.store import dataset_rows
@@ -28,12 +29,16 @@ def ratings(data: Dataset) -> pd.DataFrame:
     people = data.annotators.reindex(found["annotator_pk"]).reset_index(drop=True)
     unnamed = "simulated" if sources == {"simulated"} else "import"
     table = _of_scheme(data).iloc[found["row"]].reset_index(drop=True)
-    return table.assign(
+    table = table.assign(
         arm=found["arm"].astype("str"),
         annotator=people["name"].fillna("").astype("str"),
         code=found["code"],
         rating_source=people["source"].fillna(unnamed).astype("str"),
     ).join(marks)
+    if setup.of(data.study).has_blocks:
+        block = (2 - (found["arm"] == people["arm"])).where(people["blocks"] == "finished")
+        table["rating_block"] = block.astype("Int64")
+    return table
 
 
 def private_ratings(data: Dataset) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from functools import partial
 from typing import Any, ClassVar, Final, Literal
 
-from cctk.errors import InputError
+from cctk.errors import ConflictError, InputError
 from cctk.languages.catalogue import translatable
 from cctk.schemes.scheme import ARMS, NO_CONTEXT, Arm
 from cctk.schemes.scheme_files import MAX_TARGET, parse_language
@@ -17,7 +17,10 @@ from cctk.services.study import studies
 from cctk.services.study.studies import Study
 from cctk.services.workspace.versions import require_unchanged
 from cctk.store import study_rows
+from cctk.store.annotation import annotator_rows, halves
+from cctk.store.database import Transaction
 from cctk.validation import checked
+from cctk.wording import count
 
 SECTION: Final = "annotation"
 
@@ -35,6 +38,8 @@ _WARNING = translatable(
     "Some of the comments are offensive. They may hold insults, threats, hate or sexual language. "
     "You can blur them, skip any of them, and stop whenever you like."
 )
+
+Design = Literal["groups", "counterbalanced"]
 
 Tab = Literal["assignment", "checks", "wellbeing"]
 """Where on the Set-up page a setting is."""
@@ -71,6 +76,12 @@ class Setup:
         False, "The context arm sees", "The context arm can see the whole thread, or the parent."
     )
 
+    design: Design = _assignment(  # noqa: RUF009
+        "groups",
+        "Design",
+        "With groups, each person rates in one arm. Counterbalanced, each rates one block in each "
+        "arm, so that their severity cancels. It is fixed once someone has joined.",
+    )
     cap: int = _assignment(
         0,
         "Cap for one person (0 is none)",
@@ -128,6 +139,10 @@ class Setup:
     completion_codes: Mapping[str, str] = field(default_factory=dict)
     """Prolific's code for each of `COMPLETIONS` that has one."""
 
+    @property
+    def has_blocks(self) -> bool:
+        return self.design == "counterbalanced"
+
 
 _NAMES: Final = frozenset(each.name for each in fields(Setup))
 _STUDY_COLUMNS: Final = ("target", "language")
@@ -163,9 +178,47 @@ def change(study: Study, *, seen: Mapping[str, Any] | None = None, **changes: An
             require_unchanged(_spoken(name), value, stored[name])
         codes = {**of(study).completion_codes, **codes}
         section = asdict(_checked(replace(of(study), completion_codes=codes, **changes)))
+        if section["design"] != stored["design"]:
+            _require_free_design(tx, study, section["design"])
         columns = {name: section.pop(name) for name in _STUDY_COLUMNS}
         study_rows.change(tx, study.pk, settings={**study.settings, SECTION: section}, **columns)
     return studies.get_by_pk(study.workspace, study.pk)
+
+
+def _require_free_design(tx: Transaction, study: Study, design: Design) -> None:
+    if annotator_rows.has_enrolled(tx, study.pk):
+        raise ConflictError(
+            "The design cannot change, since people have joined this study. Copy the study and "
+            "change the copy, or erase those people first."
+        )
+    if design == "counterbalanced" and (split := halves.describe(tx, study.pk)).is_lopsided:
+        raise InputError(f"{_lopsided(split)} Add other threads, or keep the groups design.")
+
+
+def design_cautions(study: Study) -> list[str]:
+    """Where a counterbalanced study's comments or checks do not suit that design."""
+    if not of(study).has_blocks:
+        return []
+    with study.db.read() as tx:
+        split = halves.describe(tx, study.pk)
+    said = {
+        f"{_lopsided(split)} Add other threads, or severity will not cancel.": split.is_lopsided,
+        "Most comments have the same title, so a person's two blocks are kept apart by replies "
+        "alone. They will be shown the title of comments that they rate without context.": (
+            split.shares_titles
+        ),
+        f"The study's own threads gave {count(split.qualifying, 'qualification check')}. Each "
+        "goes only to the people who begin with its thread's half of the comments. To give "
+        "everyone the same round, take them from elsewhere.": split.qualifying,
+    }
+    return [caution for caution, applies in said.items() if applies]
+
+
+def _lopsided(split: halves.Split) -> str:
+    return (
+        f"One thread holds {split.sizes[1]:,} of this study's {sum(split.sizes):,} comments, and "
+        "a person's two blocks must come from different threads."
+    )
 
 
 def _spoken(name: str) -> str:
@@ -178,6 +231,10 @@ def _checked(setup: Setup) -> Setup:
         raise InputError("A study needs an arm. Choose one, or both.")
     if setup.rate_parents and NO_CONTEXT not in setup.arms:
         raise InputError("Parents are rated without context. Use that arm, or do not rate them.")
+    if setup.has_blocks and len(setup.arms) < len(ARMS):
+        raise InputError("A counterbalanced study has a block in each arm. Use both arms.")
+    if setup.has_blocks and setup.cap == 1:
+        raise InputError("A counterbalanced study has two blocks. Set a cap of 2 or more, or none.")
     codes = {way: code for way, code in setup.completion_codes.items() if code}
     for way, code in codes.items():
         if way not in COMPLETIONS:

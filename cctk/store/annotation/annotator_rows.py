@@ -10,7 +10,12 @@ from cctk.store.database import Row, Transaction
 from cctk.store.tables.annotation import browsers, enrolments, leases
 from cctk.store.tables.ratings import annotators
 
-_ENROLLED = select(annotators, enrolments).join_from(annotators, enrolments)
+ARM_NOW = func.coalesce(enrolments.c.second_arm, annotators.c.arm)
+"""The arm that someone rates in now. It is the `arm` of every enrolled annotator found here."""
+
+_ENROLLED = select(
+    *(column for column in annotators.c if column.name != "arm"), ARM_NOW.label("arm"), enrolments
+).join_from(annotators, enrolments)
 _BY_PK = _ENROLLED.where(annotators.c.pk == bindparam("annotator"))
 _IN_BROWSER = (
     _ENROLLED.join(browsers, browsers.c.annotator_pk == annotators.c.pk)
@@ -73,6 +78,11 @@ def waiting_or_at_cap(tx: Transaction, study_pk: int, cap: int) -> list[Row]:
         chosen |= enrolments.c.outcome.is_(None) & (rated.scalar_subquery() >= cap)
     query = _ENROLLED.where(annotators.c.study_pk == study_pk, ~annotators.c.excluded, chosen)
     return list(tx.execute(query).mappings())
+
+
+def has_enrolled(tx: Transaction, study_pk: int) -> bool:
+    query = _ENROLLED.where(annotators.c.study_pk == study_pk).limit(1)
+    return tx.execute(query).first() is not None
 
 
 def named(tx: Transaction, study_pk: int, name: str) -> Row | None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import bindparam, delete, exists, insert, or_, select
+from sqlalchemy import bindparam, delete, exists, func, insert, or_, select
 
 from cctk.store.annotation.texts import TEXTS
 from cctk.store.database import Row, Transaction
@@ -15,6 +15,7 @@ _DUE = select(checks.c.comment_pk).where(
     checks.c.study_pk == bindparam("study"),
     checks.c.arm == bindparam("arm"),
     checks.c.purpose == bindparam("purpose"),
+    (checks.c.half == 0) | (checks.c.half == bindparam("half")),
     ~exists().where(
         leases.c.annotator_pk == bindparam("annotator"),
         leases.c.comment_pk == checks.c.comment_pk,
@@ -55,6 +56,12 @@ def of_study(tx: Transaction, study_pk: int) -> list[Row]:
     return list(tx.execute(query).mappings())
 
 
+def count(tx: Transaction, study_pk: int, purpose: str) -> int:
+    query = select(func.count(checks.c.comment_pk.distinct()))
+    query = query.where(checks.c.study_pk == study_pk, checks.c.purpose == purpose)
+    return tx.execute(query).scalar_one()
+
+
 def remove(tx: Transaction, study_pk: int, comment_id: str) -> None:
     its_own = comments.c.comment_id.in_([comment_id, f"{comment_id}-parent"])
     tx.execute(delete(comments).where(comments.c.study_pk == study_pk, its_own))
@@ -62,8 +69,9 @@ def remove(tx: Transaction, study_pk: int, comment_id: str) -> None:
 
 def due(tx: Transaction, annotator: Row, purpose: str, now: float) -> list[int]:
     """The comments of the checks that this annotator neither holds nor has answered."""
+    half = annotator["half"] or 0
     who = {"study": annotator["study_pk"], "arm": annotator["arm"], "annotator": annotator["pk"]}
-    return sorted(tx.scalars(_DUE, who | {"purpose": purpose, "now": now}))
+    return sorted(tx.scalars(_DUE, who | {"half": half, "purpose": purpose, "now": now}))
 
 
 def answers(

@@ -62,11 +62,12 @@ def holders(tx: Transaction, now: float) -> int:
     return tx.execute(_HOLDERS, {"now": now}).scalar_one()
 
 
-def last_answered(tx: Transaction, annotator_pk: int, limit: int) -> list[Row]:
-    """The last answered leases with their `code`, oldest first, less qualification checks."""
+def last_answered(tx: Transaction, annotator_pk: int, arm: str, limit: int) -> list[Row]:
+    """The arm's last answered leases with their `code`, oldest first, less qualification checks."""
     query = _WITH_CODE.where(
         _THEIRS, leases.c.state != "unanswered", leases.c.purpose != "qualification"
     )
+    query = query.where(leases.c.arm == arm)
     query = query.order_by(leases.c.answered_at.desc(), leases.c.number.desc()).limit(limit)
     return list(reversed(tx.execute(query, {"annotator": annotator_pk}).mappings().all()))
 

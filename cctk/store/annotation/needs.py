@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import (
     BigInteger,
+    Integer,
     bindparam,
     cast,
     delete,
@@ -24,7 +25,8 @@ from sqlalchemy import (
 )
 
 from cctk.schemes.scheme import NO_CONTEXT
-from cctk.store.counted import comments_to_rate, eligible
+from cctk.store.annotation import halves
+from cctk.store.counted import comments_to_rate, fills_a_place
 from cctk.store.database import Transaction
 from cctk.store.tables.annotation import leases, needs, needs_bases
 from cctk.store.tables.ratings import annotators, ratings
@@ -36,6 +38,7 @@ _MULTIPLIER, _MODULUS = 2_654_435_761, 2**32
 # The zero is written out, or the partial index would not be used.
 _IS_OPEN = needs.c.missing > literal_column("0")
 _IN_ARM = (needs.c.study_pk == bindparam("study")) & (needs.c.arm == bindparam("arm"))
+_IN_HALF = or_(bindparam("half", type_=Integer) == 0, needs.c.half == bindparam("half"))
 _LIVE = leases.c.expires_at > bindparam("now")
 _OF_COMMENT = leases.c.comment_pk == needs.c.comment_pk
 _OF_NEED = _OF_COMMENT & (leases.c.arm == needs.c.arm)
@@ -57,7 +60,7 @@ _THEIRS = exists().where(
 )
 _FREE = (
     select(needs.c.comment_pk, needs.c.turn)
-    .where(_IN_ARM, _IS_OPEN, needs.c.turn > bindparam("after"))
+    .where(_IN_ARM, _IS_OPEN, _IN_HALF, needs.c.turn > bindparam("after"))
     # Places are checked first: with many people at work, that rules out most comments.
     .where(needs.c.missing > _HOLDERS.scalar_subquery(), ~_THEIRS, bindparam("skip_limit") > _SKIPS)
     .order_by(needs.c.turn)
@@ -66,7 +69,9 @@ _FREE = (
 # From the end of the order, since a crowd holds the start of it.
 _LAST_FREE = _FREE.order_by(None).order_by(needs.c.turn.desc())
 _PLACES = _FREE.with_only_columns(needs.c.comment_pk, needs.c.missing - _HOLDERS.scalar_subquery())
-_FIRST_OPEN = select(needs.c.missing).where(_IN_ARM, _IS_OPEN).limit(bindparam("limit")).subquery()
+_FIRST_OPEN = (
+    select(needs.c.missing).where(_IN_ARM, _IS_OPEN, _IN_HALF).limit(bindparam("limit")).subquery()
+)
 _LACKING = select(func.count(), func.coalesce(func.sum(_FIRST_OPEN.c.missing), 0))
 _COUNT_OPEN = select(func.count()).where(_IN_ARM, _IS_OPEN)
 _COUNT_ANSWERED = (
@@ -92,6 +97,8 @@ class Search:
 
     study: int
     arm: str
+    half: int
+    """0 for all comments."""
     annotator: int
     """Comments that they hold or have answered are left out. 0 for someone not yet enrolled."""
     now: float
@@ -103,17 +110,24 @@ class Search:
 
 
 def refresh(
-    tx: Transaction, study_pk: int, target: int, arms: Iterable[str], rate_parents: bool
+    tx: Transaction,
+    study_pk: int,
+    target: int,
+    arms: Iterable[str],
+    rate_parents: bool,
+    in_halves: bool,
 ) -> None:
     """Derive the needs again if these settings or the study's imports have changed."""
     stored, *imported = tx.execute(_BASIS, {"study": study_pk}).one()
-    basis = repr((target, sorted(arms), rate_parents, imported))
+    basis = repr((target, sorted(arms), rate_parents, in_halves, imported))
     if basis == stored:
         return
     tx.execute(delete(needs_bases).where(needs_bases.c.study_pk == study_pk))
     tx.execute(delete(needs).where(needs.c.study_pk == study_pk))
     for arm in arms:
         _derive(tx, study_pk, target, arm, rate_parents and arm == NO_CONTEXT)
+    if in_halves:
+        halves.assign(tx, study_pk)
     tx.execute(insert(needs_bases).values(study_pk=study_pk, basis=basis))
 
 
@@ -123,9 +137,9 @@ def fill(tx: Transaction, comment_pk: int, arm: str, by: int) -> None:
 
 
 def fill_from(tx: Transaction, study_pk: int, annotator_pk: int, by: int) -> None:
-    """As `fill`, for each of this annotator's ratings that is eligible now."""
+    """As `fill`, for each of this annotator's ratings that fills a place now."""
     theirs = select(ratings.c.comment_pk, ratings.c.arm).where(
-        ratings.c.annotator_pk == annotator_pk, eligible(ratings, study_pk)
+        ratings.c.annotator_pk == annotator_pk, fills_a_place(ratings, study_pk)
     )
     filled = update(needs).where(tuple_(needs.c.comment_pk, needs.c.arm).in_(theirs))
     tx.execute(filled.values(missing=needs.c.missing - by))
@@ -145,9 +159,10 @@ def places(tx: Transaction, search: Search, limit: int) -> dict[int, int]:
     return dict(tx.execute(_PLACES, vars(search) | {"limit": limit, "after": -1}).all())
 
 
-def lacking(tx: Transaction, study_pk: int, arm: str, limit: int) -> tuple[int, int]:
+def lacking(tx: Transaction, study_pk: int, arm: str, half: int, limit: int) -> tuple[int, int]:
     """How many comments lack ratings, up to `limit`, and how many ratings those lack."""
-    count, missing = tx.execute(_LACKING, {"study": study_pk, "arm": arm, "limit": limit}).one()
+    asked = {"study": study_pk, "arm": arm, "half": half, "limit": limit}
+    count, missing = tx.execute(_LACKING, asked).one()
     return count, missing
 
 
@@ -168,7 +183,9 @@ def _derive(tx: Transaction, study_pk: int, target: int, arm: str, with_parents:
         wanted = (comments.c.study_pk == study_pk) & or_(wanted, comments.c.pk.in_(parents))
     wanted &= comments.c.text != ""  # A text that was withheld cannot be rated.
     filled = select(func.count()).where(
-        ratings.c.comment_pk == comments.c.pk, ratings.c.arm == arm, eligible(ratings, study_pk)
+        ratings.c.comment_pk == comments.c.pk,
+        ratings.c.arm == arm,
+        fills_a_place(ratings, study_pk),
     )
     rows = select(
         comments.c.pk,

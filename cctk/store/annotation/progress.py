@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from sqlalchemy import ColumnElement, FromClause, Select, case, exists, func, select
 
+from cctk.store.annotation.annotator_rows import ARM_NOW
 from cctk.store.counted import committed, counted_ratings, eligible, in_both_arms
 from cctk.store.database import Row, Transaction, frame
 from cctk.store.tables.annotation import consents, enrolments, leases, needs
@@ -45,9 +46,12 @@ def _is_wanted(table: FromClause, study_pk: int, arm: str, skip_limit: int) -> C
     return is_open & table.c.comment_pk.not_in(aside)
 
 
-def wanted(tx: Transaction, study_pk: int, arm: str, skip_limit: int) -> tuple[int, int, int]:
+def wanted(
+    tx: Transaction, study_pk: int, arm: str, skip_limit: int, half: int = 0
+) -> tuple[int, int, int]:
     """How many comments are still handed out, the ratings they lack, and the most that one does."""
     query = select(func.count(), func.sum(needs.c.missing), func.max(needs.c.missing))
+    query = query.where(needs.c.half == half) if half else query
     count, missing, most = tx.execute(
         query.where(_is_wanted(needs, study_pk, arm, skip_limit))
     ).one()
@@ -120,6 +124,9 @@ def people(tx: Transaction, study_pk: int, in_use: tuple[float, float]) -> pd.Da
     query = select(
         *annotators.c["pk", "name", "source", "excluded"],
         case((in_both_arms(), "both"), else_=annotators.c.arm).label("arm"),
+        annotators.c.arm.label("first_arm"),
+        ARM_NOW.label("arm_now"),
+        *enrolments.c["blocks", "qualified"],
         *enrolments.c["outcome", "prolific_pid", "prolific_study_id", "prolific_session_id"],
         rated.label("ratings"),
         skips.label("skips"),
@@ -153,12 +160,13 @@ def median_seconds(tx: Transaction, study_pk: int) -> dict[int, float]:
 
 
 def rated_since(
-    tx: Transaction, annotator_pks: Collection[int], since: float, now: float
+    tx: Transaction, annotator_pks: Collection[int], arm: str, since: float, now: float
 ) -> tuple[int, float]:
-    """How many study ratings these people have made since then, and the time of the first."""
+    """These people's number of study ratings in the arm since then, and the time of the first."""
     count, first = tx.execute(
         select(func.count(), func.min(ratings.c.created_at)).where(
             ratings.c.annotator_pk.in_(annotator_pks),
+            ratings.c.arm == arm,
             ratings.c.purpose == "study",
             ratings.c.created_at.between(since, now),
         )
@@ -170,7 +178,7 @@ def skips(tx: Transaction, study_pk: int) -> pd.DataFrame:
     """The latest first."""
     query = select(
         annotators.c.name.label("annotator"),
-        annotators.c.arm,
+        leases.c.arm,
         comments.c.comment_id,
         comments.c.text,
         leases.c.skip_note.label("note"),

@@ -40,6 +40,20 @@ enrolments = Table(
     Column("rated_at_outcome", Integer),
     # True unless their link, or their part in another study, fixed their arm.
     Column("arm_was_drawn", Boolean),
+    # The rest is null unless they were admitted to a counterbalanced study.
+    # Their ratings fill places unless they have `left`, and count once they are `done`.
+    Column("blocks", Text),
+    # Someone `under_way` who is not heard from by this time has left.
+    Column("holds_until", Double),
+    # How many study ratings each block is to have.
+    Column("first_size", Integer),
+    Column("second_size", Integer),
+    # The half of the comments, 1 or 2, that their present block is drawn from.
+    Column("half", Integer),
+    # Null until their first block is closed.
+    Column("second_arm", Text),
+    one_of("blocks", ["under_way", "left", "done"]),
+    one_of("second_arm", ARMS),
     one_of(
         "outcome",
         [
@@ -94,6 +108,8 @@ checks = Table(
     Column("purpose", Text, nullable=False),
     Column("right_codes", JSON, nullable=False),
     Column("explanation", Text, nullable=False),
+    # In a counterbalanced study, the half whose threads it is from. 0 for any other check.
+    Column("half", Integer, nullable=False, server_default="0"),
     one_of("arm", ARMS),
     one_of("purpose", ["gold", "qualification"]),
 )
@@ -139,6 +155,8 @@ needs = Table(
     Column("turn", BigInteger, nullable=False),
     # Negative where there is a surplus.
     Column("missing", Integer, nullable=False),
+    # 1 or 2 in a counterbalanced study, and 0 in any other.
+    Column("half", Integer, nullable=False, server_default="0"),
     Index(
         None,
         "study_pk",

@@ -51,7 +51,8 @@ def make_personal(study: Study) -> None:
             form.ask("count", st.number_input, "How many", 1, invites.MAX_COUNT)
         with right:
             arms = {arm: _ARMS[arm] for arm in ("", *setup.of(study).arms)}
-            form.ask("arm", st.selectbox, "Arm", arms)
+            label = "First block" if setup.of(study).has_blocks else "Arm"
+            form.ask("arm", st.selectbox, label, arms)
         form.submit("Make personal links", make, done=str, type="primary")
 
 

@@ -15,6 +15,7 @@ from cctk.ui.text import plain
 from cctk.ui.widgets import file_stem, offer_file, show_table
 
 REFRESH_SECONDS = 5
+_BLOCKS = {"done": "done", "under_way": "part-way", "left": "left early"}
 
 
 def section(study: Study) -> None:
@@ -68,9 +69,15 @@ def _live_table(study: Study, listed: dict[str, bool]) -> None:
         else "none answered"
         for row in table.itertuples()
     ]
+    arms = {"Arm": table["arm"].map({**ARM_NAMES, "both": "Both"})}
+    if "blocks" in table:
+        arms = {
+            "First block": table["first_arm"].map(ARM_NAMES),
+            "Blocks": table["blocks"].map(_BLOCKS),
+        }
     shown = {
         "Annotator": table["annotator"],
-        "Arm": table["arm"].map({**ARM_NAMES, "both": "Both"}),
+        **arms,
         "Status": table["status"].str.replace("_", " "),
         "Ratings": table["ratings"],
         "Median seconds": table["median_seconds"].round(1),

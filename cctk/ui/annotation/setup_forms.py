@@ -32,8 +32,11 @@ def summary(study: Study) -> None:
     chosen = setup.of(study)
     arms = "each arm" if len(chosen.arms) > 1 else f"the arm “{ARM_NAMES[chosen.arms[0]]}”"
     cap = f"One person rates at most {chosen.cap:,}." if chosen.cap else "There is no cap."
+    design = ", and each person rates a block in each" if chosen.has_blocks else ""
     ratings = count(study.target, "rating")
-    show_finding(f"This study is {study.state}. A comment gets {ratings} in {arms}. {cap}")
+    show_finding(f"This study is {study.state}. A comment gets {ratings} in {arms}{design}. {cap}")
+    for caution in setup.design_cautions(study):
+        st.warning(caution)
     with st.container(horizontal=True, vertical_alignment="center"):
         for label, state in _MOVES[study.state].items():
             actions.button(

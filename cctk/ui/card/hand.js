@@ -86,6 +86,11 @@ export class Hand {
     if (!this.isRevisiting) this.moveOn();
   }
 
+  /** Nothing that was held or answered can be changed any more. */
+  clear() {
+    [this.current, this.recent, this.#waiting] = [null, [], []];
+  }
+
   /** Null where the number now stands for another text, which the next reply will bring. */
   #merge(sent, isFinal) {
     if (this.#known.get(sent.id)?.seal !== sent.seal) this.#known.delete(sent.id);

@@ -151,6 +151,7 @@ export class Rating {
     if (!item) {
       if (isStopping && !isSettled) return this.#drawStopping();
       if (isSettled && reply.terms_changed) return location.reload();
+      if (reply.interlude && !outbox.size) return this.#drawInterlude();
       if (reply.waiting && !outbox.size) return this.#drawWaiting();
       if (isSettled && reply.ending) return this.#drawEnding();
     }
@@ -169,6 +170,13 @@ export class Rating {
     const { isOffline, outbox } = this.#session;
     const back = button(t("Go on rating"), () => this.#setStopping(false));
     this.#drawSheet([isOffline, outbox.size], () => screens.showStopping(isOffline, outbox, back));
+  }
+
+  #drawInterlude() {
+    const { reply, isOffline, outbox, setbacks } = this.#session;
+    const warning = isOffline ? screens.offlineWords(outbox) : screens.setbackWords(setbacks);
+    const stop = button(t("Stop"), () => this.#setStopping(true));
+    this.#drawSheet([reply.interlude, warning], () => screens.showInterlude(reply.interlude, warning, () => this.#session.proceed(), stop));
   }
 
   #drawWaiting() {

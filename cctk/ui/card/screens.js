@@ -119,6 +119,13 @@ export function showWaiting(heading, message, warning, ...actions) {
   showSheet(heading, nodes, { "data-testid": "waiting" });
 }
 
+/** A screen that the server words. The second half of a double click on a code does not leave it. */
+export function showInterlude({ heading, message, button: label }, warning, proceed, ...actions) {
+  const start = button(label, (event) => event.detail > 1 || proceed(), { class: "primary", "data-testid": "start" });
+  const nodes = [el("p", {}, message), warning && el("p", { class: "warning" }, warning), row(start, ...actions)];
+  showSheet(heading, nodes, { "data-testid": "interlude" });
+}
+
 export function showStopping(isOffline, outbox, back) {
   if (!isOffline) return showSheet(t("Saving your work"), [el("p", {}, t("One moment.")), row(back)]);
   const later = outbox.isKept

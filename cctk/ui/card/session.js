@@ -28,6 +28,7 @@ export class Session {
   #isSending = false;
   #isDue = false;
   #wantsRecent = true;
+  #hasProceeded = false;
   #timer = null;
 
   constructor(annotator) {
@@ -104,6 +105,12 @@ export class Session {
     this.sync();
   }
 
+  /** The person has read the server's interlude. */
+  proceed() {
+    this.#hasProceeded = true;
+    this.sync();
+  }
+
   /** Ask again after about this long. The spread keeps a crowd from asking all at once. */
   syncLater(seconds) {
     this.#timer ??= setTimeout(() => this.sync(), 1000 * seconds * (0.75 + Math.random() / 2));
@@ -150,7 +157,7 @@ export class Session {
   async #exchange() {
     const [answers, stop] = [this.outbox.oldest(BATCH), this.isStopping];
     const has = this.hand.unanswered.map((item) => item.id);
-    const reply = await post("exchange", { annotator: this.annotator, answers, has, recent: this.#wantsRecent, stop });
+    const reply = await post("exchange", { annotator: this.annotator, answers, has, recent: this.#wantsRecent, stop, proceed: this.#hasProceeded });
     // A proxy or a hotel's sign-in page can say 200 too.
     if (reply.results?.length !== answers.length) throw new Error("No acknowledgement");
     this.reply = reply;
@@ -167,6 +174,7 @@ export class Session {
     const items = stop === this.isStopping ? reply.items : this.hand.unanswered; // They changed their mind meanwhile.
     this.hand.update(items, isCaughtUp && reply.recent, isCaughtUp && !reply.forgets);
     this.hand.trim((item) => this.outbox.holds(item));
+    if (reply.interlude && isCaughtUp) this.hand.clear();
   }
 
   /** An answer that was not stored takes with it the corrections that are queued behind it. */

@@ -1,16 +1,18 @@
 import random
-from collections import Counter, defaultdict
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
 from cctk.schemes.scheme import ARMS
-from cctk.services.annotation import desk, invites, monitor, people
+from cctk.services.annotation import checks, desk, invites, monitor, people
+from cctk.services.annotation.checks import Check
 from cctk.services.study import dataset, setup, studies
 from cctk.services.transfer.imports import ImportOptions, import_files
 from cctk.services.workspace.workspace import Workspace
-from cctk.store.tables.annotation import leases
+from cctk.store.tables.annotation import leases, needs_bases
 from cctk.store.tables.studies import comments
 from tests.crowd import Person, answer, stored, text_of
 from tests.factories import make_study
@@ -21,23 +23,59 @@ def counts(study):
     return {arm: data.counts[arm].sum(axis=1).tolist() for arm in ARMS}
 
 
+def places_filled(study):
+    """In the groups design these are the ratings that count."""
+    if not setup.of(study).has_blocks:
+        return {arm: sum(each) for arm, each in counts(study).items()}
+    with study.db.write() as tx:
+        tx.execute(delete(needs_bases))  # The needs are derived anew.
+    return {arm: each.ratings for arm, each in monitor.measure(study).arms.items()}
+
+
 def live_leases(study, now):
     query = select(leases.c.arm, comments.c.text).join(comments).where(leases.c.expires_at > now)
     with study.db.read() as tx:
         return Counter(map(tuple, tx.execute(query)))
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_any_history_ends_with_exactly_the_target(workspace, clock, seed):
+def assert_blind(person):
+    """They met nothing twice, and nothing alone whose parent, title or thread they were shown."""
+    items = [[block["text"] for block in blocks] for blocks in person.shown.values()]
+    assert len({texts[-1] for texts in items}) == len(items)
+    alone = {texts[0] for texts in items if len(texts) == 1}
+    in_context = {text for texts in items if len(texts) > 1 for text in texts}
+    assert not {thread_of(text) for text in alone} & {thread_of(text) for text in in_context}
+
+
+def thread_of(text):
+    """Every text ends in a number. Comments 0 to 2 are one thread, and 3 to 5 the next."""
+    return int(text.split()[-1]) // 3
+
+
+@pytest.mark.parametrize(
+    ("design", "seed"), [*product(["groups"], range(6)), *product(["counterbalanced"], range(4))]
+)
+def test_any_history_ends_with_exactly_the_target(workspace, clock, seed, design):
     """Joins, drop-outs, skips, undos, expiry, late ratings and exclusions, in a random order."""
     chance, size, target = random.Random(seed), 25, 1 + seed % 3
     desk.chance.seed(seed)
     texts = [f"comment {n}" for n in range(size)]
     parents = [texts[n - 1] if n % 3 else f"parent {n}" for n in range(size)]
     study = make_study(workspace, texts=texts, parents=parents)
-    study = setup.change(study, target=target, cap=[0, 9][seed % 2])
+    with study.db.write() as tx:
+        for n in (n for n in range(size) if n % 3):
+            above = select(comments.c.pk).where(comments.c.comment_id == f"c{n - 1}")
+            reply = update(comments).where(comments.c.comment_id == f"c{n}")
+            tx.execute(reply.values(parent_pk=tx.scalar(above)))
+    study = setup.change(study, target=target, cap=[0, 9][seed % 2], design=design, gold_every=4)
+    if design == "counterbalanced":
+        right = dict.fromkeys(ARMS, range(4))
+        copied = [("gold", 4), ("gold", 11), ("qualification", 20)]
+        added = [Check(kind, texts[n], parents[n], f"title {n}", right) for kind, n in copied]
+        added += [Check("gold", f"check {n}", f"above {n}", "title 30", right) for n in (30, 31)]
+        checks.add(study, added)
     link = invites.open_link(study).path
-    crowd, present, excluded, seen, expected = [], [], set(), defaultdict(set), {}
+    crowd, present, excluded, expected = [], [], set(), {}
 
     def newcomer():
         person = Person(workspace, link)
@@ -45,14 +83,13 @@ def test_any_history_ends_with_exactly_the_target(workspace, clock, seed):
             return None
         crowd.append(person.join())
         present.append(person)
-        seen[person].update(map(text_of, person.hand))
         return person
 
     def act(person):
         """Their hand may have expired, which makes the answer a late one."""
         answers = []
         for item in person.hand[: chance.randint(1, 4)]:
-            if (draw := chance.random()) < 0.15:
+            if (draw := 1 if item.get("qualifying") else chance.random()) < 0.15:
                 answers.append(answer(item, state="skipped"))
             elif draw < 0.25:
                 answers += [answer(item, 1), answer(item, state="unanswered", later=1)]
@@ -60,8 +97,7 @@ def test_any_history_ends_with_exactly_the_target(workspace, clock, seed):
                 answers.append(answer(item, code := chance.randrange(4)))
                 expected[person.name, text_of(item)] = code
         for _ in range(chance.choice([1, 1, 2])):
-            assert set(person.send(*answers)) <= {"saved"}
-        seen[person].update(map(text_of, person.hand))
+            assert set(person.send(*answers, proceed="interlude" in person.reply)) <= {"saved"}
 
     for step in range(1, 81):
         event = chance.choices(["act", "join", "leave", "wait", "exclude"], [12, 3, 1, 1, 1])[0]
@@ -79,19 +115,21 @@ def test_any_history_ends_with_exactly_the_target(workspace, clock, seed):
             people.set_excluded(study, name, name in excluded)
         if step % 20 == 0:
             kept = {arm: each.ratings for arm, each in monitor.measure(study).arms.items()}
-            assert kept == {arm: sum(each) for arm, each in counts(study).items()}
+            assert kept == places_filled(study)
 
     clock.now += 700
     while person := newcomer():
         assert person.hand
-        seen[person].update(rated := person.finish())
+        rated = person.finish()
         expected |= {(person.name, text): 0 for text in rated}
-        assert len(rated) <= (setup.of(study).cap or size)
+        assert person.reply["rated"] <= (setup.of(study).cap or 2 * size)
     assert counts(study) == {arm: [target] * size for arm in ARMS}
     assert {(name, text): code for name, text, code in stored(study)} == expected
     for person in crowd:
-        if person.arm == "no_context":
-            assert not any({*pair} <= seen[person] for pair in zip(texts, parents, strict=True))
+        if design == "counterbalanced":
+            assert_blind(person)
+        alone = {blocks[0]["text"] for blocks in person.shown.values() if len(blocks) == 1}
+        assert not any({*pair} <= alone for pair in zip(texts, parents, strict=True))
 
 
 def test_a_crowd_on_two_connections_never_gets_more_than_the_target(workspace, new_study, clock):

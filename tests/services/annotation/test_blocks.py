@@ -1,0 +1,180 @@
+"""The counterbalanced design. Its property test is in `test_assignment.py`."""
+
+from collections import Counter
+
+import pandas as pd
+import pytest
+
+from cctk.errors import ConflictError, InputError
+from cctk.schemes.scheme import ARMS
+from cctk.services.annotation import checks, erasure, invites, monitor, people
+from cctk.services.annotation.checks import Check
+from cctk.services.study import dataset, setup, studies
+from cctk.services.transfer import archives
+from cctk.services.transfer.imports import ImportOptions, import_files
+from tests.crowd import Person, answer
+
+ANY_CODE = dict.fromkeys(ARMS, range(4))
+
+
+@pytest.fixture
+def blocked(new_study):
+    return lambda size=8, **changes: new_study(size, design="counterbalanced", **changes)
+
+
+@pytest.fixture
+def imported(workspace, tmp_path):
+    def make(rows):
+        path = tmp_path / "comments.csv"
+        pd.DataFrame(rows, columns=["text", "parent", "title"]).to_csv(path, index=False)
+        import_files(workspace, "study", [path], ImportOptions())
+        return studies.get(workspace, "study")
+
+    return make
+
+
+def counted(study):
+    return len(dataset.load(study).all_ratings)
+
+
+def missing(study):
+    return sum(arm.missing for arm in monitor.measure(study).arms.values())
+
+
+def seen(person, name):
+    return {b["text"] for blocks in person.shown.values() for b in blocks if b["name"] == name}
+
+
+def rated_alone(person):
+    return {blocks[0]["text"] for blocks in person.shown.values() if len(blocks) == 1}
+
+
+@pytest.mark.parametrize("first", ARMS)
+def test_two_blocks_with_a_screen_between_and_one_payment(blocked, join, first):
+    study = blocked(completion_codes={"finished": "C0DE"})
+    person = join(study, first, PROLIFIC_PID="p1")
+    first_block = person.hand
+    assert "interlude" in person.rate_block().reply
+    assert (counted(study), people.to_approve(study)) == (0, [])
+    person.send(recent=True)  # A reload shows the screen again, and no way back.
+    assert (person.hand, person.reply["recent"], "interlude" in person.reply) == ([], [], True)
+    assert person.send(answer(first_block[0], 2, later=1)) == ["refused"]
+    person.send(proceed=True)
+    shapes = [[len(item["blocks"]) for item in block] for block in (first_block, person.hand)]
+    assert shapes == [[1] * 4, [3] * 4][:: 1 if first == "no_context" else -1]
+    assert person.rate_block().reply["ending"]["code"] == "C0DE"
+    assert (counted(study), people.to_approve(study)) == (8, ["p1"])
+
+
+def test_a_crowd_that_starts_together_is_balanced_and_is_enough(workspace, blocked):
+    study = blocked(24, target=2, cap=12)
+    assert sum(arm.more_annotators for arm in monitor.measure(study).arms.values()) == 8
+    link = invites.open_link(study).path
+    *crowd, spare = [Person(workspace, link).join() for _ in range(9)]
+    assert spare.way == "waiting"  # The places of the second blocks are kept.
+    for pair in zip(crowd[::2], crowd[1::2], strict=True):
+        assert {person.arm for person in pair} == {*ARMS}
+    while working := [person for person in crowd if person.way in (None, "waiting")]:
+        for person in working:
+            person.rate_hand()
+    assert {(person.way, len(rated_alone(person))) for person in crowd} == {("finished", 6)}
+    assert (counted(study), missing(study)) == (96, 0)
+
+
+@pytest.mark.parametrize("stops", [True, False])
+def test_whoever_leaves_is_left_out_and_replaced(workspace, blocked, join, clock, stops):
+    study = blocked(target=1)
+    leaver = join(study, "context").rate_block()
+    leaver.send(proceed=True)
+    leaver.send(answer(leaver.hand[0], 2), stop=stops)
+    assert missing(study) == (16 if stops else 11)
+    clock.now += 700
+    assert (missing(study), counted(study)) == (16, 0)
+    assert monitor.measure(study).orders["context"] == {"done": 0, "under_way": 0, "left": 1}
+    link = invites.open_link(study).path
+    for _ in range(2):
+        Person(workspace, link).join().finish()
+    leaver.send()
+    assert leaver.way == ("stopped" if stops else "interrupted")
+    assert dataset.load(study).all_ratings["code"].tolist() == [0] * 16
+
+
+def test_someone_who_comes_back_and_finishes_counts(blocked, join, clock):
+    study = blocked(target=1)
+    person = join(study).rate_block()
+    clock.now += 700
+    assert missing(study) == 16
+    person.finish()
+    assert (person.way, counted(study), missing(study)) == ("finished", 8, 8)
+
+
+def test_the_cap_and_the_gold_checks_span_both_blocks(blocked, join):
+    study = blocked(60, cap=20, gold_every=5)
+    checks.add(study, [Check("gold", f"gold {n}", f"above {n}", "", ANY_CODE) for n in range(9)])
+    person = join(study)
+    assert len(person.finish()) <= 20
+    kinds = Counter((len(b) > 1, b[-1]["text"].split()[0]) for b in person.shown.values())
+    assert kinds[False, "comment"] == kinds[True, "comment"] == 8
+    assert min(kinds[False, "gold"], kinds[True, "gold"]) >= 1
+    assert people.table(study)["gold_answered"].item() == kinds.total() - 16
+
+
+def test_exclusion_and_erasure_take_both_blocks(blocked, join):
+    study = blocked(target=1)
+    (person := join(study)).finish()
+    for excluded, expected in ((True, (0, 16)), (False, (8, 8))):
+        people.set_excluded(study, person.name, excluded)
+        assert (counted(study), missing(study)) == expected
+    erasure.erase(study, person.name)
+    assert (counted(study), missing(study)) == (0, 16)
+
+
+def test_titles_are_threads_also_for_checks_and_later_imports(imported, join):
+    def rows(numbers):
+        return [(f"{n % 4} said {n}", f"above {n}", f"{n % 4} topic") for n in numbers]
+
+    study = setup.change(imported(rows(range(16))), design="counterbalanced", gold_every=2)
+    kinds = ["gold", "qualification"] * 2
+    added = [Check(kind, f"{n} check", "", f"{n} topic", ANY_CODE) for n, kind in enumerate(kinds)]
+    assert "own threads gave 2 qualification checks" in checks.add(study, added)
+    crowd = [join(study, arm).rate_block() for arm in ARMS * 2]
+    imported(rows(range(16, 27)))
+    for person in crowd:
+        person.finish()
+        alone, titles = ({t[0] for t in of} for of in (rated_alone(person), seen(person, "title")))
+        assert len(alone) == len(titles) == len(alone ^ titles) / 2 == 2
+
+
+def test_a_study_of_one_title_is_split_by_replies_and_says_so(imported, join):
+    study = imported([(f"reply {n}", f"above {n // 2}", "one title") for n in range(8)])
+    study = setup.change(study, design="counterbalanced")
+    assert "same title" in setup.design_cautions(study)[0]
+    assert len((person := join(study)).finish()) == 8
+    assert not {f"above {int(t[-1]) // 2}" for t in rated_alone(person)} & seen(person, "parent")
+
+
+def test_a_design_that_cannot_work_is_refused(workspace, imported, blocked, join, tmp_path):
+    path = tmp_path / "thread.csv"
+    path.write_text("comment_id,text,parent_id\na,root,\nb,one,a\nc,two,a\nd,three,c\n")
+    import_files(workspace, "thread", [path], ImportOptions())
+    with pytest.raises(InputError, match="One thread holds"):
+        setup.change(studies.get(workspace, "thread"), design="counterbalanced")
+    study = blocked()
+    for change in ({"arms": ("context",)}, {"cap": 1}):
+        with pytest.raises(InputError, match="counterbalanced"):
+            setup.change(study, **change)
+    join(study).rate_hand()
+    with pytest.raises(ConflictError, match="design cannot change"):
+        setup.change(study, design="groups")
+
+
+def test_an_archive_keeps_the_design_and_who_finished(workspace, blocked, join, tmp_path):
+    study = blocked()
+    join(study).finish()
+    join(study, "context").rate_block()
+    with (path := tmp_path / "study.zip").open("wb") as file:
+        archives.write(study, file)
+    archives.restore(workspace, "again", path, lambda *_: None)
+    again = studies.get(workspace, "again")
+    assert (setup.of(again).design, counted(again)) == ("counterbalanced", 8)
+    assert monitor.measure(again).orders == monitor.measure(study).orders
