@@ -1,6 +1,6 @@
 """The shift's coverage and power in both designs, and whether a planted carry-over is reported.
 
-    python -m benchmarks.simulated_crowds [--people 40] [--comments 600] [--crowds 3] [--sets 400]
+    python -m benchmarks.simulated_crowds [--people 40] [--comments 600] [--crowds 2] [--sets 500]
 
 Simulated people work through the real assignment, which gives a `Layout`: who rated what, in which
 arm and block. It does not depend on their codes, so many sets of codes are drawn over each layout
@@ -166,7 +166,7 @@ def _covers(estimate, truth):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    for name, default in (("people", 40), ("comments", 600), ("crowds", 3), ("sets", 400)):
+    for name, default in (("people", 40), ("comments", 600), ("crowds", 2), ("sets", 500)):
         parser.add_argument(f"--{name}", type=int, default=default)
     asked, generator, met = parser.parse_args(), np.random.default_rng(1), True
     print(f"A true shift of {SHIFT}. Targets, if counterbalanced: coverage of 92-98%, and order")

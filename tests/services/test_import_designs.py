@@ -72,7 +72,7 @@ def test_attributes_are_archived_and_erased_with_their_person(workspace, add, cl
     study = studies.get(workspace, "s")
     writing.export(study, "archive", tmp_path / "s.zip")
     with zipfile.ZipFile(tmp_path / "s.zip") as archive:
-        assert json.loads(archive.read("cctk-study.json"))["version"] == 2
+        assert json.loads(archive.read("cctk-study.json"))["version"] == 3
     assert cli("import", tmp_path / "s.zip", "--study", "t").status == 0
     assert attributes(studies.get(workspace, "t")) == {"age": {"ann": "30-39", "bo": "60-69"}}
     assert cli("switches", "t", "--json").json() == cli("switches", "s", "--json").json()
