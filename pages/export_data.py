@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from cctk.exports import prepared, writing
+from cctk.exports import prepared, small_groups, writing
 from cctk.ui import actions
 from cctk.ui.choices import kept
 from cctk.ui.following import follow
@@ -19,8 +19,9 @@ KINDS = {
     "switches": "The labels of the comments that switch, with their tags.",
     "parents": "The codes that each comment's parent was given, and by whom.",
     "comments": "Texts, parents and titles, with the scores and columns that came with them.",
+    "annotators": "One row a person, with their answers and other attributes. Keep it private.",
     "archive": "The whole study with its runs and models, to import in another workspace. It "
-    "holds annotators' names and notes, so keep it private.",
+    "holds annotators' names, notes and answers, so keep it private.",
     "release": "What a paper publishes: pseudonymous ratings, labels, folds, guidelines and a "
     "dataset card, laid out for Hugging Face.",
 }
@@ -40,12 +41,22 @@ if suffix == ".csv":
         "importing takes off again. JSON Lines and Parquet change nothing."
     )
 
+attributes: list[str] = []
+if kind == "release" and (offered := small_groups.releasable(study)):
+    label = "Annotators' answers and attributes to publish"
+    attributes = kept(st.multiselect, label, offered, key="released", default=[], width=680)
+    st.caption(
+        "None, unless you choose them: check first that your consent text allows it. Values are "
+        f"merged until {small_groups.SMALLEST} people or more share each combination, and the "
+        "first keeps the most detail. Each person's ratings are published beside them."
+    )
+
 name = f"{file_stem(study.name)}-{kind}{suffix}"
-job, state = prepared.latest(study, kind, name)
+job, state = prepared.latest(study, kind, name, attributes)
 actions.button(
     "Prepare the file",
-    partial(prepared.queue, study, kind, name),
-    about=(study.pk, name),
+    partial(prepared.queue, study, kind, name, attributes),
+    about=(study.pk, name, attributes),
     disabled=bool(job and not job.is_over),
     type="secondary" if state in ("current", "overtaken") else "primary",
 )
@@ -60,4 +71,4 @@ elif done := follow(job, f"The {kind} of “{study.name}”"):
     if state == "overtaken":
         st.warning("People are rating. The file lacks all that has changed since it was made.")
     offer_file("Download", path.read_bytes, name, type="primary")
-    rerun_on_change(lambda: prepared.latest(study, kind, name), (job, state))
+    rerun_on_change(lambda: prepared.latest(study, kind, name, attributes), (job, state))

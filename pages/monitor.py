@@ -3,12 +3,15 @@
 import streamlit as st
 
 from cctk.charts.theme import ARM_COLOURS, REFERENCE, translucent
+from cctk.findings import balance
 from cctk.schemes.scheme import ARM_NAMES, Arm
 from cctk.services.annotation import monitor
 from cctk.services.annotation.monitor import ArmProgress
-from cctk.services.study import studies, withheld
+from cctk.services.study import dataset, questionnaire, studies, withheld
 from cctk.services.study.studies import Study
+from cctk.ui.analysis.blocks import show_blocks
 from cctk.ui.annotation import people_table
+from cctk.ui.choices import kept
 from cctk.ui.session import require_study, start_page
 from cctk.ui.text import duration, show_finding
 from cctk.ui.widgets import show_method
@@ -77,3 +80,9 @@ if viewer.sees_annotators:
     people_table.section(study)
 else:
     st.caption("Annotators are hidden during a presentation.")
+
+if viewer.sees_annotators and questionnaire.answered(study):
+    st.subheader("Balance", anchor=False)
+    label = "Compare the groups' answers and attributes"
+    if kept(st.toggle, label, key="balance", default=False):
+        show_blocks(balance.blocks(balance.measure(dataset.load(study))))

@@ -25,7 +25,7 @@ class Release:
     language: str
     scheme: Scheme
     tables: Mapping[str, pd.DataFrame]
-    """`labels`, `ratings`, `parents` and `folds`. One that has no rows is left out."""
+    """`labels`, `ratings`, `parents`, `annotators` and `folds`. One with no rows is left out."""
     guidelines: str
     subject: str
     """What kind of study it is, in a sentence."""
@@ -34,6 +34,8 @@ class Release:
     methods: list[str]
     findings: list[str]
     folds_note: str
+    questions: Mapping[str, str]
+    """By name, the wording of those that `annotators` holds answers to."""
 
 
 def write(release: Release, file: BinaryIO) -> None:

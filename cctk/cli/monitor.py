@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cctk.cli.arguments import AsJson, StudyName, Yes, open_study
-from cctk.cli.output import print_json, print_records, print_table, print_text, records, tell
+from cctk.cli.output import (
+    print_blocks,
+    print_json,
+    print_records,
+    print_table,
+    print_text,
+    records,
+    tell,
+)
 
 if TYPE_CHECKING:
     from cctk.services.study.studies import Study
@@ -31,6 +39,9 @@ def monitor(
     doubts: Annotated[
         bool, typer.Option("--doubtful", help="List statuses that may be wrong instead.")
     ] = False,
+    compare: Annotated[
+        bool, typer.Option("--balance", help="Compare the arms' answers and attributes instead.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Print completion by arm, pace, the annotators still needed, and each person's work."""
@@ -40,6 +51,8 @@ def monitor(
     from cctk.services.study import withheld
 
     opened = open_study(study)
+    if compare:
+        return _print_balance(opened, as_json)
     if skips:
         return print_records("skips", people.skips(opened), as_json)
     if surplus:
@@ -100,7 +113,7 @@ def prolific(
 ) -> None:
     """Print the Prolific ids to approve, one a line."""
     from cctk.formats.table_text import to_csv
-    from cctk.services.annotation import people
+    from cctk.services.annotation import people, questionnaire_answers
 
     opened = open_study(study)
     table = people.prolific_mapping(opened)
@@ -111,7 +124,20 @@ def prolific(
             print_text(pid)
         if note := people.unpaid_note(table):
             tell(f"{note} (cctk prolific STUDY --mapping)")
+    if warning := questionnaire_answers.payment_warning(opened, table):
+        tell(warning)
     _warn_of_doubts(opened)
+
+
+def _print_balance(study: "Study", as_json: bool) -> None:
+    from cctk.findings import balance
+    from cctk.services.study import dataset
+
+    found = balance.measure(dataset.load(study))
+    if as_json:
+        print_json(balance.to_json(found))
+    else:
+        print_blocks(balance.blocks(found))
 
 
 def _warn_of_doubts(study: "Study") -> None:

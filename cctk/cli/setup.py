@@ -13,8 +13,8 @@ from cctk.cli.output import print_json, print_records, print_text, tell
 from cctk.errors import InputError
 from cctk.languages.catalogue import BUILT_IN
 from cctk.schemes.scheme import parse_arm
-from cctk.services.annotation import check_files, checks, documents, languages
-from cctk.services.study import setup, studies
+from cctk.services.annotation import check_files, checks, documents, languages, questionnaire_files
+from cctk.services.study import questionnaire, setup, studies
 
 app = typer.Typer()
 
@@ -34,6 +34,10 @@ def set_up(
     card_language: Annotated[
         str | None, _option(f"What annotators read: {', '.join(BUILT_IN)}.", metavar="CODE")
     ] = None,
+    questions: Annotated[
+        Path | None,
+        _option('A table of all the questions, or "demographic", or "none".', metavar="FILE"),
+    ] = None,
     completion_code: Annotated[
         list[str] | None,
         _option(
@@ -51,6 +55,8 @@ def set_up(
     texts = documents.checked({k: check_files.read_document(p) for k, p in paths.items() if p})
     if card_language is not None:
         languages.checked(opened, card_language)
+    wanted = questionnaire_files.read(questions) if questions else []
+    questionnaire.check(opened, wanted)
     if arm:
         changes["arms"] = tuple(map(parse_arm, arm))
     if codes := dict(pairs("--completion-code", "WAY=CODE", completion_code)):
@@ -61,15 +67,24 @@ def set_up(
     if card_language is not None:
         opened = languages.choose(opened, card_language)
         tell(" ".join([languages.summary(opened), *languages.cautions(opened)]))
+    if questions:
+        tell(questionnaire.save(opened, wanted))
+        opened = studies.get_by_pk(opened.workspace, opened.pk)
     opened = studies.set_state(opened, state) if state else opened
     for caution in setup.design_cautions(opened):
         tell(f"Caution: {caution}")
     settings = {"state": opened.state, **asdict(setup.of(opened))}
     settings["card_language"] = languages.of(opened).language
     histories = {kind: documents.history(opened, kind) for kind in documents.KINDS}
+    lists = {
+        "questions": questionnaire.asked(opened),
+        "retired_questions": questionnaire.retired(opened),
+    }
     if as_json:
+        settings |= {key: list(map(asdict, each)) for key, each in lists.items()}
         print_json(settings | {kind: list(map(asdict, each)) for kind, each in histories.items()})
     else:
+        settings |= {key: tuple(one.name for one in each) for key, each in lists.items()}
         versions = {kind: f"version {each[-1].version}" for kind, each in histories.items()}
         for name, value in (settings | versions).items():
             print_text(f"{name:<26}{_in_words(value)}")

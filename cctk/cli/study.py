@@ -94,15 +94,24 @@ def export(
     study: StudyName,
     kind: Annotated[
         str,
-        typer.Argument(help="comments, ratings, labels, switches, parents, archive or release."),
+        typer.Argument(
+            help="comments, ratings, labels, switches, parents, annotators, archive or release."
+        ),
     ],
     out: Annotated[
         Path,
         option("FILE", "A table is .csv, .tsv, .xlsx, .jsonl or .parquet; the others are .zip."),
     ],
+    attribute: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="An answer or attribute for a release to hold, small groups merged. Repeats.",
+        ),
+    ] = None,
 ) -> None:
     """Write one of a study's tables, its whole archive, or a bundle to publish."""
     from cctk.exports import writing
 
-    rows = writing.export(open_study(study), kind, out)
+    rows = writing.export(open_study(study), kind, out, attribute or ())
     tell(f"Wrote {out}." if rows is None else f"Wrote {rows:,} rows to {out}.")

@@ -1,6 +1,7 @@
 """Exports that a worker writes for a page, and whether one still stands for its study."""
 
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -19,10 +20,11 @@ _RATING_PAUSE_SECONDS = 60
 _OVERTAKEN_SECONDS = 600
 
 
-def queue(study: Study, kind: str, file_name: str) -> int:
+def queue(study: Study, kind: str, file_name: str, attributes: Sequence[str] = ()) -> int:
     """The job's result has the file's `path`, and a table's number of `rows`."""
     path = job_files.new_folder(study.workspace, study) / file_name
     arguments: dict[str, Any] = {"kind": kind, "name": file_name, "path": str(path)}
+    arguments["attributes"] = list(attributes)
     with study.db.write() as tx:
         return jobs.add(tx, _JOB, arguments, lane="short", study_pk=study.pk)
 
@@ -32,12 +34,14 @@ def run(claim: Claim) -> dict[str, Any]:
     claim.report(0.0, f"Writing the {kind}")
     version = _version(study, kind)  # Taken first, so that a change during the writing counts.
     is_busy = activity.is_rated_since(study, time.time() - _RATING_PAUSE_SECONDS)
-    rows = writing.export(study, kind, Path(path))
+    rows = writing.export(study, kind, Path(path), claim.arguments.get("attributes", ()))
     return {"path": path, "rows": rows, "version": version, "is_busy": is_busy}
 
 
-def latest(study: Study, kind: str, file_name: str) -> tuple[Job | None, State]:
-    job = jobs.latest(study.workspace, _JOB, study.pk, name=file_name)
+def latest(
+    study: Study, kind: str, file_name: str, attributes: Sequence[str] = ()
+) -> tuple[Job | None, State]:
+    job = jobs.latest(study.workspace, _JOB, study.pk, name=file_name, attributes=list(attributes))
     if job is None or job.status != "done":
         return job, "unfinished"
     if not path_of(job).exists():

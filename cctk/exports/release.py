@@ -1,5 +1,6 @@
 """What a paper publishes of a study. Only what is listed here gets in."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import BinaryIO
 
@@ -7,6 +8,7 @@ import pandas as pd
 
 from cctk.bundles import release_file
 from cctk.errors import ConflictError, InputError
+from cctk.exports import small_groups
 from cctk.findings import answers, methods
 from cctk.findings.contents import subject
 from cctk.findings.document import Caution, Lead
@@ -14,7 +16,7 @@ from cctk.models.config import RunConfig
 from cctk.schemes.scheme import NO_CONTEXT
 from cctk.services.annotation import documents
 from cctk.services.runs import run_queue, runs
-from cctk.services.study import dataset, export_tables
+from cctk.services.study import dataset, export_tables, questionnaire
 from cctk.services.study.dataset import Dataset
 from cctk.services.study.selection import Selected
 from cctk.services.study.studies import SAMPLE_NOTICE, Study
@@ -28,12 +30,14 @@ _NOTICES = {
 }
 
 
-def write(study: Study, file: BinaryIO) -> None:
+def write(study: Study, file: BinaryIO, attributes: Sequence[str] = ()) -> None:
+    """Of annotators' answers and other attributes, it holds only those named."""
     data = dataset.load(study)
     if data.comments.empty:
         raise ConflictError(f'The study "{study.name}" has no comments to release. Import some.')
     folds, folds_note = _folds(study)
-    tables = {"labels": export_tables.labels(data), **_ratings(data), "folds": folds}
+    tables = {"labels": export_tables.labels(data), **_ratings(data, attributes), "folds": folds}
+    questions = questionnaire.by_name(study)
     bundle = release_file.Release(
         name=study.name,
         language=study.language,
@@ -45,23 +49,29 @@ def write(study: Study, file: BinaryIO) -> None:
         methods=methods.paragraphs(data),
         findings=_findings(Selected(data)),
         folds_note=folds_note,
+        questions={name: questions[name].text for name in attributes if name in questions},
     )
     release_file.write(bundle, file)
 
 
-def _ratings(data: Dataset) -> dict[str, pd.DataFrame]:
+def _ratings(data: Dataset, attributes: Sequence[str]) -> dict[str, pd.DataFrame]:
     """Names may be Prolific or Mechanical Turk ids, so each is replaced by a number."""
     raters = [export_tables.in_order(data), data.of_parents().ratings(NO_CONTEXT)]
     people = pd.concat([each["annotator_pk"] for each in raters]).unique()
     people = people[people != dataset.UNKNOWN]
     names = [f"a{number:0{len(str(len(people)))}}" for number in range(1, len(people) + 1)]
     data = replace(data, annotators=data.annotators.loc[people].assign(name=names))
-    return {
+    tables = {
         "ratings": export_tables.ratings(data).drop(columns=["text", "parent", "title"]),
         "parents": export_tables.parents(data)
         .query("codes_parent != ''")
         .drop(columns=["text", "title"]),
     }
+    if attributes:
+        merged = small_groups.of(data.study, data.annotators.index, attributes)
+        merged = merged.add_prefix("person:").set_axis(pd.Index(names, name="annotator"))
+        tables["annotators"] = merged.reset_index()
+    return tables
 
 
 def _folds(study: Study) -> tuple[pd.DataFrame, str]:

@@ -45,7 +45,7 @@ class Comparison:
     """Allows a comment with no text."""
 
     def changes(self, new: Batch, stored: Batch, stored_annotators: pd.DataFrame) -> Changes:
-        """`stored_annotators` has `annotator`, `arm` and `source`."""
+        """`stored_annotators` has `annotator`, `arm`, `source` and `prolific_pid`."""
         warnings: list[str] = []
         comments = self._merged(new.comments, ("text", "parent", "parent_id", "title"))
         # A deleted comment is normally kept only as context, but not if the files rate it.
@@ -67,7 +67,7 @@ class Comparison:
         annotators = self._annotators(new.ratings, stored.ratings, stored_annotators)
         warnings += _alike(annotators["annotator"], stored_annotators["annotator"])
         known = pd.concat([annotators["annotator"], stored_annotators["annotator"]])
-        attributes = _of_known_people(new.attributes, known, warnings)
+        attributes = self._of_known_people(new.attributes, known, stored_annotators, warnings)
         added = Batch(
             comments[~is_stored & ~is_spare],
             self._fresh(ratings, stored.ratings, "code"),
@@ -200,6 +200,22 @@ class Comparison:
         first = named.loc[named["annotator"] != "", pair].drop_duplicates("annotator")
         return first[_positions(first["annotator"], known["annotator"]) < 0]
 
+    def _of_known_people(
+        self, attributes: pd.DataFrame, known: pd.Series, stored: pd.DataFrame, warnings: list[str]
+    ) -> pd.DataFrame:
+        """A Prolific id stands for its pseudonym. Of a stranger nothing is kept, not even an id."""
+        pseudonyms = dict(zip(stored["prolific_pid"], stored["annotator"], strict=True))
+        names = attributes["annotator"]
+        attributes = attributes.assign(annotator=names.map(pseudonyms).fillna(names).astype("str"))
+        is_known = _positions(attributes["annotator"], known) >= 0
+        if len(strangers := attributes[~is_known].drop_duplicates("annotator")):
+            first = self._place(next(strangers.itertuples()), "annotator")
+            warnings.append(
+                "The attributes of people with no rating, here or in the study, are left out: "
+                f"{len(strangers):,}, such as the one in {first}."
+            )
+        return attributes[is_known]
+
     def _place(self, row: Any, kind: str) -> str:
         return self.tables[row.file].place(row.row, kind)
 
@@ -239,19 +255,6 @@ def _alike(new: pd.Series, stored: pd.Series) -> list[str]:
                 "spell the name one way."
             ]
     return []
-
-
-def _of_known_people(
-    attributes: pd.DataFrame, known: pd.Series, warnings: list[str]
-) -> pd.DataFrame:
-    """Personal data is not kept of someone who has no part in the study."""
-    is_known = _positions(attributes["annotator"], known) >= 0
-    if len(strangers := attributes.loc[~is_known, "annotator"].unique()):
-        warnings.append(
-            "The attributes of people with no rating, here or in the study, are left out: "
-            f"{len(strangers):,}, such as {quoted(strangers[0])}."
-        )
-    return attributes[is_known]
 
 
 def _subject(row: Any, value: str) -> str:

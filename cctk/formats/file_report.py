@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
+import numpy as np
+
 from cctk.formats import values
 from cctk.formats.faults import CellError
 from cctk.formats.import_options import Scale
@@ -36,7 +38,10 @@ class FileReport:
     @classmethod
     def of(cls, table: Table) -> "FileReport":
         sheet, head = table.sheet, table.cells.head(PREVIEW_ROWS).to_numpy()
-        preview = [[cell[:_PREVIEW_LENGTH] for cell in row] for row in head]
+        # A report is stored with its job, where personal data would outlast an erasure.
+        hidden = table.cells.columns.isin(table.of_kind("person"))
+        head = head[:0] if table.lists_people else head
+        preview = [[cell[:_PREVIEW_LENGTH] for cell in row] for row in np.where(hidden, "…", head)]
         return cls(sheet.name, sheet.format, sheet.encoding, len(sheet.cells), table.roles, preview)
 
     def count(self, cells: RatingCells, scale: Scale | None) -> None:

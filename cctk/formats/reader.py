@@ -27,7 +27,7 @@ from cctk.formats.table import Table
 from cctk.schemes.scheme import Scheme
 
 NOTHING = Batch.of()
-NOBODY = pd.DataFrame(columns=["annotator", "arm"], dtype="str")
+NOBODY = pd.DataFrame(columns=["annotator", "arm", "prolific_pid"], dtype="str")
 
 
 class Reader:

@@ -156,6 +156,7 @@ def version(tx: Transaction, study_pk: int) -> tuple[object, ...]:
             annotators.c.study_pk == study_pk, has_rated
         ),
         select(func.count()).where(replaced_ratings.c.annotator_pk.in_(people)),
+        select(func.count()).where(annotator_attributes.c.annotator_pk.in_(people)),
         select(func.count(), func.max(imports.c.pk)).where(
             imports.c.study_pk == study_pk, imports.c.committed
         ),

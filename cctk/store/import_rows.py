@@ -24,6 +24,7 @@ from cctk.store import bulk
 from cctk.store.counted import committed
 from cctk.store.database import Transaction
 from cctk.store.rows import Rows
+from cctk.store.tables.annotation import enrolments
 from cctk.store.tables.columns import metadata
 from cctk.store.tables.ratings import annotator_attributes, annotators, given_labels, ratings
 from cctk.store.tables.studies import comments, imported_scores, imports, studies
@@ -128,9 +129,11 @@ def stored(tx: Transaction, study_pk: int) -> dict[str, pd.DataFrame]:
         "attributes": select(person, *annotator_attributes.c["name", "value"])
         .join_from(annotator_attributes, annotators)
         .where(annotators.c.study_pk == study_pk, committed(annotator_attributes)),
-        "annotators": select(person, *annotators.c["arm", "source"]).where(
-            annotators.c.study_pk == study_pk, committed(annotators)
-        ),
+        "annotators": select(
+            person, *annotators.c["arm", "source"], _text(enrolments.c.prolific_pid)
+        )
+        .outerjoin_from(annotators, enrolments)
+        .where(annotators.c.study_pk == study_pk, committed(annotators)),
     }
     return {name: _in_parts(tx, query) for name, query in queries.items()}
 

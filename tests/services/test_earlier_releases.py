@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from cctk.services.study import studies
+from cctk.services.annotation import questionnaire_files
+from cctk.services.study import questionnaire, studies
 from cctk.services.workspace import accounts
 from cctk.services.workspace.workspace import Workspace
 from tests.browser.researcher import NAME, PASSWORD
@@ -18,8 +19,10 @@ pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: fol
 
 
 def assert_whole(workspace, release):
-    found = freeze.facts(studies.get(workspace, freeze.STUDY))
+    study = studies.get(workspace, freeze.STUDY)
+    found = freeze.facts(study)
     assert found == json.loads((release / "facts.json").read_text())
+    assert "4 questions" in questionnaire.save(study, questionnaire_files.DEMOGRAPHIC)
 
 
 def test_its_workspace_opens(release, home):

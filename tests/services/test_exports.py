@@ -16,6 +16,7 @@ from cctk.services.transfer import imports
 from tests.factories import make_study
 from tests.formats.reading import Read, saved
 
+OF_COMMENTS = [kind for kind in writing.TABLES if kind != "annotators"]
 TRICKY = [
     *["=1+1", "'", "-", "+", "@", '"', ",", ";", " ", "\t", "\r\n", "\r", "\n", "\u2028", "\ufeff"],
     *["_x000D_", "<r>", "</r>", "&amp;", "\\", "NA", "null", "007", "1.0", "1234567890123456789"],
@@ -39,7 +40,7 @@ def test_any_text_and_id_come_back_from_every_export(workspace, tmp_path, suffix
     rated = {"code_no_context": [0, 0], "code_context": [2, 3]}
     records = [dict(zip(names, row, strict=True)) | rated for row in rows]
     imports.import_files(workspace, "s", [saved(tmp_path, json.dumps(records), "in.json")])
-    for kind in writing.TABLES:
+    for kind in OF_COMMENTS:
         writing.export(studies.get(workspace, "s"), kind, tmp_path / f"out{suffix}")
         read = Read(tmp_path / f"out{suffix}")
         assert read.comments == rows, kind
@@ -100,7 +101,7 @@ def test_a_studys_own_export_adds_nothing_to_it(workspace, tmp_path, kind):
 
 def test_an_empty_study_exports_its_headers(workspace, tmp_path):
     empty = make_study(workspace)
-    for kind in writing.TABLES:
+    for kind in OF_COMMENTS:
         for suffix in WRITERS:
             assert writing.export(empty, kind, tmp_path / f"a{suffix}") == 0
         assert (tmp_path / "a.csv").read_text("utf-8-sig").startswith("comment_id,text,parent")

@@ -66,7 +66,7 @@ def test_someone_who_rates_in_the_browser_keeps_one_arm(workspace, add):
 def test_attributes_are_archived_and_erased_with_their_person(workspace, add, cli, tmp_path):
     add(HEADER + ALONE + IN_CONTEXT, same_people=True)
     report = add("annotator,person:age\nann,30-39\nbo,60-69\nstranger,20-29\n")
-    assert 'left out: 1, such as "stranger"' in " ".join(report.warnings)
+    assert "row 4" in " ".join(report.warnings)
     with pytest.raises(InputError, match="30-39 in the study"):
         add("annotator,person:age\nann,40-49\n")
     study = studies.get(workspace, "s")

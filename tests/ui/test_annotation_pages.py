@@ -1,7 +1,7 @@
 import pytest
 
 from cctk.services.annotation import checks, documents, invites, people
-from cctk.services.study import setup, studies
+from cctk.services.study import questionnaire, setup, studies
 from tests.crowd import Person
 from tests.factories import make_study
 
@@ -82,3 +82,24 @@ def test_the_language_and_the_whole_thread_are_saved(workspace, open_page):
     next(button for button in page.button if button.label == "Save").click().run()
     saved = studies.get(workspace, "threads")
     assert (saved.language, setup.of(saved).whole_thread) == ("pt-br", True)
+
+
+def test_set_up_edits_the_questionnaire(open_page, study):
+    def asked():
+        return questionnaire.asked(studies.get(study.workspace, "study"))
+
+    page = open_page("study_setup")
+    labelled(page.text_area, "Question").set_value("Tired?")
+    labelled(page.text_input, "Name in tables").set_value("tired")
+    assert "needs 2" in press(page, "Add the question").error[0].value
+    labelled(page.radio, "Kind").set_value("scale")
+    press(page, "Add the question")
+    labelled(page.number_input, "Highest").set_value(7)
+    press(labelled(page.tabs, "Questionnaire"), "Save")
+    assert asked() == [questionnaire.Question("tired", "Tired?", "scale", (), 1, 7)]
+    press(page, "Add the demographic set")
+    labelled(page.selectbox, "Question").set_value("age_group").run()
+    press(page, "Move up")
+    assert [each.name for each in asked()[:2]] == ["age_group", "tired"]
+    press(page, "Remove for good")
+    assert asked()[0].name == "tired"

@@ -114,7 +114,8 @@ def _attributes(table: Table, faults: Faults) -> list[pd.DataFrame]:
         )
     found = []
     for column, name in named.items():
-        cells = comments.checked(table.sheet, column, limits.MAX_ID_LENGTH, faults).str.strip()
+        cells = comments.checked(table.sheet, column, limits.MAX_ATTRIBUTE_LENGTH, faults)
+        cells = cells.str.strip()
         said = pd.DataFrame({"annotator": names, "value": cells.array, "row": cells.index})
         said = said[said["annotator"] != ""].drop_duplicates(["annotator", "value"])
         found.append(said[~said["value"].map(values.is_missing).astype(bool)].assign(name=name))

@@ -194,9 +194,13 @@ class View:
         return name if table.has_one_row_a_comment else None
 
 
+def is_personal_id(column: str) -> bool:
+    return bool(_PERSONAL.fullmatch(plain_name(column.rpartition(".")[2])))
+
+
 def _leave_out_personal_ids(table: Table) -> None:
     """Ignore columns of people's ids, which would reach exports and outlast an erasure."""
-    found = [c for c in table.free if _PERSONAL.fullmatch(plain_name(c.rpartition(".")[2]))]
+    found = [c for c in table.free if is_personal_id(c)]
     if found:
         table.roles |= dict.fromkeys(found, roles.IGNORE)
         table.sheet.warnings.append(

@@ -14,6 +14,7 @@ from cctk.formats.tools import (
     mturk,
     potato,
     prodigy,
+    prolific,
     qualtrics,
     reddit,
     toloka,
@@ -22,6 +23,7 @@ from cctk.formats.tools import (
 TOOLS = (
     mturk,
     toloka,
+    prolific,
     label_studio,
     prodigy,
     argilla,

@@ -21,7 +21,7 @@ from cctk.store.database import Database, Transaction
 
 
 def erase(study: Study, name: str) -> str:
-    """Delete a person with their ratings, notes, consent, link and ids. Says what copies remain.
+    """Delete a person with their ratings, notes, answers, consent and ids. Says what copies remain.
 
     The copies go first: after a failure the person is still listed, and can be erased again.
     """

@@ -1,9 +1,10 @@
 """The card as an arm sees it, for a researcher to try. Nothing is stored."""
 
 from cctk.schemes.scheme import ARM_NAMES, Arm
-from cctk.services.annotation import documents, endings, shown
+from cctk.services.annotation import documents, endings, questionnaire_answers, shown
 from cctk.services.annotation.shown import Json
 from cctk.services.annotation.work import Batch
+from cctk.services.study import questionnaire
 from cctk.services.study.studies import Study
 from cctk.store.annotation import texts
 
@@ -35,6 +36,7 @@ def exchange(study: Study, arm: Arm, batch: Batch) -> Json:
     return {
         "results": ["saved"] * len(batch.answers),
         "forgets": True,
+        **questionnaire_answers.for_card(study, questionnaire.asked(study)),
         "items": [
             {"id": n, "revision": 0, "state": "unanswered", "blocks": blocks}
             for n, blocks in enumerate(found.values())

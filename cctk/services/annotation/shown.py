@@ -13,7 +13,7 @@ from cctk.schemes.scheme import CONTEXT
 from cctk.services.annotation import formatting, languages
 from cctk.services.annotation.desk import Desk
 from cctk.services.annotation.documents import Document, Kind
-from cctk.services.study import setup
+from cctk.services.study import questionnaire, setup
 from cctk.services.study.ancestors import MAX_ANCESTORS
 from cctk.services.study.studies import SAMPLE_NOTICE, Study
 from cctk.store.annotation import texts
@@ -25,12 +25,15 @@ _FEATURE_KEYS = "qwetyipadfhjklzxcvbo"
 """Along the keyboard's rows, less the letters that the card needs for itself."""
 _UNFOLD_KEY = "m"
 _MOST_UNFOLDED = 2
+_SECONDS_PER_QUESTION = 10
 
 
 def terms(study: Study, documents: Mapping[Kind, Document], comments: int) -> Json:
     """What someone reads before they start. `comments` is how many they could be asked to rate."""
     chosen, words = setup.of(study), languages.of(study)
     workload = min(comments, chosen.cap or comments)
+    seconds = workload * chosen.seconds_per_comment
+    seconds += len(questionnaire.asked(study)) * _SECONDS_PER_QUESTION
     codes, features = study.scheme.codes, study.scheme.features
     are_digits = all(0 <= code.code <= 9 for code in codes)
     return {
@@ -58,7 +61,7 @@ def terms(study: Study, documents: Mapping[Kind, Document], comments: int) -> Js
         "versions": {kind: document.version for kind, document in documents.items()},
         "goal": workload,
         "cap": chosen.cap,
-        "minutes": math.ceil(workload * chosen.seconds_per_comment / 60),
+        "minutes": math.ceil(seconds / 60),
         "warning": words.term(chosen.warning),
         "blur": chosen.blur,
         "break_minutes": chosen.break_minutes,

@@ -1,6 +1,6 @@
 """One exchange with a card: store its answers, then say what it is to show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -8,7 +8,14 @@ from pydantic import BeforeValidator, Field, PlainValidator
 
 from cctk.errors import ForbiddenError, NotFoundError
 from cctk.languages.catalogue import translatable
-from cctk.services.annotation import answers, blocks, endings, shown, standing
+from cctk.services.annotation import (
+    answers,
+    blocks,
+    endings,
+    questionnaire_answers,
+    shown,
+    standing,
+)
 from cctk.services.annotation.answers import Answer
 from cctk.services.annotation.desk import Desk
 from cctk.services.annotation.shown import Json
@@ -49,6 +56,8 @@ class Batch:
     stop: _Flag = False
     proceed: _Flag = False
     """The person has read the interlude."""
+    questionnaire: dict[str, Any] = field(default_factory=dict)
+    """Answers to the study's questions, by their seals."""
 
     @classmethod
     def from_json(cls, sent: Json) -> "Batch":
@@ -82,6 +91,7 @@ def _study_pk(workspace: Workspace, browser: str, name: str) -> int:
 def _reply(desk: Desk, browser: str, batch: Batch) -> Json:
     annotator = signed_in(desk.tx, browser, batch.annotator)
     reply: Json = {"results": answers.store(desk, annotator, batch.answers)}
+    questionnaire_answers.store(desk, annotator, batch.questionnaire)
     if annotator["qualified"] is not True:
         reply["feedback"] = _feedback(desk, annotator, batch)
     if batch.recent:
@@ -96,6 +106,7 @@ def _next(desk: Desk, annotator: Row, batch: Batch) -> Json:
         desk, annotator, wish, has_answered=bool(batch.answers), proceeds=batch.proceed
     )
     reply: Json = {"rated": now.rated, "cap": desk.setup.cap, "items": []}
+    reply |= questionnaire_answers.due(desk, now)
     match now.screen:
         case "comments":
             return reply | {"items": shown.items(desk, now.annotator, now.hand, batch.has)}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cctk.schemes.scheme import ARMS, MEANINGS, NO_CONTEXT
-from cctk.services.study import setup
+from cctk.services.study import questionnaire, setup
 from cctk.services.study.comment_lists import rating_lists
 from cctk.services.study.dataset import Dataset
 from cctk.store import dataset_rows
@@ -72,6 +72,14 @@ def parents(data: Dataset) -> pd.DataFrame:
     listed = listed.drop(data.comments.index, errors="ignore")
     listed = listed.reindex(data.comments["parent_pk"]).fillna("").set_axis(data.comments.index)
     return _texts(data).join(listed).reset_index(drop=True)
+
+
+def annotators(data: Dataset) -> pd.DataFrame:
+    """Everyone, with the arm that they began in and their attributes. These are personal data."""
+    people = data.annotators[["name", "arm"]].astype("str").rename(columns={"name": "annotator"})
+    attributes = questionnaire.attributes(data.study).reindex(people.index).fillna("").astype("str")
+    people["excluded"] = data.annotators["excluded"].astype("int64")
+    return people.join(attributes.add_prefix("person:")).reset_index(drop=True)
 
 
 def labels(data: Dataset) -> pd.DataFrame:

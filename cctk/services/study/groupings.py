@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cctk.errors import InputError
-from cctk.services.study import conditions
+from cctk.services.study import conditions, questionnaire
 from cctk.services.study.dataset import UNKNOWN, Dataset
 from cctk.services.study.selection import Selected
 from cctk.stats.estimate import Estimate
@@ -48,7 +48,8 @@ def offered(data: Dataset, *, people: bool) -> list[str]:
     """The keys of the study's groupings. Those of `people` are personal data."""
     imported = [*data.extras, *data.imported_scores]
     named = [f"column:{name}" for name in imported if name != "label_parent"]
-    return [*_TITLES, *named, *(f"person:{name}" for name in (data.attributes if people else ()))]
+    attributes = questionnaire.without_free_text(data.study, data.attributes if people else ())
+    return [*_TITLES, *named, *(f"person:{name}" for name in attributes)]
 
 
 def grouping(selected: Selected, key: str) -> Grouping:
@@ -134,7 +135,10 @@ def _column(data: Dataset, name: str) -> pd.Series:
 
 def _of_people(selected: Selected, name: str) -> list[Group]:
     attributes = selected.data.attributes
-    conditions.require([name], attributes.columns, "an attribute of this study's annotators")
+    usable = questionnaire.without_free_text(selected.data.study, attributes)
+    if name in attributes and name not in usable:
+        raise InputError(f'"{name}" is free text, which makes no groups. Choose another attribute.')
+    conditions.require([name], usable, "an attribute of this study's annotators")
     people = np.unique(np.concatenate([rated.annotators for rated in selected.arms.values()]))
     values = attributes[name].reindex(people).fillna("").astype("str")
     unknown = Group("Not known", values.index[values == ""], is_rest=True)

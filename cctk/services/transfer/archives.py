@@ -10,7 +10,7 @@ from cctk.errors import ConflictError
 from cctk.schemes.scheme import Scheme
 from cctk.services.annotation import languages
 from cctk.services.runs import runs
-from cctk.services.study import studies
+from cctk.services.study import questionnaire, studies
 from cctk.services.study.studies import State, Study
 from cctk.services.transfer import staging
 from cctk.services.transfer.staging import Progress, Staging
@@ -70,6 +70,7 @@ def _study_row(source: Archive) -> tuple[int, Scheme, dict[str, Any]]:
     if not all(conditions):
         raise UnsoundError("the study's settings are not valid")
     languages.check_stored(row["settings"])
+    questionnaire.check_stored(row["settings"])
     own = ("pk", "name", "scheme", "visible")
     columns = {name: value for name, value in row.items() if name not in own}
     # Who may see a study is for its new owner to say.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cctk.errors import ConflictError, InputError
 from cctk.services.annotation import checks, documents, languages
-from cctk.services.study import conditions, dataset, setup, studies
+from cctk.services.study import conditions, dataset, questionnaire, setup, studies
 from cctk.services.study.studies import Study
 from cctk.services.transfer import staging
 from cctk.store import change_marks, study_rows
@@ -43,7 +43,8 @@ def copy(pilot: Study, name: str, sample: Sample) -> tuple[Study, int]:
             origin=sample.source.origin,  # So that the comments keep their credit or notice.
             target=pilot.target,
             language=pilot.language,
-            settings={each: pilot.settings.get(each, {}) for each in _COPIED},
+            settings={each: pilot.settings.get(each, {}) for each in _COPIED}
+            | questionnaire.for_copy(pilot),
         )
         title = f"{len(comment_pks):,} comments of {sample.source.name}, seed {sample.seed}"
         title = ", ".join([title, *sample.conditions])

@@ -16,7 +16,7 @@ from cctk.formats.import_options import ReadOptions
 from cctk.formats.reader import Reader
 from cctk.schemes.scheme import ARMS, DEFAULT_SCHEME, Scheme, load_scheme
 from cctk.schemes.scheme_files import parse_language
-from cctk.services.study import studies
+from cctk.services.study import questionnaire, studies
 from cctk.services.study.studies import Study
 from cctk.services.transfer import archives, import_report, staging
 from cctk.services.transfer.import_report import ImportReport
@@ -138,6 +138,8 @@ def _plan(
         doubts=reader.doubts,
         readings=reader.readings,
     )
+    if changes and study:
+        _require_no_answers(study, changes)
     if changes:
         _count(report, changes, sum((Counter(sheet.skipped) for sheet in sheets), Counter()))
         # No row has the `pk` of a study that is yet to be made, so it reads as empty.
@@ -164,6 +166,15 @@ def scheme_of(study: Study | None, options: ImportOptions) -> Scheme:
             "and a study has one scheme for good. Import into a new study, and name no scheme."
         )
     return scheme
+
+
+def _require_no_answers(study: Study, changes: Changes) -> None:
+    """Imported values under a question's name would pass for answers to its wording."""
+    if asked := questionnaire.by_name(study).keys() & set(changes.added.attributes["name"]):
+        raise InputError(
+            f'"{min(asked)}" is a question of this study, and holds only answers given in the '
+            "browser. Import the column under another name (--map person:NAME=COLUMN)."
+        )
 
 
 def _stored(study: Study) -> tuple[Batch, pd.DataFrame]:

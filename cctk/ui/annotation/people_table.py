@@ -7,7 +7,7 @@ import streamlit as st
 
 from cctk.formats.table_text import to_csv_file
 from cctk.schemes.scheme import ARM_NAMES
-from cctk.services.annotation import doubtful, erasure, monitor, people
+from cctk.services.annotation import doubtful, erasure, monitor, people, questionnaire_answers
 from cctk.services.study.studies import Study
 from cctk.ui import actions, choices
 from cctk.ui.session import link_to
@@ -111,8 +111,8 @@ def _actions(study: Study, exclusions: dict[str, bool], erased: list[str]) -> No
             "Erase",
             lambda: erased.append(erasure.erase(study, name)),
             about=(study.pk, name),
-            confirm=f"For someone who withdraws consent. All the ratings, notes, consent and "
-            f"Prolific ids of {name} go for good, from the workspace's own backups too. "
+            confirm="For someone who withdraws consent. All the ratings, notes, answers, consent "
+            f"and Prolific ids of {name} go for good, from the workspace's own backups too. "
             "If you owe them pay, note their Prolific id first.",
         )
 
@@ -128,6 +128,8 @@ def _prolific(study: Study) -> None:
     )
     if note := people.unpaid_note(mapping):
         st.caption(note)
+    if warning := questionnaire_answers.payment_warning(study, mapping):
+        st.warning(plain(warning))
     files = {
         "Ids to approve": ("approve.txt", lambda: "\n".join(people.to_approve(study))),
         "Pseudonym mapping": ("mapping.csv", lambda: to_csv_file(people.prolific_mapping(study))),

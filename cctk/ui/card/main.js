@@ -20,7 +20,7 @@ async function enter() {
 
   // Answers left by an earlier visit are stored whatever the person says to changed terms.
   const known = annotator && new Session(annotator);
-  if (known && known.outbox.size) await known.sync();
+  if (known && (known.outbox.size || known.questionnaire.isUnsent)) await known.sync();
 
   const joinedKey = `cctk:joined:${terms.study_key}`;
   const isNameless = arrival.link && !annotator && !/[?&]PROLIFIC_PID=/i.test(arrival.query);
@@ -41,6 +41,7 @@ async function begin(session, terms, step) {
   const { hand, outbox } = session;
   addEventListener("beforeunload", (event) => outbox.size && (session.isOffline || !outbox.isKept) && event.preventDefault());
   await session.sync();
+  await askBefore(session);
   const comfort = new Comfort(terms);
   const begunKey = `cctk:begun:${session.annotator}`;
   const hasBegun = step === "work" && recalls(begunKey);
@@ -51,6 +52,18 @@ async function begin(session, terms, step) {
     session.sync();
   }
   new Rating(session, terms, comfort).start();
+}
+
+/** If the server cannot be reached, the answers go with the first ratings. */
+async function askBefore(session) {
+  const due = session.questionnaire.due(session.reply, "before");
+  if (!due.length) return;
+  await session.questionnaire.ask(due);
+  await new Promise((resolve) => {
+    session.onChange = resolve;
+    session.sync();
+  });
+  await askBefore(session);
 }
 
 const reloadButton = (label) => button(label, () => location.reload());

@@ -143,12 +143,14 @@ export class Rating {
   }
 
   #draw() {
-    const { refusal, reply, outbox, isSettled, isStopping } = this.#session;
+    const { refusal, reply, outbox, isSettled, isStopping, isOffline, questionnaire } = this.#session;
     if (refusal) return this.#drawSheet(refusal, () => screens.showProblem(refusal, outbox.size));
     this.#explain();
     const item = this.#item;
     if (item !== this.#shown) [this.#shown, this.#shownAt] = [item, performance.now()];
     if (!item) {
+      // The completion code does not wait for a server that is away.
+      if (questionnaire.isUnsent && reply.ending && !reply.waiting && !outbox.size) return isOffline && this.#drawEnding();
       if (isStopping && !isSettled) return this.#drawStopping();
       if (isSettled && reply.terms_changed) return location.reload();
       if (reply.interlude && !outbox.size) return this.#drawInterlude();
@@ -189,11 +191,19 @@ export class Rating {
   }
 
   #drawEnding() {
-    const { reply, annotator, isStopping, setbacks } = this.#session;
-    const ending = { ...reply.ending, setback: screens.setbackWords(setbacks) };
+    const { reply, annotator, isStopping, setbacks, questionnaire } = this.#session;
+    const due = questionnaire.due(reply, "after");
+    if (due.length) return this.#drawSheet(due, () => questionnaire.ask(due, Boolean(reply.ending.code)).then(() => this.#sendQuestionnaire()));
+    const unsent = t("The server cannot be reached. Your ratings are saved, but your answers to the questions are not yet. Keep this page open until this message goes.");
+    const ending = { ...reply.ending, setback: questionnaire.isUnsent ? unsent : screens.setbackWords(setbacks) };
     const canGoOn = ending.can_go_on ?? isStopping;
     const goOn = canGoOn && button(isStopping ? t("Go on rating") : t("Look for more"), () => this.#setStopping(false));
     this.#drawSheet(ending, () => screens.showEnding(ending, ending.way && annotator, goOn, this.#recentButton()));
+  }
+
+  #sendQuestionnaire() {
+    this.#sheet = null;
+    this.#session.sync();
   }
 
   #recentButton() {

@@ -3,6 +3,7 @@
 import { Drafts } from "./drafts.js";
 import { Hand } from "./hand.js";
 import { Outbox } from "./outbox.js";
+import { Questionnaire } from "./questionnaire.js";
 import { Refusal, post } from "./server.js";
 
 const BATCH = 50;
@@ -34,6 +35,7 @@ export class Session {
   constructor(annotator) {
     this.annotator = annotator;
     this.outbox = new Outbox(annotator);
+    this.questionnaire = new Questionnaire(annotator);
     this.#drafts = new Drafts(annotator);
   }
 
@@ -157,10 +159,12 @@ export class Session {
   async #exchange() {
     const [answers, stop] = [this.outbox.oldest(BATCH), this.isStopping];
     const has = this.hand.unanswered.map((item) => item.id);
-    const reply = await post("exchange", { annotator: this.annotator, answers, has, recent: this.#wantsRecent, stop, proceed: this.#hasProceeded });
+    const questionnaire = this.questionnaire.unsent;
+    const reply = await post("exchange", { annotator: this.annotator, answers, has, recent: this.#wantsRecent, stop, proceed: this.#hasProceeded, questionnaire });
     // A proxy or a hotel's sign-in page can say 200 too.
     if (reply.results?.length !== answers.length) throw new Error("No acknowledgement");
     this.reply = reply;
+    this.questionnaire.acknowledge(questionnaire);
     for (const feedback of reply.feedback ?? []) this.feedback.set(feedback.item, feedback);
     const areAllSaved = this.#acknowledge(answers, reply.results);
     const isCaughtUp = !this.outbox.size;

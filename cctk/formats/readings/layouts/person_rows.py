@@ -6,7 +6,7 @@ from cctk.formats.faults import listed, quoted
 from cctk.formats.ratings import turning
 from cctk.formats.readings import words
 from cctk.formats.readings.reading import Answer
-from cctk.formats.readings.view import View
+from cctk.formats.readings.view import View, is_personal_id
 from cctk.formats.table import Table
 
 
@@ -54,14 +54,15 @@ def attributes(table: Table, view: View) -> Iterator[Answer]:
     """A row describes an annotator, beside the files or the study that they rated in."""
     if table.has_ratings or table.has_labels:
         return
-    known = set(view.files.stored_annotators["annotator"])
+    stored = view.files.stored_annotators
+    known, pids = set(stored["annotator"]), set(stored["prolific_pid"]) - {""}
     for other in view.others(table):
         for name in [*other.of_kind("annotator"), *filter(words.names_person, other.free)]:
             known.update(view.column(other, name).tally)
     for who in table.of_kind("annotator") or [*table.of_kind("comment_id"), *table.free]:
         names = view.column(table, who).tally
-        described = [name for name in table.free if name != who]
-        is_known = 2 * len(known & names.keys()) > min(len(names), len(known))
+        described = [name for name in table.free if name != who and not is_personal_id(name)]
+        is_known = 2 * len((known | pids) & names.keys()) > min(len(names), len(known))
         if described and is_known and table.cells[who].is_unique:
             roles = {who: "annotator"} | {name: f"person:{name}" for name in described}
             says = f"{table.name} describes the annotators in {quoted(who)} by {listed(described)}."
