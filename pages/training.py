@@ -62,7 +62,7 @@ def _import(study: Study, options: dict[str, Any]) -> None:
     actions.button("Import as a run", do, about=("predictions", study.pk), with_inputs=True)
     for run, doubts in outcomes[-1:]:
         if upload is None and runs.get_many(study.workspace, [run.pk]):
-            st.success(plain(f"Imported as run {run.name}, {moment(run.created_at)}."))
+            st.success(plain(f"Imported as run {run.plain_name}, {moment(run.created_at)}."))
             for doubt in doubts:
                 st.warning(plain(for_page(doubt)))
 
@@ -91,7 +91,7 @@ show_method(
     "A run learns from labels given with context or from labels given without. Either way it is "
     "validated and tested on those given with context. Epochs, penalties and blends are chosen on "
     "each fold's validation part, never on its test part.\n\n"
-    "Tables and commands shorten this: @C is trained on labels given with context, @N on labels "
+    "Tables and figures shorten this: @C is trained on labels given with context, @N on labels "
     "given without, and a model whose name starts with ca- reads the parent.\n\n"
     "A run keeps the labels of the moment it was started. Cancelled or interrupted, it "
     "resumes at its first unfinished fold."

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 import time
 from collections.abc import Iterable
@@ -106,7 +107,8 @@ class ProgressLine:
     def __call__(self, fraction: float, stage: str) -> None:
         line = _inert(f"{fraction:4.0%} {stage}")
         if self._redraws:
-            print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
+            width = shutil.get_terminal_size().columns - 1  # A wrapped line cannot be redrawn.
+            print(f"\r\x1b[K{line[:width]}", end="", file=sys.stderr, flush=True)
         elif time.monotonic() - self._logged_at >= self.LOG_SECONDS:
             self._logged_at = time.monotonic()
             print(line, file=sys.stderr, flush=True)

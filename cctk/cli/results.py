@@ -127,7 +127,7 @@ def _check(metric: str, subset: str, *runs: "Run") -> None:
 
     for run in runs:
         if metric in LEVEL_METRICS and not run.config.goal.has_levels:
-            raise InputError(f"Run {run.name} predicts no levels, so it has no {metric}.")
+            raise InputError(f"Run {run.plain_name} predicts no levels, so it has no {metric}.")
     for kind, name, choices in (("metric", metric, ALL_METRICS), ("subset", subset, SUBSETS)):
         if name not in choices:
             raise InputError(f'"{name}" is not a {kind}. Choose from {", ".join(choices)}.')

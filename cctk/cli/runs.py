@@ -42,7 +42,7 @@ def cancel(number: RunNumber) -> None:
     from cctk.services.runs import run_queue
 
     run = run_queue.cancel(open_run(number))
-    tell(f"{run.name}: {run.status}.")
+    tell(f"{run.plain_name}: {run.status}.")
 
 
 @commands.command()
@@ -53,7 +53,7 @@ def delete(number: RunNumber) -> None:
     run = open_run(number)
     was_published = run_queue.deletion(run).is_published
     run_queue.delete(run)
-    tell(f"{run.name}: deleted.")
+    tell(f"{run.plain_name}: deleted.")
     if was_published:
         tell("The scoring API served it, and now has no run. Publish one: cctk api publish RUN")
 

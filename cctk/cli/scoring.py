@@ -35,7 +35,7 @@ def score(
         raise InputError("The comment is empty. Give some text to score.")
     model = open_model(run, fold)
     if parent and not model.reads_parent:
-        tell(f"{model.run.name} does not read the parent.")
+        tell(f"{model.run.plain_name} does not read the parent.")
         parent = ""
     scorer = load_model(model.folder)
     probability = scorer.score(text, parent)
@@ -51,7 +51,7 @@ def score(
         return print_json(found | {"flagged": flagged} | ({"words": moved} if words else {}))
     print_text(f"{probability:.4f}")
     verdict = "flags it" if flagged else "does not flag it"
-    tell(f"{model.name}, {verdict} at its threshold of {model.threshold:.3f}.")
+    tell(f"{model.plain_name}, {verdict} at its threshold of {model.threshold:.3f}.")
     if level is not None:
         print_text(f"Level {model.level_name(level)}")
     pieces = [(p["effect"], p["text"].strip(), where) for where in moved for p in moved[where]]
@@ -100,7 +100,7 @@ def audit(
         tell(f"The model's earlier audit on {earlier.title} {fate}.")
     if as_json:
         return print_json(audits.to_json(found))
-    return print_blocks([model.name, *audits.blocks(found)])
+    return print_blocks([model.plain_name, *audits.blocks(found)])
 
 
 @app.command()
@@ -122,7 +122,7 @@ def export_model(
 
     model = open_model(run, fold)
     export(model, out)
-    tell(f"{model.name}, is in {out}. Its {CARD_FILE} says how to load it.")
+    tell(f"{model.plain_name}, is in {out}. Its {CARD_FILE} says how to load it.")
 
 
 @app.command()
@@ -183,7 +183,7 @@ def write_submission(
         written.write(entry.to_text(binary).encode())
     tell(*entry.warnings)
     kind = "toxic-or-not labels" if binary or entry.levels is None else "levels"
-    tell(f"Wrote {len(entry.flagged):,} {kind} to {out}, from {model.name}.")
+    tell(f"Wrote {len(entry.flagged):,} {kind} to {out}, from {model.plain_name}.")
 
 
 def _predict(

@@ -27,7 +27,7 @@ def publish(
 
     model = open_model(run, fold)
     publishing.publish(model, language or ())
-    tell(f"{model.name}, is published. Callers need a key: cctk api add-key NAME")
+    tell(f"{model.plain_name}, is published. Callers need a key: cctk api add-key NAME")
 
 
 @api.command()

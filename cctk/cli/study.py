@@ -8,7 +8,7 @@ import typer
 from cctk.cli.arguments import AsJson, StudyName, Yes, open_study, option
 from cctk.cli.filters import Where
 from cctk.cli.output import ProgressLine, print_json, print_table, print_text, tell
-from cctk.cli.waiting import work_here
+from cctk.cli.waiting import briefly, work_here
 
 app = typer.Typer()
 
@@ -22,7 +22,7 @@ def sample() -> None:
 
     workspace = open_workspace()
     study, queued = open_sample(workspace, held=True)
-    finished = work_here(workspace, {run.job.pk: run.name for run in queued if run.job})
+    finished = work_here(workspace, {run.job.pk: briefly(run) for run in queued if run.job})
     tell(*(job.error for job in finished), SAMPLE_NOTICE)
     print_text(f'The study "{study.name}" is ready. Try: cctk switches {study.name}')
 

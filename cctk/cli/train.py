@@ -10,7 +10,7 @@ from cctk.cli.arguments import AsJson, Device, StudyName, open_study, option
 from cctk.cli.field_options import with_options_of
 from cctk.cli.output import print_json, print_table, print_text, save_table, tell
 from cctk.cli.results import print_results
-from cctk.cli.waiting import exit_if_stopped, train_here, work_here
+from cctk.cli.waiting import briefly, exit_if_stopped, train_here, work_here
 from cctk.errors import InputError, UnavailableError
 from cctk.models import registry
 from cctk.models.config import RunConfig
@@ -22,14 +22,14 @@ from cctk.training.options import untaken
 
 app = typer.Typer()
 
+_MODELS = f"{', '.join(registry.ENTRIES)}. One named ca- also reads the parent."
+
 
 @app.command()
 @with_options_of(RunConfig)
 def train(
     name: StudyName,
-    model: Annotated[
-        list[str] | None, option("M", f"{', '.join(registry.ENTRIES)}. Repeats.")
-    ] = None,
+    model: Annotated[list[str] | None, option("M", f"{_MODELS} Repeats.")] = None,
     preset: Annotated[str | None, option("NAME", f"{', '.join(presets.PRESETS)}.")] = None,
     labels: Annotated[list[str] | None, option("ARM", "To learn from (context). Repeats.")] = None,
     device: Device = "auto",
@@ -46,7 +46,7 @@ def train(
     from cctk.training.plans import notes
 
     if not model and not preset:
-        raise InputError(f"Name a --model or a --preset. Models: {', '.join(registry.ENTRIES)}.")
+        raise InputError(f"Name a --model or a --preset. Models: {_MODELS}")
     study = open_study(name)
     examples = run_queue.examples(study)
     configs = [RunConfig(each, judging_arm(examples)) for each in model or ()]
@@ -71,7 +71,9 @@ def train(
 @with_options_of(RunConfig, only=("encoder", "folds", "seed"))
 def needs_context(
     name: StudyName,
-    model: Annotated[str, typer.Option(help="ca-embed, ca-blend or ca-tfidf.")] = "ca-embed",
+    model: Annotated[
+        str, typer.Option(help="ca-embed, ca-blend or ca-tfidf. Each reads the parent.")
+    ] = "ca-embed",
     device: Device = "auto",
     out: Annotated[Path | None, option("FILE", "Rank unrated comments into this file.")] = None,
     among: Annotated[str | None, option("STUDY", "Rank another study's comments.")] = None,
@@ -97,7 +99,7 @@ def needs_context(
     exit_if_stopped([run])
     if out:
         job_pk = shift_ranking.queue_ranking(run, candidates, top, held=True)
-        [job] = work_here(study.workspace, {job_pk: run.name})
+        [job] = work_here(study.workspace, {job_pk: briefly(run)})
         if job.status != "done":
             raise UnavailableError(job.error or "The ranking was cancelled.")
         save_table(shift_ranking.ranking(candidates, job.result), out)

@@ -18,8 +18,15 @@ def train_here(queued: list["Run"]) -> list["Run"]:
     from cctk.services.runs import runs
 
     workspace = queued[0].study.workspace
-    work_here(workspace, {run.job.pk: run.name for run in queued if run.job})
+    work_here(workspace, {run.job.pk: briefly(run) for run in queued if run.job})
     return runs.get_many(workspace, [run.pk for run in queued])
+
+
+def briefly(run: "Run") -> str:
+    """A name that leaves room for the rest of a line of progress."""
+    from cctk.training.options import describe_model
+
+    return f"#{run.pk} {describe_model(run.config.model)}"
 
 
 def work_here(workspace: "Workspace", names: dict[int, str]) -> list["Job"]:
@@ -38,6 +45,7 @@ def work_here(workspace: "Workspace", names: dict[int, str]) -> list["Job"]:
 def exit_if_stopped(ended: list["Run"]) -> None:
     stopped = [run for run in ended if run.status != "done"]
     for run in stopped:
-        tell(f"{run.name}: {run.error or 'Cancelled.'} To resume it: cctk runs retry {run.pk}")
+        why = run.error or "Cancelled."
+        tell(f"{run.plain_name}: {why} To resume it: cctk runs retry {run.pk}")
     if stopped:
         raise typer.Exit(1)

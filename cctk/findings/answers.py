@@ -38,6 +38,9 @@ def next_step(data: Dataset, runs: int) -> tuple[str, Link]:
         (data.labels[f"ratings_{arm}"] < data.study.target).any() for arm in data.arms
     ):
         return contents.completeness(data), Link("monitor", "Watch the ratings arrive")
+    if data.study.is_sample:
+        reason = "The sample is for looking around. Your own study starts with a file of comments."
+        return reason, Link("import_data", "Start your own study")
     if not runs:
         return "No model has been trained on these labels.", Link("training", "Train a model")
     return "The report has these answers in full.", Link("report", "Get the report")

@@ -9,8 +9,9 @@ import pandas as pd
 from cctk.charts import leaderboard_charts
 from cctk.charts.intervals import dot_plot
 from cctk.findings.document import Blocks, Figure, Folded, Lead, Note, Only, Row, Slot, Table, Tabs
-from cctk.findings.results.caveats import LEVELS_METHOD
+from cctk.findings.results.caveats import LEVELS_METHOD, marks_in
 from cctk.services.scoring.board import Board, Metrics, Standing
+from cctk.services.scoring.entries import OUR_TEAM
 from cctk.stats.estimate import Estimate
 from cctk.stats.metrics import LEVEL_METRICS
 from cctk.stats.scorecard import DETECTION_METRICS, SCORECARD
@@ -40,6 +41,8 @@ def blocks(board: Board, metric: str, *, teams: bool = True) -> Blocks:
     title = SCORECARD[metric].title
     kin = LEVEL_METRICS if metric in LEVEL_METRICS else DETECTION_METRICS
     yield Lead(_finding(board, metric))
+    if legend := marks_in(each.name for each in board.entries if each.team.startswith(OUR_TEAM)):
+        yield Note(legend)
     tabs: dict[str, Blocks] = {
         "Ranking": [
             Figure(f"Ranking by {title}", partial(leaderboard_charts.ranking, entries, metric)),

@@ -124,8 +124,8 @@ def _codes(data: Dataset) -> str:
         "normalised ratings."
     )
     if any(code.clipped != code.code for code in scheme.codes):
-        clipped = ", ".join(str(code.clipped) for code in scheme.codes)
-        text += f" For agreement they are clipped to {clipped}."
+        merged = ", ".join(str(code.clipped) for code in scheme.codes)
+        text += f" For agreement, similar codes are merged, so that they count as {merged}."
     if len(data.all_marks):
         names = ", ".join(feature.title for feature in scheme.features)
         text += f" Annotators also marked which of these features a comment has: {names}."

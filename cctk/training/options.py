@@ -34,22 +34,22 @@ def untaken(options: Iterable[str], configs: Iterable[RunConfig]) -> list[str]:
 
 def settled(config: RunConfig) -> RunConfig:
     """The configuration with only the options that its model takes, or what is wrong with it."""
-    entry = registry.entry(config.model)
+    entry, name = registry.entry(config.model), describe_model(config.model)
     check_values(config)
     goal = GOALS.get(config.target)
     if goal is PROBABILITY and not entry.trained:
         config, goal = replace(config, target=BINARY.name), BINARY
     if goal is LEVEL and not entry.gives_levels:
-        able = ", ".join(name for name, each in registry.ENTRIES.items() if each.gives_levels)
+        able = ", ".join(each.name for each in registry.ENTRIES.values() if each.gives_levels)
         raise InputError(
-            f"{config.model} does not predict levels. Choose the target binary, or one of {able}."
+            f"{name} does not predict levels. Choose the target binary, or one of {able}."
         )
     if goal not in entry.goals:
         raise InputError(
-            f'"{config.target}" is not a target of {config.model}. '
+            f'"{config.target}" is not a target of {name}. '
             f"Choose {' or '.join(each.name for each in entry.goals if each.is_toxicity)}."
         )
-    kept = RunConfig(config.model, **{name: getattr(config, name) for name in entry.options})
+    kept = RunConfig(config.model, **{key: getattr(config, key) for key in entry.options})
     if (kept.loss, kept.output) == ("bce", "linear"):
         raise InputError("Cross-entropy needs an output from 0 to 1. Use the loss mse with linear.")
     if entry.sends_comments:
@@ -105,8 +105,9 @@ def _check_server(config: RunConfig) -> None:
         valid = False
     if not valid:
         raise InputError(
-            f"{config.model} sends comments to a server that speaks the Perspective API. Give its "
-            "address, starting with https:// or http://, as the server (--server)."
+            f"{describe_model(config.model)} sends comments to a server that speaks the "
+            "Perspective API. Give its address, starting with https:// or http://, as the server "
+            "(--server)."
         )
     if address.query or address.fragment or address.username:
         raise InputError(

@@ -24,6 +24,31 @@ def run(workspace):
     return trained(toy_study(workspace, 60), RunConfig("ca-tfidf", folds=2))[0].pk
 
 
+def test_a_runs_short_name_is_shown_only_with_its_explanation(cli, run, tmp_path):
+    gold = tmp_path / "gold.csv"
+    gold.write_text("text,parent,label\nyou fool,hello,1\nthank you,hello,0\n")
+    for command in (
+        ("results", "study"),
+        ("inspect", run, "--by", "parent"),
+        ("evaluate", "--gold", gold, "--run", run, "--scheme", "cctk"),
+    ):
+        printed = cli(*command).out
+        assert "ca-tfidf @C" in printed
+        assert "@C was trained on labels given with context. A model named ca- also" in printed
+    for command in (
+        ("score", run, "you fool"),
+        ("score", run, "you fool", "--fold", 9),
+        ("compare", run, run),
+        ("api", "publish", run),
+        ("export-model", run, "--out", tmp_path / "model"),
+        ("runs", "delete", run),
+    ):
+        said = cli(*command).err
+        assert "tfidf (reads the parent, trained on labels given with context" in said
+        assert "@C" not in said
+        assert "ca-" not in said
+
+
 def by_scikit_learn(rows, validation):
     """One fold's metrics, less those that are undefined in it."""
     labels, scores = rows["label"], rows["prediction"]

@@ -78,6 +78,7 @@ def test_a_sample_made_elsewhere_is_opened_and_not_made_again(workspace, open_pa
     make_study(workspace, name="newer")
     buttons(page)["Open the sample study"].click().run()
     assert page.subheader[0].value == "sample"
+    assert page.get("page_link")[0].proto.label == "Start your own study"
     assert [study.name for study in studies.all_studies(workspace)] == ["sample", "newer"]
 
 

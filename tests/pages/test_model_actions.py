@@ -49,7 +49,7 @@ def test_the_run_that_was_named_is_deleted_though_another_has_finished(open_page
     simulated_runs(study, [(QUICK, 1), (RunConfig("tfidf"), 1)])
     page = open_page("training")
     labelled(page.selectbox, "Run").set_value(1).run()
-    assert "Run #1 tfidf @C (folds 1) goes" in texts(page.markdown)
+    assert "#1 tfidf (trained on labels given with context, folds 1) goes" in texts(page.markdown)
     simulated_runs(study, [(RunConfig("ca-tfidf"), 1)])
     labelled(page.button, "Delete").click().run()
     assert pks(study) == [2, 3]

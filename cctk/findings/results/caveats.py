@@ -1,11 +1,10 @@
 """What a reader must know about runs' figures, on a page, in the report or on a model card."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from cctk.findings.document import Note
-from cctk.models import registry
-from cctk.schemes.scheme import CONTEXT, NO_CONTEXT
+from cctk.schemes.scheme import NO_CONTEXT
 from cctk.services.runs import comparable
 from cctk.services.runs.evaluation import has_switches, summary
 from cctk.services.runs.runs import Run
@@ -27,6 +26,11 @@ LEVELS_METHOD = (
     "two levels. RBP rewards putting the most toxic comments first. MAE is the mean distance in "
     "codes, so lower is better."
 )
+_MARKS = {
+    "@N": "@N was trained on labels given without context.",
+    "@C": "@C was trained on labels given with context.",
+    "ca-": "A model named ca- also reads the parent.",
+}
 
 
 def notes(runs: Sequence[Run]) -> list[str]:
@@ -44,16 +48,13 @@ def notes(runs: Sequence[Run]) -> list[str]:
 
 
 def legend(runs: Sequence[Run]) -> str:
-    """What the marks in these runs' names mean."""
-    arms = {run.config.labels for run in runs if run.trained}
-    said = []
-    if NO_CONTEXT in arms:
-        said.append("@N was trained on labels given without context.")
-    if CONTEXT in arms:
-        said.append("@C was trained on labels given with context.")
-    if any(registry.twin_of(run.config.model) for run in runs):
-        said.append("A model named ca- also reads the parent.")
-    return " ".join(said)
+    return marks_in(run.name for run in runs)
+
+
+def marks_in(names: Iterable[str]) -> str:
+    """What the marks in these short names mean. It goes wherever such a name is shown."""
+    listed = " ".join(["", *names])
+    return " ".join(meaning for mark, meaning in _MARKS.items() if f" {mark}" in listed)
 
 
 def about_subset(runs: Sequence[Run], subset: str) -> list[Note]:

@@ -58,8 +58,10 @@ def run_by_run(runs: Sequence[Run]) -> Iterator[Block]:
             yield Table(state, tables.estimates(run, tables.MAIN_METRICS))
         else:
             yield state
+    if legend := caveats.legend(runs):
+        yield Note(legend)
     if measured:
-        yield Note(f"{caveats.IN_BRIEF} {caveats.legend(runs)}".strip())
+        yield Note(caveats.IN_BRIEF)
         yield from caveats.about_subset(measured, "switched")
 
 

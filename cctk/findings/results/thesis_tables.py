@@ -87,10 +87,11 @@ def by_goal(runs: Sequence[Run], layout: Layout, subset: str = ALL) -> Table:
 
 
 def note(runs: Sequence[Run], layout: Layout) -> Note:
+    shown = list(published.BINARY_AUC) if layout.thesis else []
     said = [
         f"Unless marked as tuned, precision, recall and F1 are at {THRESHOLD}, which a rare class "
         "seldom reaches.",
-        caveats.legend(runs),
+        caveats.marks_in([*(run.name for run in runs), *shown]),
         caveats.on_switched(runs),
         published.NOTE if layout.thesis else "",
     ]

@@ -35,11 +35,11 @@ class Comparison:
 
 def compare(run: Run, baseline: Run, metric: str = "roc_auc", subset: str = ALL) -> Comparison:
     if run.pk == baseline.pk:
-        raise InputError(f"That compares {run.name} with itself. Choose two different runs.")
+        raise InputError(f"That compares {run.plain_name} with itself. Choose two different runs.")
     if not run.comparable_with(baseline):
         raise ConflictError(
-            f"{run.name} and {baseline.name} are not comparable: they were made on different data "
-            "or splits. Train both again, with the same seed and number of folds."
+            f"{run.plain_name} and {baseline.plain_name} are not comparable: they were made on "
+            "different data or splits. Train both again, with the same seed and number of folds."
         )
     first, second = (evaluate(each).tests(SUBSETS[subset]) for each in (run, baseline))
     difference = ALL_METRICS[metric].difference(first, second)

@@ -111,7 +111,7 @@ def subsets_of(candidates: Iterable[Run]) -> list[str]:
 def require_results(run: Run) -> Run:
     if not with_results([run]):
         lacks = "predicts the shift, not toxicity" if run.folds else "has not finished a fold"
-        raise ConflictError(f"Run {run.name} {lacks}. Choose another run.")
+        raise ConflictError(f"Run {run.plain_name} {lacks}. Choose another run.")
     return run
 
 

@@ -166,7 +166,7 @@ def retry(run: Run, *, held: bool = False, ray: str | None = None) -> Run:
     with run.study.db.locked(run.study.pk) as tx:
         unchanged = runs.require_stored(tx, run)["job_pk"] == (run.job.pk if run.job else None)
         if run.status not in ("failed", "cancelled") or not unchanged:
-            raise ConflictError(f"Run {run.name} has not failed or been cancelled.")
+            raise ConflictError(f"Run {run.plain_name} has not failed or been cancelled.")
         run_rows.RUNS.change(tx, run.pk, job_pk=_add_job(tx, run.study, "training", held, ray))
     return runs.get(run.study.workspace, run.pk)
 
@@ -183,14 +183,14 @@ def delete(run: Run, seen: Deletion | None = None) -> None:
         jobs.cancel(run.study.workspace, run.job.pk)
     with run.study.workspace.deleting(run.folder), run.study.db.locked(run.study.pk) as tx:
         now = _deletion(tx, run, runs.require_stored(tx, run)["job_pk"])
-        require_unchanged(f"Run {run.name}", seen, now)
+        require_unchanged(f"Run {run.plain_name}", seen, now)
         run_rows.RUNS.remove(tx, pk=run.pk)
     run.study.key_file(run.key).unlink(missing_ok=True)
 
 
 def _deletion(tx: Transaction, run: Run, job_pk: int | None) -> Deletion:
     served = scoring_rows.PUBLICATION.first(tx, run_pk=run.pk)
-    return Deletion(run.name, job_pk, is_published=served is not None)
+    return Deletion(run.plain_name, job_pk, is_published=served is not None)
 
 
 def _add_job(tx: Transaction, study: Study, lane: Lane, held: bool, ray: str | None) -> int:

@@ -144,7 +144,7 @@ def require_stored(tx: Transaction, run: Run) -> Row:
     """The run's row, for a write that must not outlive the run."""
     if row := run_rows.RUNS.first(tx, pk=run.pk, key=run.key):
         return row
-    raise NotFoundError(f"Run {run.name} has been deleted, so nothing was done.")
+    raise NotFoundError(f"Run {run.plain_name} has been deleted, so nothing was done.")
 
 
 def predictions(run: Run) -> pd.DataFrame:
@@ -167,13 +167,14 @@ def saved_model(run: Run, fold: int) -> Path:
     """The folder to give to `cctk.models.saved.load_model`."""
     if not run.scores_text:
         raise ConflictError(
-            f"Run {run.name} has no saved model that can score new comments. Choose a trained run."
+            f"Run {run.plain_name} has no saved model that can score new comments. "
+            "Choose a trained run."
         )
     if not any(done.fold == fold for done in run.folds):
-        raise NotFoundError(f"Run {run.name} has not finished a fold {fold}.")
+        raise NotFoundError(f"Run {run.plain_name} has not finished a fold {fold}.")
     if not (folder := fold_folder(run, fold)).is_dir():
         raise NotFoundError(
-            f"The model of run {run.name} is not in this workspace. Train it again."
+            f"The model of run {run.plain_name} is not in this workspace. Train it again."
         )
     return folder
 

@@ -19,6 +19,8 @@ from cctk.services.scoring import file_scoring
 from cctk.services.scoring.saved_models import SavedModel
 from cctk.training.splits import TRAIN, VALIDATION
 
+OUR_TEAM = "CCTK "
+"""How the name of a team of our own runs begins."""
 CODES, BINARY = SCALES = ("codes", "binary")
 
 Predict = Callable[[SavedModel, list[str], list[str], bool], Sequence[float]]
@@ -93,7 +95,7 @@ def of_run(model: SavedModel, sheet: Sheet, predict: Predict, mapping: Pairs = (
     levels = answers.astype(np.int64) if model.gives_levels else None
     flagged = answers >= model.threshold if levels is None else np.isin(levels, config.toxic_levels)
     warnings = [*sheet.warnings, *filter(None, [_leak(model, texts)])]
-    return Entry(model.name, f"CCTK {config.model}", flagged, levels, warnings)
+    return Entry(model.name, OUR_TEAM + config.model, flagged, levels, warnings)
 
 
 def of_run_on_gold(model: SavedModel, gold: Gold, predict: Predict) -> Entry:
@@ -106,8 +108,8 @@ def of_run_on_gold(model: SavedModel, gold: Gold, predict: Predict) -> Entry:
     theirs = (gold.scheme.raw_codes, toxic_codes(gold.scheme))
     if model.gives_levels and (config.levels, config.toxic_levels) != theirs:
         raise InputError(
-            f"The levels of run {model.run.name} are not those of the scheme {gold.scheme.name}. "
-            "Choose the scheme of its study (--scheme), or another run."
+            f"The levels of run {model.run.plain_name} are not those of the scheme "
+            f"{gold.scheme.name}. Choose the scheme of its study (--scheme), or another run."
         )
     return of_run(model, gold.sheet, predict)
 

@@ -81,7 +81,9 @@ def can_predict(run: Run) -> bool:
 def of(run: Run, fold: int | None = None) -> SavedModel:
     """By default the first fold's: choosing the best by its test figures would flatter it."""
     if not run.config.goal.is_toxicity:
-        raise ConflictError(f"Run {run.name} predicts the shift, not toxicity. Choose another.")
+        raise ConflictError(
+            f"Run {run.plain_name} predicts the shift, not toxicity. Choose another."
+        )
     if fold is None:
         fold = run.folds[0].fold if run.folds else 1
     return SavedModel(run, fold, runs.saved_model(run, fold))
