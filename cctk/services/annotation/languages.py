@@ -150,7 +150,8 @@ def cautions(study: Study) -> list[str]:
             return []
         return [f"The comments are in {name_of(comments)}, and the card is in English."]
     said = [UNCHECKED] if base in BUILT_IN else []
-    if missing := catalogue.shipped(ENGLISH).entries.keys() - words.entries.keys():
+    ours = catalogue.shipped(ENGLISH).entries
+    if missing := ours.keys() - words.entries.keys():
         said.append(f"The card shows {count(len(missing), 'string')} in English, untranslated.")
     is_own = {
         "consent text": documents.current(study, "consent").text
@@ -158,7 +159,7 @@ def cautions(study: Study) -> list[str]:
         "guidelines": documents.current(study, "guidelines").text
         != documents.built_in("guidelines", words),
         "content warning": setup.of(study).warning != setup.Setup.warning,
-        "scheme": any(words.term(text) == text and words.lacks(text) for text in _terms(study)),
+        "scheme": any(text not in ours and words.term(text) == text for text in _terms(study)),
     }
     if own := [name for name, is_so in is_own.items() if is_so]:
         said.append(f"Your own words are shown as you wrote them: {', '.join(own)}.")
@@ -166,10 +167,13 @@ def cautions(study: Study) -> list[str]:
 
 
 def name_of(language: str) -> str:
+    from babel import Locale
+
     base = base_of(language)
-    if base not in BUILT_IN:
+    name = BUILT_IN.get(base) or Locale(ENGLISH).languages.get(base)
+    if not name:
         return f'"{language}"'
-    return BUILT_IN[base] if base == language else f"{BUILT_IN[base]} ({language})"
+    return name if base == language else f"{name} ({language})"
 
 
 def _store(tx: Transaction, study: Study, choice: Choice) -> Study:

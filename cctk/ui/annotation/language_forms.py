@@ -31,7 +31,8 @@ def section(study: Study) -> None:
     if cautions := languages.cautions(study):
         st.warning(plain(" ".join(cautions)), width=680)
     codes = [code for code in {**BUILT_IN, choice.language: "", choice.file_language: ""} if code]
-    with actions.form(f"card language {study.pk}", {"language": choice.language}) as form:
+    stored = {"language": choice.language}
+    with actions.form(f"card language {study.pk}", stored, version=choice.file) as form:
         form.ask("language", st.selectbox, "Annotators read", codes, format_func=languages.name_of)
         st.caption(
             "The built-in consent text, guidelines, warning and schemes follow it. Where that "

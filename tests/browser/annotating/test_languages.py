@@ -9,7 +9,9 @@ from playwright.sync_api import expect
 from cctk.languages.catalogue import load
 from cctk.schemes.scheme import ARMS
 from cctk.services.annotation import checks, documents, invites, languages, people
-from cctk.services.study import setup
+from cctk.services.annotation.questionnaire_files import DEMOGRAPHIC
+from cctk.services.study import questionnaire
+from cctk.services.study.questionnaire import Question
 from tests.browser.card import shown
 from tests.crowd import Person, stored
 
@@ -55,18 +57,38 @@ class Reader:
         self.page.get_by_role("button", name=self.words.say(english), exact=True).last.click()
 
 
-def test_a_spanish_study_from_link_to_completion_code(new_study, new_page, server):
-    study = new_study(texts=["uno", "dos", "tres", "cuatro"], cap=4, language="es")
-    study = languages.choose(setup.change(study, completion_codes={"finished": "FIN"}), "es")
+def test_a_counterbalanced_spanish_study_from_link_to_completion_code(
+    import_study, new_page, server
+):
+    columns = {"text": "respuesta", "parent": "mensaje", "title": "tema"}
+    comments = pd.DataFrame({key: [f"{es} {n}" for n in range(8)] for key, es in columns.items()})
+    chosen = {"design": "counterbalanced", "cap": 4, "completion_codes": {"finished": "FIN"}}
+    study = languages.choose(import_study(comments, "cctk", language="es", **chosen), "es")
     documents.save(study, {"guidelines": "# Primero\n\n- *uno*\n- **dos**"})
     right, why = {arm: [0] for arm in ARMS}, dict.fromkeys(ARMS, "Es amable.")
     checks.add(study, [checks.Check("qualification", "hola", "", "", right, why)])
+    after = [
+        Question("hard", "¿Fue difícil?", "scale", low=1, high=5, when="after"),
+        Question("read", "¿Qué lee?", "several", ("foros", "noticias"), when="after"),
+        Question("hours", "¿Cuántas horas?", "number", low=0, high=24, when="after"),
+        Question("more", "¿Algo más?", "text", when="after"),
+    ]
+    questionnaire.save(study, [*DEMOGRAPHIC, *after])
     page = new_page(viewport={"width": 1366, "height": 657})
-    reader = Reader(page, "es", "uno dos tres cuatro primero hola amable fin parent title")
+    own = "mensaje tema primero uno dos amable hola fin fue difícil lee foros noticias cuántas"
+    reader = Reader(page, "es", own)
+
+    def decline_all():
+        for box in page.get_by_label("Prefiero no responder").all():
+            box.check()
 
     page.goto(f"{server.url}{invites.open_link(study).path}?PROLIFIC_PID=ana")
     reader.reads("Content warning")
     reader.presses("I agree")
+    reader.reads("Before you start")
+    decline_all()
+    page.get_by_label("Mujer").check()
+    reader.presses("Continue")
     reader.reads("How to rate")
     reader.presses("Start")
     reader.reads("Qualification round")
@@ -74,9 +96,23 @@ def test_a_spanish_study_from_link_to_completion_code(new_study, new_page, serve
     reader.reads("That matches our answer")
     reader.presses("Next")
     reader.reads("All saved")
-    page.keyboard.type("2222")
+    had_parent = [page.get_by_test_id("parent").count()]
+    page.keyboard.type("22")
+    reader.reads("The first part is done")
+    reader.presses("Start the second part")
+    expect(page.get_by_test_id("comment")).to_be_visible()
+    reader.reads("All saved")
+    had_parent.append(page.get_by_test_id("parent").count())
+    page.keyboard.type("00")
+    reader.presses("Continue")
+    reader.reads("Answer this question, or choose “Prefer not to say”.")
+    decline_all()
+    reader.presses("Continue")
     reader.reads("All done")
     expect(page.get_by_text("Su código de finalización es FIN.")).to_be_visible()
+    assert sorted(had_parent) == [0, 1]
+    assert [code for *_, code in stored(study)][-4:] == [2, 2, 0, 0]
+    assert questionnaire.attributes(study)["gender"].tolist() == ["Woman"]
     assert people.to_approve(study) == ["ana"]
 
 

@@ -64,7 +64,9 @@ def test_a_file_adds_a_language(study, use):
     study = use(empty.replace('"I agree"\nmsgstr ""', '"I agree"\nmsgstr "מסכים"'))
     words = languages.of(study)
     assert (words.language, words.direction, words.say("Back")) == ("he", "rtl", "Back")
-    assert "strings in English, untranslated" in languages.cautions(study)[0]
+    assert languages.summary(study) == "The card speaks Hebrew. Your file changes 1 string."
+    [caution] = languages.cautions(study)
+    assert "strings in English, untranslated" in caution
     assert documents.current(study, "consent").text.startswith("You will read")
     assert languages.of(languages.remove_file(study)).language == "en"
 
