@@ -73,7 +73,7 @@ def by_annotator():
         rows = np.repeat(np.arange(comments), each)
         arm = RatedArm.of(rows, codes.ravel(), comments, SCHEME, np.concatenate(people))
         start = time.process_time()
-        annotator_habits(arm, CLIPPED)
+        annotator_habits(arm, CLIPPED, SCHEME)
         cpu[each] = time.process_time() - start
     print("Each of 400 annotators against the rest, on 100,000 ratings")
     print(f"  {cpu[10]:.2f} s of CPU at 10 a comment, and {cpu[100]:.2f} s at 100")

@@ -1,6 +1,6 @@
 """Numbers in sentences."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Final
 
 from cctk.schemes.scheme import CONTEXT, NO_CONTEXT, Arm
@@ -18,6 +18,11 @@ def count(number: int, noun: str) -> str:
 def by_order(people: Mapping[Arm, int]) -> str:
     """From the number of people whose first block was in each arm."""
     return f"{people[NO_CONTEXT]:,} began without context and {people[CONTEXT]:,} with it"
+
+
+def listed(items: Sequence[str]) -> str:
+    """Such as `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def figure(value: float, digits: int = 2) -> str:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from cctk.charts.theme import ARM_COLOURS, REFERENCE, translucent
 from cctk.findings import balance
+from cctk.findings.annotators import FLAG_METHOD
 from cctk.schemes.scheme import ARM_NAMES, Arm
 from cctk.services.annotation import monitor
 from cctk.services.annotation.monitor import ArmProgress
@@ -72,7 +73,7 @@ show_method(
     f"included. Pace is over the last {monitor.PACE_MINUTES} minutes, and the time left "
     "assumes that it holds. Someone is working while they hold comments and are not idle. "
     "The people needed are a minimum: it assumes that everyone goes on to their cap or to "
-    "the end. Gold accuracy has a 95% Wilson interval."
+    "the end. Gold accuracy has a 95% Wilson interval. " + FLAG_METHOD
 )
 
 st.subheader("Annotators", anchor=False)

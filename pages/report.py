@@ -43,7 +43,8 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
 
 st.subheader("Findings", anchor=False)
 described = [each for each in [selection.described(named=named)] if each]
-show_blocks([*described, *answers.headlines(selected)])
+show_blocks(described)
+show_blocks(answers.headlines(selected))
 st.subheader("Methods", anchor=False)
 st.caption("Filled in from this study, to copy into a paper.")
 st.code(

@@ -3,13 +3,15 @@
 import html
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from cctk.charts.theme import ARM_COLOURS, MEANING_COLOURS, translucent
-from cctk.findings import groups, switches
+from cctk.findings import groups, mixed, switches
 from cctk.schemes.scheme import ARM_NAMES, ARMS, Arm, Scheme
+from cctk.services.background import mixed_model
 from cctk.services.study import tags
 from cctk.services.study.comment_lists import readable
 from cctk.services.study.selection import Selected, Selection
@@ -20,6 +22,7 @@ from cctk.ui.analysis import filters
 from cctk.ui.analysis.blocks import show_blocks
 from cctk.ui.analysis.live import live
 from cctk.ui.choices import kept, pager
+from cctk.ui.following import follow
 from cctk.ui.session import require_study, start_page, stop_empty, viewer
 from cctk.ui.text import plain
 from cctk.ui.widgets import offer_table, show_comment
@@ -144,6 +147,27 @@ def show_groups(selected: Selected) -> None:
     show_blocks(found.details(drawn))
 
 
+def show_mixed_model(selected: Selected, selection: Selection) -> None:
+    """A visitor sees a finished fit, and cannot start or cancel one."""
+    job, is_current = mixed_model.latest(selected, selection)
+    done = job if job and job.status == "done" else None
+    if done and not is_current:
+        st.warning("The ratings have changed since this fit.", icon=":material/warning:")
+    if done:
+        show_blocks(mixed.blocks(selected, mixed_model.result(done)))
+    st.caption(mixed.METHOD)
+    if done and is_current:
+        return
+    if not viewer().can_change:
+        st.write("A researcher has yet to fit it to these ratings.")
+        return
+    follow(job)
+    if job is None or job.is_over:
+        start = partial(mixed_model.queue, selected, selection)
+        about = (selected.data.study.pk, selection, job and job.pk)
+        actions.button("Fit the mixed model", start, about=about, type="primary")
+
+
 start_page("switches")
 study = require_study()
 current = live(study)
@@ -156,6 +180,7 @@ show_blocks(
     {
         "browser": lambda: browse(study, selected.once(switched)),
         "groups": lambda: show_groups(selected),
+        "mixed": lambda: show_mixed_model(selected, selection),
     },
 )
 if not selected.switches.compared:

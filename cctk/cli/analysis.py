@@ -14,6 +14,7 @@ from cctk.errors import InputError
 if TYPE_CHECKING:
     from cctk.findings.asked import Asked
     from cctk.services.study.selection import Selected, Selection
+    from cctk.stats.mixed import MixedModel
 
 app = typer.Typer()
 
@@ -44,12 +45,17 @@ def switches(
     study: StudyName,
     selection: "Selection",
     by: By = None,
+    mixed: Annotated[
+        bool, typer.Option("--mixed", help="Also fit the mixed model, which may take a minute.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Whether context changed labels and scores by more than noise would, and where."""
     from cctk.findings.asked import of_switches
 
-    _print(of_switches(_select(study, selection), by or ()), as_json)
+    selected = _select(study, selection)
+    asked = of_switches(selected, by or ())
+    _print(asked.with_model(_mixed_model(selected, selection)) if mixed else asked, as_json)
 
 
 @app.command()
@@ -83,6 +89,20 @@ def report(
         raise InputError(f'The report is HTML, and --out is "{out}". End its name with .html.')
     save_text([html(open_study(study), selection, by or (), named=names)], out)
     tell(f"Wrote {out}.")
+
+
+def _mixed_model(selected: "Selected", selection: "Selection") -> "MixedModel":
+    """As a job, so that the page and the report have it too, and it is fitted only once."""
+    from cctk.cli.waiting import work_here
+    from cctk.services.background import mixed_model
+
+    if model := mixed_model.fitted(selected):
+        return model
+    job_pk = mixed_model.queue(selected, selection, held=True)
+    [job] = work_here(selected.data.study.workspace, {job_pk: "The mixed model"})
+    if job.status != "done":
+        raise InputError(job.error or "The mixed model was cancelled.")
+    return mixed_model.result(job)
 
 
 def _select(study: str, selection: "Selection") -> "Selected":

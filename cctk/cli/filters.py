@@ -31,6 +31,12 @@ def _filters(
     minimum: Annotated[
         int, typer.Option("--min-ratings", min=0, help="Leave out comments with fewer in an arm.")
     ] = 0,
+    max_ratings: Annotated[
+        int, typer.Option(min=0, help="Keep a seeded draw of at most this many of each comment's.")
+    ] = 0,
+    without_flagged: Annotated[
+        bool, typer.Option("--without-flagged", help="Leave out flagged annotators' ratings.")
+    ] = False,
     without: Annotated[
         list[str] | None,
         typer.Option(metavar="ANNOTATOR", help="Leave out their ratings. Repeats."),

@@ -61,17 +61,23 @@ def monitor(
         return print_records("set_aside", monitor.set_aside(opened), as_json)
     if doubts:
         return print_records("doubtful", doubtful.table(opened), as_json)
-    table, progress = people.table(opened), monitor.measure(opened)
+    flags, progress = people.flags(opened), monitor.measure(opened)
+    table = people.with_flags(people.table(opened), flags)
     tell(withheld.note(opened, "Rating"))
     _warn_of_doubts(opened)
     if as_json:
-        return print_json(asdict(progress) | {"annotators": records(table)})
+        return print_json(
+            asdict(progress) | {"annotators": records(table), "flags": records(flags)}
+        )
     print_text(f"{progress.finding}\n")
     arms = [{"arm": arm, **asdict(figures)} for arm, figures in progress.arms.items()]
     print_table(pd.DataFrame(arms).round(1))
     if len(table):
         print_text()
-        print_table(table.round(2))
+        print_table(table.assign(flags=table["flags"].map(" ".join)).round(2))
+    if len(flags):
+        print_text()
+        print_table(flags)
     return None
 
 

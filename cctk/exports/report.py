@@ -21,6 +21,7 @@ from cctk.findings import (
     features,
     groups,
     methods,
+    mixed,
     switches,
 )
 from cctk.findings.document import Caution, Figure, Section, Table, in_order
@@ -51,6 +52,7 @@ def html(
         Section("Findings", answers.headlines(selected)),
         Section("The effect of context", effect),
         Section(groups.TITLE, groups.blocks(selected, by) if has_groups else ()),
+        Section("The mixed model", mixed.if_fitted(selected)),
         Section("Agreement", agreement.FINDING.details(selected)),
         Section(levels, features.FINDING.blocks(selected)),
         Section("Annotators", annotators.blocks(selected, named=named)),

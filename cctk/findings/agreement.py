@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from cctk.charts import agreement_charts
-from cctk.findings import features
+from cctk.findings import features, robustness
 from cctk.findings.contents import completeness
 from cctk.findings.document import Blocks, Caution, Figure, Folded, Lead, Link, Note, Only, Table
 from cctk.findings.finding import Finding, Part
@@ -46,7 +46,9 @@ _LOW_ALPHA = 0.667  # Krippendorff's lowest value for even tentative conclusions
 
 
 def method(data: Dataset) -> str:
-    return f"{_WITHIN_AN_ARM} {_BETWEEN_ARMS}" if has_two_arms(data) else _WITHIN_AN_ARM
+    if not has_two_arms(data):
+        return _WITHIN_AN_ARM
+    return f"{_WITHIN_AN_ARM} {_BETWEEN_ARMS} {robustness.METHOD}"
 
 
 def has_two_arms(data: Dataset) -> bool:
@@ -226,9 +228,16 @@ FINDING = Finding(
     "agreement",
     summary,
     has_details=lambda selected: selected.agreement.has_overlap,
+    verdict=robustness.alpha_verdict,
+    evidence=robustness.alpha_evidence,
     parts=[
         Part("Coefficients", _coefficients, lambda selected: selected.agreement.to_json()),
-        Part("Between the arms", _between, applies=lambda selected: has_two_arms(selected.data)),
+        Part(
+            "Between the arms",
+            _between,
+            robustness.alpha_json,
+            applies=lambda selected: has_two_arms(selected.data),
+        ),
         Part(
             "Each question",  # The command and the report have it from `features.FINDING`.
             lambda selected: [Only(("page",), features.on_each_question(selected))],

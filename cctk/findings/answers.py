@@ -1,31 +1,43 @@
 """A study's answers so far, in the findings' own sentences, and what to do next."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from cctk.findings import agreement, contents, switches
-from cctk.findings.document import Block, Blocks, Link
+from cctk.findings.document import Block, Blocks, Caution, Link
+from cctk.findings.finding import Finding
 from cctk.services.study.dataset import Dataset
 from cctk.services.study.selection import Selected
 
 
-def headlines(selected: Selected) -> list[Block]:
+def headlines(selected: Selected) -> Iterator[Block]:
     """All that a reader in a hurry needs. A caution that two findings share is given once."""
-    effect = switches.FINDING.summary(selected) if len(selected.data.arms) > 1 else ()
-    blocks = [*contents.FINDING.summary(selected), *effect, *agreement.summary(selected)]
-    return list(dict.fromkeys(blocks))
+    effect = [switches.FINDING] if len(selected.data.arms) > 1 else []
+    said: set[Block] = set()
+    for finding in (contents.FINDING, *effect, agreement.FINDING):
+        for block in chain(finding.summary(selected), finding.verdict(selected)):
+            if block not in said:
+                said.add(block)
+                yield block
 
 
 def by_question(selected: Selected, runs: int) -> Iterator[tuple[Link, Blocks]]:
     """Each question that the study has data on, as a link to its page, and the answer."""
     data = selected.data
     if len(data.labelled_arms) > 1:
-        yield Link("switches", "Did context matter?"), switches.FINDING.summary(selected)
+        yield Link("switches", "Did context matter?"), _answer(switches.FINDING, selected)
     if not data.all_ratings.empty:
-        yield Link("agreement", "Do people agree?"), agreement.summary(selected)
+        yield Link("agreement", "Do people agree?"), _answer(agreement.FINDING, selected)
     if runs:
         from cctk.findings.results.headline import answer  # Slow to import, and often not needed.
 
         yield Link("results", "How do models do?"), answer(data.study)
+
+
+def _answer(finding: Finding, selected: Selected) -> Blocks:
+    """Of the verdict, only what is in doubt."""
+    yield from finding.summary(selected)
+    yield from (block for block in finding.verdict(selected) if isinstance(block, Caution))
 
 
 def next_step(data: Dataset, runs: int) -> tuple[str, Link]:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from cctk.findings import agreement, annotators, features, groups, switches
+from cctk.findings import agreement, annotators, features, groups, mixed, switches
 from cctk.findings.document import Blocks
 from cctk.findings.finding import Finding, Part
 from cctk.services.study.groupings import grouping
 from cctk.services.study.selection import Selected
+from cctk.stats.mixed import MixedModel
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ class Asked:
 
     def to_json(self) -> dict[str, Any]:
         return {k: value for part in self.parts for k, value in part.to_json(self.selected).items()}
+
+    def with_model(self, model: MixedModel) -> "Asked":
+        part = Part("Mixed model", partial(mixed.blocks, model=model), lambda _: model.to_json())
+        return Asked(self.selected, [*self.parts, part])
 
 
 def of_agreement(selected: Selected, by_annotator: bool) -> Asked:

@@ -28,13 +28,19 @@ class Finding:
     parts: Sequence[Part]
     has_details: Callable[[Selected], bool]
     """False where the summary says all, such as why there is no answer."""
+    verdict: Callable[[Selected], Blocks] = lambda selected: ()
+    """Whether the answer holds, in sentences. A generator, so that the summary does not wait."""
+    evidence: Callable[[Selected], Blocks] = lambda selected: ()
+    """What the verdict rests on, drawn above the parts."""
 
     def blocks(self, selected: Selected) -> Iterator[Block]:
         yield from self.summary(selected)
+        yield from self.verdict(selected)
         yield from self.details(selected)
 
     def details(self, selected: Selected) -> Iterator[Block]:
         if self.has_details(selected):
+            yield from self.evidence(selected)
             parts = [part for part in self.parts if part.applies(selected)]
             yield Tabs(f"{self.name}_tab", {part.title: part.blocks(selected) for part in parts})
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from cctk.charts import switch_charts
-from cctk.findings import groups, order
+from cctk.findings import groups, order, robustness
 from cctk.findings.contents import completeness
 from cctk.findings.document import Blocks, Caution, Figure, Note, Only, Row, Slot, Table
 from cctk.findings.finding import Finding, Part
@@ -17,9 +17,11 @@ from cctk.services.study.comment_lists import readable
 from cctk.services.study.dataset import Dataset
 from cctk.services.study.selection import Selected
 from cctk.services.study.switched import switched, tag_counts
+from cctk.stats.estimate import Estimate
+from cctk.stats.real_share import ceiling, real_share
 from cctk.stats.shift import shifts
 from cctk.stats.switch_reports import SwitchReport
-from cctk.wording import digits_for, p_value
+from cctk.wording import digits_for, p_value, percent, side_of_zero, stated
 
 _SWITCH = (
     "A switch is a comment whose labels differ between the arms: up if it is toxic only with "
@@ -32,6 +34,12 @@ _NOISE_AND_SHIFT = (
     "that, ±1.96 standard deviations, are the noise floor. It is a reference and is not "
     "subtracted, since a real effect raises it too, and it takes no account of who rated either. "
     "The shift is the mean difference in score, context minus no context."
+)
+_REAL_SHARE = (
+    "The real share of the comments' shifts is 1 less the sampling variance of their two scores "
+    "over the variance of the shifts. The shift has robustness checks: without flagged annotators, "
+    "with at most the target's number of ratings a comment, on complete comments and on "
+    "toxic-or-not. Where annotators are known, switches are also counted on Dawid–Skene labels."
 )
 
 ONE_COMMENT_PROVES_LITTLE = (
@@ -58,13 +66,14 @@ def method(data: Dataset) -> str:
         interval = f"{larger} over each arm's known annotators"
     caveat = f" {TOO_NARROW}" if (people < 0).any() else ""
     caveat += f" {order.METHOD}" if order.has_run(data) else ""
-    return f"{_SWITCH} {_NOISE_AND_SHIFT} Its t interval {interval}.{caveat}"
+    return f"{_SWITCH} {_NOISE_AND_SHIFT} Its t interval {interval}.{caveat} {_REAL_SHARE}"
 
 
 def _effect(selected: Selected) -> Blocks:
     report = selected.switches
     if report.shift.mean.n:
         yield Row(rating_figures(selected))
+        yield how_real(selected)
     yield effect_table(report, regression(selected))
     labels = pd.DataFrame(report.table, columns=["Non-toxic with context", "Toxic with context"])
     labels.insert(0, "Without context", ["Non-toxic", "Toxic"])
@@ -72,6 +81,37 @@ def _effect(selected: Selected) -> Blocks:
     yield Row([flow, Table("Labels in the two arms", labels)])
     if report.shift.mean.n:
         yield Note(completeness(selected.data))
+
+
+def how_real(selected: Selected) -> str:
+    """How far any one comment's shift can be trusted."""
+    share = selected.once(_real_share)
+    if share.value is None or side_of_zero(share) is None:
+        return f"The real share of the differences between comments' shifts is {stated(share)}."
+    if side_of_zero(share) != 1:
+        text = (
+            "Comments' shifts differ no more clearly than so few ratings would make them: their "
+            f"real share is {stated(share)}. Put no trust in any single switch."
+        )
+    else:
+        text = (
+            f"About {percent(share.value)} of the variation between comments' shifts is real, "
+            f"and the rest is noise from few ratings: the real share is {stated(share)}. "
+            f"{'Any single switch may well be noise, and no' if share.value < 0.5 else 'No'} "
+            f"predictor can expect a correlation with the shifts above {ceiling(share).text(2)}."
+        )
+    if selected.switches.shift.has_repeats:
+        text += " The share is too low where one person rated the same comment in both arms."
+    return text
+
+
+def _real_share(selected: Selected) -> Estimate:
+    return real_share(selected.arms, selected.data.study.scheme)
+
+
+def _effect_json(selected: Selected) -> dict[str, Any]:
+    share = {"real_share": selected.once(_real_share).to_json()}
+    return selected.switches.to_json() | share | robustness.shift_json(selected)
 
 
 def rating_figures(selected: Selected) -> list[Figure]:
@@ -126,6 +166,8 @@ def effect_table(report: SwitchReport, biases: Sequence[str] = ()) -> Table:
 
 def _comments(selected: Selected) -> Blocks:
     if selected.switches.switched:
+        if selected.switches.shift.mean.n:
+            yield Only(("page",), [Note(how_real(selected))])
         yield Slot("browser", _listed(selected))
     else:
         none = "Every comment has the same label in both arms, so there is none to read."
@@ -163,8 +205,10 @@ FINDING = Finding(
         *order.summary(selected),
     ],
     has_details=lambda selected: selected.switches.compared > 0,
+    verdict=robustness.shift_verdict,
+    evidence=robustness.shift_evidence,
     parts=[
-        Part("The effect", _effect, lambda selected: selected.switches.to_json()),
+        Part("The effect", _effect, _effect_json),
         order.PART,
         Part(
             groups.TITLE,  # The command and the report ask for their groupings.
@@ -173,5 +217,10 @@ FINDING = Finding(
             applies=lambda selected: selected.switches.shift.mean.n > 0,
         ),
         Part("Switched comments", _comments, _tags_json),
+        Part(
+            "Mixed model",  # The command has it on request, and the report once it is fitted.
+            lambda selected: [Only(("page",), [Slot("mixed")])],
+            applies=lambda selected: selected.switches.shift.mean.n > 0,
+        ),
     ],
 )

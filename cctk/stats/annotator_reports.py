@@ -6,11 +6,13 @@ import numpy as np
 from scipy import sparse
 from scipy.special import stdtr, stdtrit
 
+from cctk.schemes.scheme import Scheme
+from cctk.stats import dawid_skene
 from cctk.stats.alpha_without import AlphaWithout
 from cctk.stats.bootstrap import ratio
 from cctk.stats.categories import Categories
 from cctk.stats.estimate import Estimate
-from cctk.stats.labels import Floats
+from cctk.stats.labels import Floats, count_codes
 from cctk.stats.proportion import wilson
 from cctk.stats.rated import Integers, RatedArm
 
@@ -32,6 +34,10 @@ class Habits:
     """The arm's interval α with their ratings left out."""
     severity_p: float
     """The two-sided t test of a severity of 0. NaN with under two shared comments."""
+    competence: Estimate
+    """By Dawid–Skene: their rate of saying toxic on toxic comments, less that on the others."""
+    codes: tuple[int, ...]
+    """How often they gave each of the scheme's codes."""
 
     @property
     def estimates(self) -> dict[str, Estimate]:
@@ -39,10 +45,11 @@ class Habits:
             "severity": self.severity,
             "agreement": self.agreement,
             "alpha_interval_without": self.alpha_without,
+            "competence": self.competence,
         }
 
 
-def annotator_habits(arm: RatedArm, categories: Categories) -> list[Habits]:
+def annotator_habits(arm: RatedArm, categories: Categories, scheme: Scheme) -> list[Habits]:
     """The known annotators, most active first."""
     known = arm.annotators >= 0
     people, person, ratings = np.unique(
@@ -56,6 +63,8 @@ def annotator_habits(arm: RatedArm, categories: Categories) -> list[Habits]:
     p_values = _p_values(own - others_mean, person)
     agreement = _means(ratio(folded[rows, category] - 1, others), person, (0, 1))
     without = AlphaWithout(folded, rows, category, categories.values)
+    competence = dawid_skene.competences(dawid_skene.fit(arm, scheme))
+    codes = count_codes(person, np.take(scheme.raw_codes, columns), len(people), scheme).tolist()
     ratings_of = np.split(np.argsort(person), ratings.cumsum()[:-1])
     return [
         Habits(
@@ -67,6 +76,8 @@ def annotator_habits(arm: RatedArm, categories: Categories) -> list[Habits]:
             if rank < MOST_RESAMPLED
             else without.value(ratings_of[who], f"not among the {MOST_RESAMPLED} most active"),
             float(p_values[who]),
+            competence[people[who]],
+            tuple(codes[who]),
         )
         for rank, who in enumerate(np.argsort(-ratings, kind="stable"))
     ]

@@ -44,7 +44,7 @@ def levels(counts: CodeCounts, scheme: Scheme) -> Floats:
 def labels(counts: CodeCounts, scheme: Scheme) -> Floats:
     """1 for a toxic comment and 0 for another, by the scheme's rule. A tie is non-toxic."""
     if scheme.label_rule == "median":
-        return _where_rated(counts, _toxic_codes(scheme)[_median_column(counts)])
+        return _where_rated(counts, toxic_codes(scheme)[_median_column(counts)])
     return _where_rated(counts, scores(counts, scheme) > 0.5 + _ROUNDING)
 
 
@@ -52,11 +52,11 @@ def ties(counts: CodeCounts, scheme: Scheme) -> NDArray[np.bool_]:
     """The comments that are non-toxic only because a tie is."""
     if scheme.label_rule == "median":
         total = counts.sum(axis=1)
-        return (total > 0) & (2 * counts[:, _toxic_codes(scheme)].sum(axis=1) == total)
+        return (total > 0) & (2 * counts[:, toxic_codes(scheme)].sum(axis=1) == total)
     return np.abs(scores(counts, scheme) - 0.5) <= _ROUNDING
 
 
-def _toxic_codes(scheme: Scheme) -> NDArray[np.bool_]:
+def toxic_codes(scheme: Scheme) -> NDArray[np.bool_]:
     return np.array([code.meaning == "toxic" for code in scheme.codes])
 
 

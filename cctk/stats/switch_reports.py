@@ -52,10 +52,7 @@ class SwitchReport:
 
     @property
     def mcnemar_p(self) -> float | None:
-        """McNemar's exact test of whether up and down are equally likely."""
-        if not self.compared:
-            return None
-        return min(1.0, 2 * float(bdtr(min(self.up, self.down), self.switched, 0.5)))
+        return mcnemar_p(self.up, self.down) if self.compared else None
 
     @property
     def follows_ratings(self) -> bool:
@@ -87,6 +84,11 @@ class SwitchReport:
             "people_in_both_arms": self.shift.people_in_both,
             "shift_ignores_annotators": list(self.shift.ignores_annotators),
         } | ({} if self.compared else {"reason": NOT_COMPARED})
+
+
+def mcnemar_p(up: int, down: int) -> float:
+    """McNemar's exact test of whether up and down are equally likely."""
+    return min(1.0, 2 * float(bdtr(min(up, down), up + down, 0.5)))
 
 
 def switch_report(arms: Mapping[Arm, RatedArm], scheme: Scheme) -> SwitchReport:

@@ -4,12 +4,13 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import Select, case, exists, func, select
+from sqlalchemy import BigInteger, ColumnElement, Select, Text, case, cast, exists, func, select
 
 from cctk.schemes.scheme import CONTEXT
-from cctk.store.counted import comments_to_rate, committed, counted_ratings
+from cctk.store.annotation import check_rows
+from cctk.store.counted import comments_to_rate, committed, counted_ratings, eligible, fills_a_place
 from cctk.store.database import Transaction, frame
-from cctk.store.tables.annotation import enrolments
+from cctk.store.tables.annotation import checks, enrolments
 from cctk.store.tables.ratings import (
     annotator_attributes,
     annotators,
@@ -27,6 +28,13 @@ _BLOCKS = case(
     (enrolments.c.blocks.is_not(None) & enrolments.c.qualified, "unfinished"),
     else_="",
 )
+_ARM = case((ratings.c.arm == CONTEXT, 1), else_=0).label("arm")
+_RATING_KEYS = select(
+    ratings.c.comment_pk,
+    _ARM,
+    func.coalesce(ratings.c.annotator_pk, UNKNOWN).label("annotator_pk"),
+    ratings.c.code,
+)
 
 
 def comment_keys(tx: Transaction, study_pk: int) -> pd.DataFrame:
@@ -38,13 +46,7 @@ def comment_keys(tx: Transaction, study_pk: int) -> pd.DataFrame:
 
 def rating_keys(tx: Transaction, study_pk: int) -> pd.DataFrame:
     """The ratings that count, as integers. `arm` is the index into `ARMS`."""
-    query = select(
-        ratings.c.comment_pk,
-        case((ratings.c.arm == CONTEXT, 1), else_=0).label("arm"),
-        func.coalesce(ratings.c.annotator_pk, UNKNOWN).label("annotator_pk"),
-        ratings.c.code,
-    )
-    return _integers(tx, query.where(counted_ratings(study_pk)).order_by(ratings.c.pk))
+    return _integers(tx, _RATING_KEYS.where(counted_ratings(study_pk)).order_by(ratings.c.pk))
 
 
 def rating_features(tx: Transaction, study_pk: int) -> pd.Series:
@@ -62,6 +64,36 @@ def rating_times(tx: Transaction, study_pk: int) -> pd.DataFrame:
     query = select(*ratings.c["comment_pk", "arm", "annotator_pk", "seconds"], order.label("order"))
     query = query.where(ratings.c.study_pk == study_pk, ratings.c.source == "browser")
     return frame(tx, query).set_index(["comment_pk", "arm", "annotator_pk"])
+
+
+def unfinished_rating_keys(tx: Transaction, study_pk: int) -> pd.DataFrame:
+    """As `rating_keys`, for the study ratings that do not count until their annotator is done."""
+    query = _RATING_KEYS.where(_of_included_people(study_pk), fills_a_place(ratings, study_pk))
+    query = query.where(~eligible(ratings, study_pk))
+    return _integers(tx, query.order_by(ratings.c.pk))
+
+
+def timings(tx: Transaction, study_pk: int) -> pd.DataFrame:
+    """`annotator, arm, seconds` of each timed study rating, in order of arrival."""
+    milliseconds = cast(func.round(1000 * ratings.c.seconds), BigInteger).label("seconds")
+    query = select(ratings.c.annotator_pk.label("annotator"), _ARM, milliseconds)
+    query = query.where(_of_included_people(study_pk), ratings.c.seconds.is_not(None))
+    timed = _integers(tx, query.order_by(ratings.c.pk))
+    return timed.assign(seconds=timed["seconds"] / 1000)
+
+
+def gold_marks(tx: Transaction, study_pk: int) -> pd.DataFrame:
+    """For each answer to a gold check, its `annotator` and whether it is `right`."""
+    answers = check_rows.answers(tx, study_pk, "gold")
+    marks = [(each["annotator_pk"], each["code"] in each["right_codes"]) for each in answers]
+    return pd.DataFrame(marks, columns=["annotator", "right"])
+
+
+def _of_included_people(study_pk: int) -> ColumnElement[bool]:
+    included = select(annotators.c.pk).where(
+        annotators.c.study_pk == study_pk, annotators.c.source == "browser", ~annotators.c.excluded
+    )
+    return ratings.c.annotator_pk.in_(included) & (ratings.c.purpose == "study")
 
 
 def links(tx: Transaction, study_pk: int) -> pd.DataFrame:
@@ -162,6 +194,9 @@ def version(tx: Transaction, study_pk: int) -> tuple[object, ...]:
         ),
         people.where(annotators.c.excluded).order_by(annotators.c.pk),
         people.add_columns(_BLOCKS).join(enrolments).where(_BLOCKS != "").order_by(annotators.c.pk),
+        select(checks.c.comment_pk, checks.c.purpose, cast(checks.c.right_codes, Text))
+        .where(checks.c.study_pk == study_pk)
+        .order_by(checks.c.comment_pk, checks.c.arm),
         select(func.count(), func.max(given_labels.c.created_at))
         .join_from(given_labels, comments)
         .where(comments.c.study_pk == study_pk, given_labels.c.source == "adjudication"),

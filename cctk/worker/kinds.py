@@ -19,6 +19,10 @@ def run(claim: Claim) -> object:
             from cctk.exports import prepared
 
             return prepared.run(claim)
+        case "mixed_model":
+            from cctk.services.background import mixed_model
+
+            return mixed_model.run(claim)
         case "measure_devices":
             from cctk.models.devices import measure_devices
 

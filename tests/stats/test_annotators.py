@@ -10,7 +10,9 @@ RAW = Categories.of(CCTK, "raw")
 
 
 def by_annotator(code_lists):
-    return {p.annotator: p for p in annotator_reports.annotator_habits(arm_of(code_lists), RAW)}
+    return {
+        p.annotator: p for p in annotator_reports.annotator_habits(arm_of(code_lists), RAW, CCTK)
+    }
 
 
 def test_severity_and_agreement_are_against_the_others_on_the_same_comments():

@@ -1,14 +1,17 @@
 """A study's annotators: their work, excluding them, and their Prolific ids."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from cctk.errors import NotFoundError
 from cctk.services.annotation import standing
 from cctk.services.annotation.desk import read_desk
-from cctk.services.study import setup
+from cctk.services.study import dataset, setup
 from cctk.services.study.studies import Study
 from cctk.services.workspace.versions import require_unchanged
 from cctk.stats.proportion import wilson
+from cctk.store import dataset_rows
 from cctk.store.annotation import annotator_rows, check_rows, leases, needs, progress
 
 
@@ -47,6 +50,20 @@ def table(study: Study) -> pd.DataFrame:
             name: rows[name].where(rows["blocks"].notna()) for name in ("first_arm", "blocks")
         }
     return pd.DataFrame(columns, index=rows.index).reset_index(drop=True)
+
+
+def flags(study: Study) -> pd.DataFrame:
+    """`annotator, flag, seen`: as in the analysis, and for ratings that have yet to count."""
+    data = dataset.load(study)
+    if len(unfinished := data.read(dataset_rows.unfinished_rating_keys)):
+        data = replace(data, all_ratings=pd.concat([data.all_ratings, unfinished]))
+    return data.flags.assign(annotator=data.flags["annotator"].map(data.annotators["name"]))
+
+
+def with_flags(people: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
+    """A `table`, with a list of each person's `flags`."""
+    lists = found.groupby("annotator")["flag"].agg(list)
+    return people.assign(flags=[lists.get(name, []) for name in people["annotator"]])
 
 
 def skips(study: Study) -> pd.DataFrame:

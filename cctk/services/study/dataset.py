@@ -16,7 +16,9 @@ from cctk.schemes.scheme import ARMS, CONTEXT, MEANINGS, NO_CONTEXT, Arm, Scheme
 from cctk.services.study import setup
 from cctk.services.study.ancestors import thread_places
 from cctk.services.study.studies import Study
+from cctk.stats import flags
 from cctk.stats.labels import CodeCounts, count_codes, distributions, labels, levels, scores, ties
+from cctk.stats.rated import RatedArm
 from cctk.store import dataset_rows, tag_rows
 from cctk.store.database import Transaction
 from cctk.store.dataset_rows import UNKNOWN
@@ -63,12 +65,15 @@ class Dataset:
         return replace(self, comments=self.comments[keep])
 
     def without(self, annotator_pks: Collection[int]) -> "Dataset":
-        """The same study, less these annotators' ratings.
+        """The same study, less these annotators' ratings."""
+        return self.less(self.all_ratings["annotator_pk"].isin(list(annotator_pks)).to_numpy())
+
+    def less(self, dropped: NDArray[np.bool_]) -> "Dataset":
+        """The same study, less these rows of `all_ratings`.
 
         An imported or adjudicated label rests on all of its comment's ratings in that arm. It goes
         when one of them does, and the ratings that are left decide.
         """
-        dropped = self.all_ratings["annotator_pk"].isin(list(annotator_pks))
         lost = self.all_ratings[dropped]
         places = pd.MultiIndex.from_arrays([lost["comment_pk"], np.take(ARMS, lost["arm"])])
         outdated = pd.MultiIndex.from_frame(self.given[["comment_pk", "arm"]]).isin(places)
@@ -164,6 +169,25 @@ class Dataset:
     def tags(self) -> pd.DataFrame:
         """`comment_pk` and `tag`, as they are now: tagging makes no new version of a dataset."""
         return self.read(tag_rows.of_study).reindex(columns=["comment_pk", "tag"])
+
+    @cached_property
+    def timings(self) -> pd.DataFrame:
+        """`annotator, arm, seconds` of the timed ratings of those who have any here, in order."""
+        timed = self.read(dataset_rows.timings).reindex(columns=["annotator", "arm", "seconds"])
+        return timed[timed["annotator"].isin(self.all_ratings["annotator_pk"].unique())]
+
+    @cached_property
+    def flags(self) -> pd.DataFrame:
+        """`annotator, flag, seen`, from all of the ratings, those of parents too."""
+        rows, comments = pd.factorize(self.all_ratings["comment_pk"])
+        ratings, scheme, arms = self.all_ratings.assign(row=rows), self.study.scheme, {}
+        for number, arm in enumerate(ARMS):
+            own = ratings[ratings["arm"] == number]
+            arms[arm] = RatedArm.of(
+                own["row"], own["code"], len(comments), scheme, own["annotator_pk"]
+            )
+        found = flags.find(arms, scheme, self.timings, self.read(dataset_rows.gold_marks))
+        return found[found["annotator"].isin(self.annotators.query("~excluded").index)]
 
     @cached_property
     def threads(self) -> pd.DataFrame:

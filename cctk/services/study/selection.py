@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from cctk.errors import InputError
 from cctk.schemes.scheme import ARMS, Arm
 from cctk.services.study import conditions
 from cctk.services.study.dataset import Dataset
@@ -15,6 +16,7 @@ from cctk.stats.agreement_reports import AgreementReport, agreement_report
 from cctk.stats.categories import Categories, Coding
 from cctk.stats.question_reports import QuestionReport, question_report
 from cctk.stats.rated import RatedArm
+from cctk.stats.robustness import at_most
 from cctk.stats.switch_reports import SwitchReport, switch_report
 from cctk.wording import count
 
@@ -35,6 +37,9 @@ class Selection:
     where: tuple[str, ...] = ()
     """Conditions on comments, as `conditions.py` reads them."""
     coding: Coding = "clipped"
+    max_ratings: int = 0
+    """The most ratings that a comment keeps in an arm, by a seeded draw. 0 is no limit."""
+    without_flagged: bool = False
 
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> "Selection":
@@ -57,6 +62,10 @@ class Selection:
             kept.append("comments with " + ", ".join(f"“{each.strip()}”" for each in self.where))
         if self.minimum:
             kept.append(f"in each arm, comments with at least {count(self.minimum, 'rating')}")
+        if self.max_ratings:
+            kept.append(f"in each arm, a draw of at most {count(self.max_ratings, 'rating')} each")
+        if self.without_flagged:
+            kept.append("no ratings by flagged annotators")
         if self.without:
             kept.append(f"no ratings by {people(self.without)}")
         if self.only:
@@ -76,6 +85,8 @@ class Selected:
     coding: Coding = "clipped"
     by_one_arm: tuple[str, ...] = ()
     """The columns of the conditions that follow one arm's ratings, and so bias the shift."""
+    whole: Dataset | None = None
+    """The study before any filter, if there was one."""
     _computed: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def once(self, compute: "Callable[[Selected], T]") -> T:
@@ -84,6 +95,15 @@ class Selected:
             self._computed[compute] = compute(self)
         result: T = self._computed[compute]
         return result
+
+    @property
+    def flags(self) -> pd.DataFrame:
+        """They rest on the whole study, so that no filter changes who is flagged."""
+        return (self.whole or self.data).flags
+
+    @property
+    def flagged(self) -> list[int]:
+        return self.flags["annotator"].unique().tolist()
 
     @property
     def categories(self) -> Categories:
@@ -137,16 +157,26 @@ class Selected:
 
 
 def select(data: Dataset, selection: Selection) -> Selected:
+    if 0 < selection.max_ratings < selection.minimum:
+        raise InputError(
+            f"No comment can have at least {selection.minimum:,} ratings and at most "
+            f"{selection.max_ratings:,}. Lower the first, or raise the second."
+        )
+    whole = data
     if selection.without:
         data = data.without(_named(data, selection.without).index)
     if selection.only:
         data = _only(data, _named(data, selection.only))
+    if selection.without_flagged:
+        data = data.without(whole.flags["annotator"])
     by_one_arm: tuple[str, ...] = ()
     if selection.where:
         named = dict.fromkeys(conditions.parse(data, text).column for text in selection.where)
         by_one_arm = tuple(name for name in named if conditions.follows_one_arm(data, name))
         data = data.only(conditions.meeting(data, selection.where))
-    return Selected(data, selection.minimum, selection.coding, by_one_arm)
+    if selection.max_ratings:
+        data = _capped(data, selection.max_ratings)
+    return Selected(data, selection.minimum, selection.coding, by_one_arm, whole)
 
 
 def filter_choices(data: Dataset) -> dict[str, list[str]]:
@@ -159,6 +189,12 @@ def annotator_names(data: Dataset) -> list[str]:
     """Everyone who has a rating that counts."""
     active = data.annotators.index.isin(data.all_ratings["annotator_pk"].unique())
     return sorted(data.annotators.loc[active, "name"])
+
+
+def _capped(data: Dataset, most: int) -> Dataset:
+    rated = Selected(data).arms
+    dropped = [data.ratings(arm).index[~at_most(rated[arm], most, arm)] for arm in ARMS]
+    return data.less(data.all_ratings.index.isin(np.concatenate(dropped)))
 
 
 def _only(data: Dataset, people: pd.DataFrame) -> Dataset:

@@ -37,7 +37,20 @@ def choose(current: Live, method: str = "", *, codings: bool = True) -> Selectio
                 min_value=0,
                 max_value=MAX_TARGET,
             )
+            most = kept(
+                st.number_input,
+                "Ratings a comment, at most (0 is no limit)",
+                key="max_ratings",
+                default=0,
+                min_value=0,
+                max_value=MAX_TARGET,
+                help="A comment with more in an arm keeps a seeded draw of them.",
+            )
+            unflagged = not current.data.annotators.empty and kept(
+                st.checkbox, "Leave out flagged annotators", key="without_flagged", default=False
+            )
             selection = replace(_people(current), minimum=minimum, where=_conditions(current))
+            selection = replace(selection, max_ratings=most, without_flagged=unflagged)
         merging = _merging(current.data.study.scheme) if codings else ""
         if method:
             show_method(method + merging)

@@ -5,8 +5,10 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import pandas as pd
 import streamlit as st
 
+from cctk.services.annotation import people
 from cctk.services.study import dataset
 from cctk.services.study.dataset import Dataset
 from cctk.services.study.selection import Selected, Selection, select
@@ -17,6 +19,7 @@ T = TypeVar("T")
 
 # Recomputing takes the processor from annotators, so a large study refreshes less often.
 _RATINGS_PER_SECOND_OF_REST = 10_000
+_FLAGS_REST = 30  # Times the processor time that finding them took.
 _KEPT_SECONDS = 900
 _KEPT_STUDIES = 3
 _KEPT_RESULTS = 12
@@ -59,6 +62,30 @@ class _Newest:
             return self._live
 
 
+class _Flags:
+    """The Monitor asks every few seconds, so a large study's flags rest between computations."""
+
+    def __init__(self) -> None:
+        self._found, self._rested = pd.DataFrame(), 0.0
+        self._version: tuple[object, ...] = ()
+        self._finding = threading.Lock()
+
+    def of(self, study: Study) -> pd.DataFrame:
+        with self._finding:
+            if time.monotonic() >= self._rested and self._version != (
+                now := dataset.version(study)
+            ):
+                start = time.thread_time()
+                self._found, self._version = people.flags(study), now
+                self._rested = time.monotonic() + _FLAGS_REST * (time.thread_time() - start)
+            return self._found
+
+
+def flags_now(study: Study) -> pd.DataFrame:
+    """`people.flags`, shared by all viewers."""
+    return _flags(study.db.name, study.pk).of(study)
+
+
 def live(study: Study) -> Live:
     """The page that calls this reruns by itself when the study's data changes."""
     with st.spinner("Reading the study"):
@@ -73,3 +100,8 @@ def live(study: Study) -> Live:
 @st.cache_resource(max_entries=_KEPT_STUDIES, ttl=_KEPT_SECONDS, show_spinner=False)
 def _newest(database: str, study_pk: int) -> _Newest:
     return _Newest()
+
+
+@st.cache_resource(max_entries=_KEPT_STUDIES, ttl=_KEPT_SECONDS, show_spinner=False)
+def _flags(database: str, study_pk: int) -> _Flags:
+    return _Flags()

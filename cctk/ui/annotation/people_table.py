@@ -5,14 +5,19 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from cctk.findings.annotators import NOT_EXCLUDED, flag_summary, flag_table
 from cctk.formats.table_text import to_csv_file
 from cctk.schemes.scheme import ARM_NAMES
 from cctk.services.annotation import doubtful, erasure, monitor, people, questionnaire_answers
 from cctk.services.study.studies import Study
+from cctk.stats.flags import FLAG_NAMES
 from cctk.ui import actions, choices
+from cctk.ui.analysis.blocks import show_blocks
+from cctk.ui.analysis.live import flags_now
 from cctk.ui.session import link_to
 from cctk.ui.text import plain
 from cctk.ui.widgets import file_stem, offer_file, show_table
+from cctk.wording import count
 
 REFRESH_SECONDS = 5
 _BLOCKS = {"done": "done", "under_way": "part-way", "left": "left early"}
@@ -63,6 +68,10 @@ def _live_table(study: Study, listed: dict[str, bool]) -> None:
         st.info("Nobody has joined yet.")
         link_to("invite", "Go to Invite")
         return
+    found = flags_now(study)
+    found = found[found["annotator"].isin([name for name in listed if not listed[name]])]
+    _show_flags(found)
+    table = people.with_flags(table, found)
     gold = [
         f"{row.gold_accuracy:.0%} [{row.gold_low:.0%}, {row.gold_high:.0%}] of {row.gold_answered}"
         if row.gold_answered
@@ -79,6 +88,7 @@ def _live_table(study: Study, listed: dict[str, bool]) -> None:
         "Annotator": table["annotator"],
         **arms,
         "Status": table["status"].str.replace("_", " "),
+        "Flags": [", ".join(FLAG_NAMES[flag] for flag in own) for own in table["flags"]],
         "Ratings": table["ratings"],
         "Median seconds": table["median_seconds"].round(1),
         "Skips": table["skips"],
@@ -86,7 +96,19 @@ def _live_table(study: Study, listed: dict[str, bool]) -> None:
         "Consent version": table["consent_version"],
         "Guidelines version": table["guidelines_version"],
     }
-    show_table(pd.DataFrame(shown), "annotators", download=table)
+    saved = table.assign(flags=table["flags"].map(" ".join))
+    show_table(pd.DataFrame(shown), "annotators", download=saved)
+
+
+def _show_flags(found: pd.DataFrame) -> None:
+    """In a container of its own, so that a first flag does not move the table's scrolling."""
+    with st.container():
+        if len(found):
+            flagged = count(found["annotator"].nunique(), "flagged annotator")
+            text = f"{flagged}: {flag_summary(found['flag'].tolist())}. {NOT_EXCLUDED}"
+            st.warning(text, icon=":material/flag:")
+            shown = found.assign(flag=found["flag"].map(FLAG_NAMES))
+            show_blocks([flag_table("Flags", shown.to_numpy().tolist())])
 
 
 def _actions(study: Study, exclusions: dict[str, bool], erased: list[str]) -> None:

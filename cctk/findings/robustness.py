@@ -1,0 +1,261 @@
+"""Whether the shift and the difference in α hold, and whether a few carry their weight."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cctk.charts.intervals import forest
+from cctk.findings.document import Blocks, Caution, Figure, Folded, Lead, Table
+from cctk.schemes.scheme import Arm
+from cctk.services.study.selection import Selected
+from cctk.stats import robustness
+from cctk.stats.estimate import Estimate
+from cctk.stats.labels import Floats
+from cctk.stats.rated import Integers, RatedArm
+from cctk.stats.robustness import HEAVY, Check, heaviest
+from cctk.stats.shift import shifts
+from cctk.stats.switch_reports import mcnemar_p
+from cctk.wording import IN_ARM, count, digits_for, figure, listed, percent, side_of_zero, stated
+
+METHOD = (
+    "As robustness checks, the estimate is made again without flagged annotators, with at most "
+    "the target's number of ratings a comment (a seeded draw), on complete comments, and on "
+    "toxic-or-not. A check fails if its estimate leaves the first interval by more than a smaller "
+    "sample would by chance, or if it changes whether the interval holds 0."
+)
+
+_COMMENTS_SHARE = 0.1
+_PEOPLE_SHARE = 0.25
+_FLAGGED_SHARE = 0.1
+_OUTCOMES = {
+    "holds": "Holds",
+    "moved": "Moves it",
+    "unclear": "No longer clear",
+    "clear": "Becomes clear",
+    "imprecise": "Too few to tell",
+    "same": "Changes nothing",
+    "not_run": "Not run",
+}
+_FAILURES = {
+    "moved": "it moves to {}, outside its own interval",
+    "unclear": "it is no longer clear, at {}",
+    "clear": "it becomes clear, at {}",
+}
+
+
+@dataclass(frozen=True)
+class Checked:
+    """One estimate, under each check."""
+
+    subject: str
+    whole: Estimate
+    checks: list[Check]
+    target: int
+    caveat: str = ""
+
+    def how(self, check: Check) -> str:
+        return {
+            "without_flagged": "without flagged annotators",
+            "max_ratings": f"with at most {count(self.target, 'rating')} a comment",
+            "complete": "on complete comments",
+            "toxic_or_not": "on toxic-or-not",
+        }[check.name]
+
+    def verdict(self) -> Iterator[Lead | Caution]:
+        if side_of_zero(self.whole) is None:
+            return
+        finding = f"The {self.subject}"
+        if not side_of_zero(self.whole):
+            finding = f"The lack of a clear {self.subject}"
+        failed = [
+            f"{self.how(check)} {_FAILURES[check.outcome].format(stated(check.estimate, 3))}"
+            for check in self.checks
+            if check.fails
+        ]
+        held = [self.how(check) for check in self.checks if check.outcome == "holds"]
+        if failed:
+            text = f"{finding} does not survive every robustness check: {'; '.join(failed)}."
+        elif held:
+            text = f"{finding} survives the robustness checks: it holds {listed(held)}."
+        else:
+            text = f"No robustness check can test the {self.subject} on these ratings."
+        for check in self.checks:
+            if check.outcome == "imprecise":
+                text += f" The check {self.how(check)} leaves too few ratings to tell."
+            elif check.outcome == "not_run":
+                text += f" The check {self.how(check)} cannot be run: {check.estimate.reason}."
+        yield Caution(text) if failed else Lead(text)
+
+    def plot(self) -> Blocks:
+        """Checks with nothing to change, or too little left, are only in the table."""
+        if side_of_zero(self.whole) is None:
+            return
+        names = {check.name: self.how(check).capitalize() for check in self.checks}
+        drawn = [check for check in self.checks if check.fails or check.outcome == "holds"]
+        rows = [("As reported", self.whole), *((names[c.name], c.estimate) for c in drawn)]
+        marked = [names[check.name] for check in drawn if check.fails]
+        axis = self.subject[0].upper() + self.subject[1:]
+        if drawn:
+            note = "Bars are 95% intervals, and the band is the first one's."
+            note += " A diamond is a check that fails." if marked else ""
+            draw = partial(forest, rows, axis, whole=self.whole, marked=marked)
+            yield Figure(f"Does the {self.subject} hold?", draw, note + self.caveat)
+        every = [("As reported", self.whole, "")]
+        every += [(names[c.name], c.estimate, _OUTCOMES[c.outcome]) for c in self.checks]
+        cells = [(name, of.text(digits_for(of, 3)), of.n, outcome) for name, of, outcome in every]
+        frame = pd.DataFrame(cells, columns=["Check", axis, "n", "Outcome"])
+        table = Table(f"Robustness of the {self.subject}", frame, METHOD + self.caveat)
+        yield Folded("The checks in numbers", [table])
+
+    def to_json(self, key: str) -> dict[str, Any]:
+        return {
+            "robustness": [
+                {"name": check.name, key: check.estimate.to_json(), "outcome": check.outcome}
+                for check in self.checks
+                if check.outcome != "not_run"
+            ],
+            "robustness_not_run": [
+                {"name": check.name, "reason": check.estimate.reason}
+                for check in self.checks
+                if check.outcome == "not_run"
+            ],
+        }
+
+
+def of_shift(selected: Selected) -> Checked:
+    study, shift = selected.data.study, selected.switches.shift
+    checks = robustness.shift_checks(selected.arms, study.scheme, study.target, selected.flagged)
+    caveat = " The intervals ignore unknown annotators." if shift.ignores_annotators else ""
+    if selected.by_one_arm:
+        caveat += " The filters bias all of these by regression to the mean."
+    return Checked("shift", shift.mean, checks, study.target, caveat)
+
+
+def of_alpha(selected: Selected) -> Checked:
+    study, whole = selected.data.study, selected.agreement.between["alpha_interval_difference"]
+    checks = robustness.alpha_checks(
+        selected.arms, study.scheme, study.target, selected.flagged, selected.coding
+    )
+    return Checked("difference in α", whole, checks, study.target)
+
+
+def shift_verdict(selected: Selected) -> Blocks:
+    if not selected.switches.shift.mean.n:
+        return
+    yield from selected.once(of_shift).verdict()
+    yield from _on_dawid_skene_labels(selected)
+    by_comment = shifts(selected.arms, selected.data.study.scheme)
+    notes = list(_few_shifts(by_comment[~np.isnan(by_comment)], selected.switches.shift.mean))
+    for arm, rated in selected.arms.items():
+        compared = rated.only(~np.isnan(by_comment))
+        weights = 1 / compared.sizes[compared.rows]
+        notes += _few_people(selected, arm, compared, weights, "the weight in the shift")
+    if notes:
+        yield Caution(" ".join(notes))
+
+
+def alpha_verdict(selected: Selected) -> Blocks:
+    yield from selected.once(of_alpha).verdict()
+    notes: list[str] = []
+    for arm, rated in selected.arms.items():
+        paired = rated.only(rated.sizes >= 2)
+        notes += _few_comments(arm, paired)
+        notes += _few_people(selected, arm, paired, np.ones(len(paired.rows)), "the ratings in α")
+    if notes:
+        yield Caution(" ".join(notes))
+
+
+def shift_evidence(selected: Selected) -> Blocks:
+    return selected.once(of_shift).plot()
+
+
+def alpha_evidence(selected: Selected) -> Blocks:
+    return selected.once(of_alpha).plot()
+
+
+def alpha_json(selected: Selected) -> dict[str, Any]:
+    return selected.once(of_alpha).to_json("alpha_interval_difference")
+
+
+def shift_json(selected: Selected) -> dict[str, Any]:
+    table = selected.once(_dawid_skene_table)
+    if isinstance(table, str):
+        counts: dict[str, Any] = {"reason": table}
+    else:
+        up, down = int(table[0, 1]), int(table[1, 0])
+        counts = {"compared": int(table.sum()), "switched": up + down, "up": up, "down": down}
+    return selected.once(of_shift).to_json("mean_shift") | {"by_dawid_skene": counts}
+
+
+def _dawid_skene_table(selected: Selected) -> Integers | str:
+    return robustness.dawid_skene_table(selected.arms, selected.data.study.scheme)
+
+
+def _on_dawid_skene_labels(selected: Selected) -> Iterator[str | Caution]:
+    if isinstance(table := selected.once(_dawid_skene_table), str):
+        return
+    first = selected.switches.of_ratings
+    up, down = int(table[0, 1]), int(table[1, 0])
+    before, after = (
+        np.sign(one - other) * (mcnemar_p(one, other) < 0.05)
+        for one, other in ((first.up, first.down), (up, down))
+    )
+    lean = {1: "lean up", 0: "lean neither way", -1: "lean down"}
+    counts = f"{up:,} go up and {down:,} down, against {first.up:,} and {first.down:,}"
+    start = "On Dawid–Skene labels, which weigh each person by their errors, the switches"
+    if before == after:
+        yield f"{start} still {lean[after]}: {counts}."
+    else:
+        yield Caution(f"{start} {lean[after]}, where they did {lean[before]}: {counts}.")
+
+
+def _few_comments(arm: Arm, rated: RatedArm) -> Iterator[str]:
+    few, of, share = heaviest(rated.sizes)
+    if share >= _COMMENTS_SHARE:
+        sizes = rated.sizes[rated.sizes > 0]
+        yield (
+            f"{IN_ARM[arm].capitalize()}, {few:,} of {count(of, 'comment')} "
+            f"{'has' if few == 1 else 'have'} {percent(share)} of the ratings: up to "
+            f"{sizes.max():,}, where the median is {np.median(sizes):,.0f}. α weighs a comment by "
+            "its ratings, so see what a limit on ratings a comment does to it."
+        )
+
+
+def _few_people(
+    selected: Selected, arm: Arm, rated: RatedArm, weights: Floats, what: str
+) -> Iterator[str]:
+    """`weights` has one for each rating."""
+    if not (known := rated.annotators >= 0).any():
+        return
+    start = IN_ARM[arm].capitalize()
+    few, of, share = heaviest(np.bincount(rated.annotators[known], weights[known]))
+    if (share := share * weights[known].sum() / weights.sum()) >= _PEOPLE_SHARE:
+        yield (
+            f"{start}, {few:,} of {count(of, 'annotator')}, with {HEAVY} times the mean share or "
+            f"more, {'carries' if few == 1 else 'carry'} {percent(share)} of {what}."
+        )
+    theirs = np.isin(rated.annotators, selected.flagged)
+    if (share := weights[theirs].sum() / weights.sum()) >= _FLAGGED_SHARE:
+        few = len(np.unique(rated.annotators[theirs]))
+        yield (
+            f"{start}, {count(few, 'flagged annotator')} {'carries' if few == 1 else 'carry'} "
+            f"{percent(share)} of {what}."
+        )
+
+
+def _few_shifts(by_comment: Floats, shift: Estimate) -> Iterator[str]:
+    """Where most of a clear shift comes from the hundredth of comments that moved furthest."""
+    if not side_of_zero(shift):
+        return
+    sizes = np.abs(by_comment).round(9)
+    rest = by_comment[sizes <= np.quantile(sizes, 0.99)]
+    if rest.mean() / by_comment.mean() < 0.5:
+        yield (
+            f"Most of the shift comes from {len(by_comment) - len(rest):,} of "
+            f"{count(len(by_comment), 'comment')}: without those that moved furthest either way, "
+            f"it is {figure(rest.mean(), 3)}."
+        )

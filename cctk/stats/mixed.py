@@ -1,0 +1,125 @@
+"""A logistic mixed model of each rating being toxic, fitted by GPBoost.
+
+F. Sigrist, Latent Gaussian Model Boosting, IEEE TPAMI, 2023. The arm is the fixed effect. Comments,
+comments within an arm, and annotators where they are known have random intercepts.
+"""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from cctk.schemes.scheme import ARMS, Arm, Scheme
+from cctk.stats.between import NOT_IN_BOTH
+from cctk.stats.estimate import Estimate
+from cctk.stats.labels import toxic_codes
+from cctk.stats.rated import Integers, RatedArm
+
+MOST_EXACT = 2000
+"""Past this many annotators, an exact factorisation is slower than GPBoost's iterative methods."""
+
+_STARTS = {"comment": 4.0, "comment_in_arm": 0.3, "annotator": 0.3}
+_NEAR_ZERO = 0.005
+_Z = float(ndtri(0.975))
+
+
+@dataclass(frozen=True)
+class MixedModel:
+    log_odds_ratio: Estimate
+    """Of a toxic rating with context against without, for a given comment and person."""
+    variances: dict[str, Estimate] = field(default_factory=dict)
+    """In log odds: `comment`, `comment_in_arm`, and `annotator` if the model has them."""
+    ignores_annotators: bool = False
+    """Whether the interval leaves out differences between some or all of the people."""
+    people_in_both: int = 0
+    is_exact: bool = True
+    """False where the determinants were estimated from random probes."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "log_odds_ratio": self.log_odds_ratio.to_json(),
+            "variances": {name: each.to_json() for name, each in self.variances.items()},
+            "odds_ratio_ignores_annotators": self.ignores_annotators,
+        }
+
+
+def table(arms: Mapping[Arm, RatedArm], scheme: Scheme) -> Integers:
+    """The ratings of the comments rated in both arms, as `toxic, context, comment, annotator`.
+
+    Annotators are numbered afresh, and are −1 where unknown.
+    """
+    both, parts = np.logical_and.reduce([arms[arm].sizes > 0 for arm in ARMS]), []
+    for context, arm in enumerate(ARMS):
+        rated = arms[arm].only(both)
+        toxic, in_arm = toxic_codes(scheme)[rated.columns], np.full(len(rated.rows), context)
+        parts.append(np.column_stack([toxic, in_arm, rated.rows, rated.annotators]))
+    ratings = np.vstack(parts).astype(np.int64)
+    people = pd.Series(ratings[:, 3])
+    ratings[:, 3] = pd.factorize(people.where(people >= 0))[0]
+    return ratings
+
+
+def fit(ratings: Integers) -> MixedModel:
+    """From a `table`. It is slow, so the server leaves it to a job."""
+    (toxic, context, comment, person), n = ratings.T, len(ratings)
+    if reason := _why_undefined(toxic, context, comment):
+        return MixedModel(Estimate.undefined(reason, n))
+    groups = {"comment": comment, "comment_in_arm": 2 * comment + context}
+    people = [set(person[(context == arm) & (person >= 0)].tolist()) for arm in (0, 1)]
+    # With one person in each arm, their difference and the arm's effect are the same thing.
+    if len(people[0] | people[1]) > 2:
+        # Each rating by an unknown annotator is taken to be another person's.
+        groups["annotator"] = np.where(person >= 0, person, n + np.arange(n))
+
+    import gpboost
+
+    gpboost.register_logger(logging.getLogger(__name__))  # It would print among a command's JSON.
+    is_exact = len(people[0] | people[1]) <= MOST_EXACT
+    model = gpboost.GPModel(
+        likelihood="bernoulli_logit",
+        group_data=np.column_stack(list(groups.values())),
+        matrix_inversion_method="cholesky" if is_exact else "iterative",
+        num_parallel_threads=1,  # Annotators come first, and sums in one order repeat exactly.
+    )
+    starts = {"init_cov_pars": np.array([_STARTS[name] for name in groups])}
+    model.fit(toxic.astype(float), np.column_stack([np.ones(n), context]), starts)
+    value, error = model.get_coef(std_err=True, format_pandas=False)[:, 1].tolist()
+    if not np.isfinite([value, error]).all():
+        return MixedModel(Estimate.undefined("the fit did not settle on these ratings", n))
+    variances = model.get_cov_pars(std_err=True, format_pandas=False).T.tolist()
+    return MixedModel(
+        Estimate(value, value - _Z * error, value + _Z * error, n),
+        {
+            name: _variance(value, error, len(np.unique(levels)))
+            for (name, levels), (value, error) in zip(groups.items(), variances, strict=True)
+        },
+        "annotator" not in groups or bool((person < 0).any()),
+        len(people[0] & people[1]),
+        is_exact,
+    )
+
+
+def _why_undefined(toxic: Integers, context: Integers, comment: Integers) -> str | None:
+    if not len(toxic):
+        return NOT_IN_BOTH
+    if not np.bincount(2 * context + toxic, minlength=4).all():
+        return "each arm needs both toxic and other ratings"
+    if len(np.unique(comment)) < 2:
+        return "only one comment"
+    cell = 2 * comment + context
+    said, sizes = np.bincount(cell, toxic), np.bincount(cell)
+    if not ((said > 0) & (said < sizes)).any():
+        return "it needs comments whose ratings in one arm differ"
+    return None
+
+
+def _variance(value: float, error: float, n: int) -> Estimate:
+    """Wald's interval for its logarithm, which fails where the variance may well be 0."""
+    if value < _NEAR_ZERO or not error < value:
+        return Estimate(value, n=n, reason="it cannot be told from 0")
+    factor = float(np.exp(_Z * error / value))
+    return Estimate(value, value / factor, value * factor, n)
