@@ -9,13 +9,14 @@ import pandas as pd
 import pytest
 
 from cctk.errors import ConflictError, InputError
-from cctk.exports import release, report, writing
+from cctk.exports import prepared, release, report, writing
 from cctk.findings import balance
 from cctk.services.annotation import erasure, languages, people, questionnaire_files
 from cctk.services.study import access, dataset, export_tables, questionnaire, studies
 from cctk.services.study.questionnaire import DECLINED, Question
 from cctk.services.transfer import copying, imports
 from cctk.services.workspace import accounts
+from cctk.worker.runner import run_here
 from tests.services.annotation.test_erasure import holders
 
 FAITH = Question("faith", "Your faith?", "one", ("None", "Zoroastrian"))
@@ -283,3 +284,17 @@ def test_answers_are_published_only_by_choice(answered, cli, tmp_path):
     assert not out.exists()
     assert cli("export", "study", "release", "--out", out, "--attribute=age").status == 0
     assert cli("import", out, "--study", "published").status == 0
+
+
+@pytest.mark.sqlite_only
+def test_a_release_with_answers_is_offered_only_while_they_are_chosen(answered, open_page):
+    page = open_page("export_data").radio[0].set_value("release").run()
+    assert page.multiselect[0].options == ["faith", "sites", "age"]
+    page.multiselect[0].select("faith").run().button[0].click().run()
+    job, _ = prepared.latest(answered, "release", "study-release.zip", ["faith"])
+    run_here(answered.workspace, [job.pk], lambda job: None)
+    job, _ = prepared.latest(answered, "release", "study-release.zip", ["faith"])
+    with zipfile.ZipFile(prepared.path_of(job)) as bundle:
+        assert "data/annotators.parquet" in bundle.namelist()
+    assert page.run().get("download_button")
+    assert not page.multiselect[0].unselect("faith").run().get("download_button")
