@@ -112,7 +112,7 @@ def test_saving_one_setting_keeps_what_others_saved(study, open_page):
     labelled(page.number_input, "Expected seconds").set_value(30)
     press(page.tabs[0], "Save")
     labelled(page.text_input, "Finished").set_value("MINE")
-    press(page.tabs[4], "Save")
+    press(labelled(page.tabs, "Prolific"), "Save")
     saved = setup.of(again(study))
     assert (saved.cap, saved.seconds_per_comment) == (7, 30)
     assert saved.completion_codes == {"stopped": "THEIRS", "finished": "MINE"}
