@@ -1,16 +1,12 @@
 """Download a study's tables, its archive or its release bundle."""
 
-from functools import partial
-
 import streamlit as st
 
-from cctk.exports import prepared, small_groups, writing
-from cctk.ui import actions
+from cctk.exports import small_groups, writing
 from cctk.ui.choices import kept
-from cctk.ui.following import follow
+from cctk.ui.prepared_files import prepare_file
 from cctk.ui.session import require_study, start_page
-from cctk.ui.text import show_finding
-from cctk.ui.widgets import file_stem, offer_file, rerun_on_change
+from cctk.ui.widgets import file_stem
 
 KINDS = {
     "labels": "One row a comment: its score, label and distribution in each arm, and its switch.",
@@ -52,23 +48,4 @@ if kind == "release" and (offered := small_groups.releasable(study)):
     )
 
 name = f"{file_stem(study.name)}-{kind}{suffix}"
-job, state = prepared.latest(study, kind, name, attributes)
-actions.button(
-    "Prepare the file",
-    partial(prepared.queue, study, kind, name, attributes),
-    about=(study.pk, name, attributes),
-    disabled=bool(job and not job.is_over),
-    type="secondary" if state in ("current", "overtaken") else "primary",
-)
-if state == "outdated":
-    st.info("The study has changed since this file was last prepared. Prepare it again.")
-elif state == "gone":
-    st.info("The file that was prepared is no longer kept. Prepare it again.")
-elif done := follow(job, f"The {kind} of “{study.name}”"):
-    path, rows = prepared.path_of(done), done.result["rows"]
-    size = f"{max(path.stat().st_size / 1e6, 0.1):,.1f} MB"
-    show_finding(f"{name} is ready: {size if rows is None else f'{rows:,} rows, {size}'}.")
-    if state == "overtaken":
-        st.warning("People are rating. The file lacks all that has changed since it was made.")
-    offer_file("Download", path.read_bytes, name, type="primary")
-    rerun_on_change(lambda: prepared.latest(study, kind, name, attributes), (job, state))
+prepare_file("Prepare the file", study, kind, name, attributes=attributes)

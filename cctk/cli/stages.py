@@ -53,6 +53,8 @@ STAGES = {
     ),
     "Share": (
         Command("report", "analysis", "Write the findings and methods as one HTML file."),
+        Command("paper", "paper", "Write them as a LaTeX paper, with a manifest."),
+        Command("rebuild", "paper", "Check a paper's numbers against its data."),
         Command("export", "study", "Write a table, an archive or a bundle to publish."),
         Command("model-card", "scoring", "Print a saved model's card."),
         Command("export-model", "scoring", "Write a saved model as a folder."),

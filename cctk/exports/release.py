@@ -13,7 +13,6 @@ from cctk.findings import answers, methods
 from cctk.findings.contents import subject
 from cctk.findings.document import Caution, Lead
 from cctk.models.config import RunConfig
-from cctk.schemes.scheme import NO_CONTEXT
 from cctk.services.annotation import documents
 from cctk.services.runs import run_queue, runs
 from cctk.services.study import dataset, export_tables, questionnaire
@@ -55,12 +54,8 @@ def write(study: Study, file: BinaryIO, attributes: Sequence[str] = ()) -> None:
 
 
 def _ratings(data: Dataset, attributes: Sequence[str]) -> dict[str, pd.DataFrame]:
-    """Names may be Prolific or Mechanical Turk ids, so each is replaced by a number."""
-    raters = [export_tables.in_order(data), data.of_parents().ratings(NO_CONTEXT)]
-    people = pd.concat([each["annotator_pk"] for each in raters]).unique()
-    people = people[people != dataset.UNKNOWN]
-    names = [f"a{number:0{len(str(len(people)))}}" for number in range(1, len(people) + 1)]
-    data = replace(data, annotators=data.annotators.loc[people].assign(name=names))
+    names = export_tables.pseudonyms(data)
+    data = replace(data, annotators=data.annotators.loc[names.index].assign(name=names))
     tables = {
         "ratings": export_tables.ratings(data).drop(columns=["text", "parent", "title"]),
         "parents": export_tables.parents(data)

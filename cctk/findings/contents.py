@@ -71,12 +71,12 @@ def _figures(selected: Selected) -> Blocks:
     else:
         yield _lengths(data)
         yield "Classes cannot be drawn, because no comment has a label."
-    counts = pd.DataFrame({ARM_NAMES[arm]: _tally(data, arm) for arm in data.arms})
+    counts = pd.DataFrame({ARM_NAMES[arm]: tally(data, arm) for arm in data.arms})
     note = "" if data.all_ratings.empty else "A tie is counted as non-toxic."
     yield Table("Counts", counts.rename_axis("Count").reset_index(), note)
 
 
-def _tally(data: Dataset, arm: Arm) -> dict[str, int]:
+def tally(data: Dataset, arm: Arm) -> dict[str, int]:
     labels, ratings = data.labels, data.ratings(arm)
     sizes, (non_toxic, toxic) = labels[f"ratings_{arm}"], _classes(labels[f"label_{arm}"])
     scheme = data.study.scheme

@@ -1,6 +1,6 @@
 """What a finding is made of: blocks, which a page, a command and the report can each draw.
 
-The three renderers are `ui/analysis/blocks.py`, `cli/output.py` and `exports/report.py`.
+The renderers are `ui/analysis/blocks.py`, `cli/output.py`, and the report and paper of `exports/`.
 Wherever blocks are asked for, a generator will do, and it runs only when its blocks are drawn:
 a page shows its first sentence before a slow table is made, and never makes a closed tab.
 No text here is markup.
@@ -13,7 +13,7 @@ from typing import Literal
 import pandas as pd
 import plotly.graph_objects as go
 
-Medium = Literal["page", "terminal", "report"]
+Medium = Literal["page", "terminal", "report", "paper"]
 
 
 @dataclass(frozen=True)

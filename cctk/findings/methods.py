@@ -34,11 +34,14 @@ def paragraphs(data: Dataset) -> list[str]:
         found.append(features.METHOD if has_overlap else features.SHARES_METHOD)
     if data.labels[[f"label_{arm}" for arm in ARMS]].notna().all(axis=1).any():
         found.append(switches.method(data))
-    software = (
+    return [*found, software()]
+
+
+def software() -> str:
+    return (
         f"The analysis used CCTK {cctk.__version__}, with krippendorff {version('krippendorff')}, "
         f"NumPy {version('numpy')} and SciPy {version('scipy')}."
     )
-    return [*found, software]
 
 
 def _design(data: Dataset) -> str:

@@ -85,7 +85,7 @@ def _effect(selected: Selected) -> Blocks:
 
 def how_real(selected: Selected) -> str:
     """How far any one comment's shift can be trusted."""
-    share = selected.once(_real_share)
+    share = selected.once(real_share_of)
     if share.value is None or side_of_zero(share) is None:
         return f"The real share of the differences between comments' shifts is {stated(share)}."
     if side_of_zero(share) != 1:
@@ -105,12 +105,12 @@ def how_real(selected: Selected) -> str:
     return text
 
 
-def _real_share(selected: Selected) -> Estimate:
+def real_share_of(selected: Selected) -> Estimate:
     return real_share(selected.arms, selected.data.study.scheme)
 
 
 def _effect_json(selected: Selected) -> dict[str, Any]:
-    share = {"real_share": selected.once(_real_share).to_json()}
+    share = {"real_share": selected.once(real_share_of).to_json()}
     return selected.switches.to_json() | share | robustness.shift_json(selected)
 
 

@@ -5,29 +5,8 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from cctk.formats import latex
 from cctk.formats.cells import escape_cell
-
-_LATEX = str.maketrans(
-    {
-        **{character: f"\\{character}" for character in "&%$#_{}"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        # At the start of a row, the previous row's \\ would take these as its own arguments.
-        "[": "{[}",
-        "]": "{]}",
-        "*": "{*}",
-        "α": r"$\alpha$",
-        "κ": r"$\kappa$",
-        "Δ": r"$\Delta$",
-        "−": "$-$",
-        "≥": r"$\geq$",
-        "≤": r"$\leq$",
-    }
-)
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -50,7 +29,7 @@ def to_markdown(table: pd.DataFrame) -> str:
 
 def to_latex(table: pd.DataFrame) -> str:
     """A `tabular` that needs the booktabs package."""
-    cells = _rows(table, lambda text: text.translate(_LATEX))
+    cells = _rows(table, latex.escape)
     header, *rows = (" & ".join(row) + r" \\" for row in cells)
     columns = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in table.dtypes)
     start = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule"]

@@ -9,6 +9,7 @@ from cctk.stats.estimate import Estimate
 from cctk.stats.proportion import wilson
 
 SHUFFLES = 9_999
+SEED = 0
 
 
 def share_difference(counts: tuple[int, int], sizes: tuple[int, int]) -> Estimate:
@@ -57,7 +58,8 @@ def categories_p(first: ArrayLike, second: ArrayLike) -> float:
     totals = own + np.asarray(second)
     if len(totals) == 2:
         return float(stats.fisher_exact([own, totals - own]).pvalue)
-    shuffled = np.random.default_rng(0).multivariate_hypergeometric(totals, own.sum(), SHUFFLES)
+    random = np.random.default_rng(SEED)
+    shuffled = random.multivariate_hypergeometric(totals, own.sum(), SHUFFLES)
     tables = np.vstack([own, shuffled])
     rarity = (special.gammaln(tables + 1) + special.gammaln(totals - tables + 1)).sum(axis=1)
     return float(np.mean(rarity >= rarity[0] - 1e-7))

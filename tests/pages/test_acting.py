@@ -1,13 +1,17 @@
 """Each page that writes, with the data changed from elsewhere between drawing and clicking."""
 
 import html
+import json
+import zipfile
 
 import pytest
 from sqlalchemy import select
 
+from cctk.exports import prepared
 from cctk.services.annotation import checks, documents, invites
 from cctk.services.annotation.checks import Check
 from cctk.services.study import access, adjudication, dataset, setup, studies, tags
+from cctk.services.study.selection import UNFILTERED
 from cctk.services.workspace import accounts
 from cctk.store.tables.jobs import jobs
 from cctk.store.tables.ratings import ratings
@@ -254,6 +258,18 @@ def test_a_prepared_file_goes_when_its_study_changes(study, open_page, kind, cha
     change(study)
     assert "The study has changed" in said(page.run())
     assert not page.get("download_button")
+
+
+def test_the_paper_is_prepared_beside_the_report_until_the_study_changes(study, open_page):
+    press(open_page("report"), "Prepare the paper")
+    job, _ = prepared.latest(study, "paper", "study-paper.zip", filters=UNFILTERED.to_json())
+    [job] = run_here(study.workspace, [job.pk], lambda job: None)
+    with zipfile.ZipFile(prepared.path_of(job)) as paper:
+        assert json.loads(paper.read("manifest.json"))["files"].keys() < set(paper.namelist())
+    page = open_page("report")
+    assert "study-paper.zip is ready" in said(page)
+    rate(study, "c0", 3)
+    assert "The study has changed" in said(page.run())
 
 
 def test_a_study_that_is_being_rated_can_still_be_downloaded(study, open_page):

@@ -18,7 +18,7 @@ from cctk.stats.metrics import LEVEL_METRICS
 
 _LEADERS = 3
 _TRACES = {"roc_auc": curves.roc, "pr_auc": curves.precision_recall}
-_CURVES_NOTE = (
+CURVES_NOTE = (
     "A line is the mean of the folds, and its band, given two or more, the 95% interval. Chance is "
     "dashed. Each run's name ends with the area under its curve."
 )
@@ -72,7 +72,7 @@ def _figures(runs: Sequence[Run], subset: str, folds: bool) -> Iterator[Block]:
             Figure("Precision-recall curves", draw_pr, download=points),
         ]
     )
-    yield Note(_CURVES_NOTE)
+    yield Note(CURVES_NOTE)
 
 
 def _curves(runs: Sequence[Run], names: dict[int, str], area: str, subset: str) -> dict[str, Curve]:

@@ -8,7 +8,7 @@ import pandas as pd
 from cctk.schemes.scheme import ARMS, MEANINGS, NO_CONTEXT
 from cctk.services.study import questionnaire, setup
 from cctk.services.study.comment_lists import rating_lists
-from cctk.services.study.dataset import Dataset
+from cctk.services.study.dataset import UNKNOWN, Dataset
 from cctk.store import dataset_rows
 
 
@@ -119,6 +119,15 @@ def in_order(data: Dataset) -> pd.DataFrame:
     """Both arms' `Dataset.ratings`, as the rows of `ratings`."""
     found = pd.concat([data.ratings(arm).assign(arm=arm) for arm in ARMS])
     return found.sort_values("row", kind="stable")
+
+
+def pseudonyms(data: Dataset) -> pd.Series:
+    """By `annotator_pk`, for those with a rating. Names may be Prolific or Mechanical Turk ids."""
+    raters = [in_order(data), data.of_parents().ratings(NO_CONTEXT)]
+    people = pd.concat([each["annotator_pk"] for each in raters]).unique()
+    people = people[people != UNKNOWN]
+    names = [f"a{number:0{len(str(len(people)))}}" for number in range(1, len(people) + 1)]
+    return pd.Series(names, people, dtype="str")
 
 
 def _of_scheme(data: Dataset) -> pd.DataFrame:

@@ -1,0 +1,344 @@
+"""What the paper says: a topic for each subsection of its results, taken from the findings.
+
+To add one, write a function of `Material` that gives a `Topic`, and list it in `TOPICS`.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from cctk.findings import (
+    agreement,
+    annotators,
+    balance,
+    contents,
+    features,
+    groups,
+    methods,
+    mixed,
+    order,
+    robustness,
+    switches,
+)
+from cctk.findings.document import Blocks, Caution, Content, Figure, Note, Table, in_order
+from cctk.findings.finding import Finding
+from cctk.findings.results import caveats, differences, headline, overview, tables
+from cctk.schemes.scheme import CONTEXT, NO_CONTEXT, Arm
+from cctk.services.runs import comparable, evaluation
+from cctk.services.runs.runs import Run, all_runs
+from cctk.services.study import conditions
+from cctk.services.study.selection import Selected, Selection
+from cctk.services.study.studies import SAMPLE_NOTICE, Study
+from cctk.stats.estimate import Estimate
+from cctk.stats.mixed import MixedModel
+from cctk.training.options import ARM_MARKS, describe_plainly, learns_from_an_arm
+from cctk.wording import digits_for, figure, p_value, percent, stated
+
+ARM_WORDS: dict[Arm, str] = {NO_CONTEXT: "NoContext", CONTEXT: "Context"}
+"""For the names of macros, which may hold only letters."""
+
+_LONGEST_MODEL = 24
+
+
+@dataclass(frozen=True)
+class Material:
+    selected: Selected
+    selection: Selection
+    by: Sequence[str]
+    runs: Sequence["ShortRun"]
+    mixed: MixedModel | None
+
+    @property
+    def notices(self) -> list[str]:
+        """What must be known of every number."""
+        simulated = SAMPLE_NOTICE if self.selected.data.study.is_sample else ""
+        return [each for each in (simulated, self.selection.described()) if each]
+
+
+@dataclass(frozen=True)
+class Topic:
+    key: str
+    """A word, for its label and for the macro of its caveats."""
+    title: str
+    blocks: Sequence[Content]
+    """With none, it has no subsection. Its macros still exist, so that edited text compiles."""
+    numbers: Mapping[str, str] = field(default_factory=dict)
+    """The text of each macro, by its name."""
+    method: str = ""
+    """What it adds to the methods."""
+    release_lacks: str = ""
+    """What it rests on that a release bundle does not hold."""
+
+
+@dataclass(frozen=True)
+class ShortRun(Run):
+    """A run without its number, which is another in each workspace."""
+
+    short: str
+
+    @property
+    def name(self) -> str:
+        return self.short
+
+    plain_name = name
+
+
+def short_runs(study: Study) -> list[ShortRun]:
+    """Those with results, best first. Where two would have one name, the later gets a number."""
+    runs, taken = [], Counter[str]()
+    for run in sorted(evaluation.with_results(all_runs(study)), key=lambda run: run.pk):
+        kind, colon, rest = run.config.model.partition(":")
+        name = kind + colon + (rest.rpartition("/")[2] if kind.endswith("hf") else rest)
+        name = name if len(name) <= _LONGEST_MODEL else f"{name[: _LONGEST_MODEL - 1]}…"
+        name += f" {ARM_MARKS[run.config.labels]}" if learns_from_an_arm(run.config) else ""
+        taken[name] += 1
+        name += f" ({taken[name]})" if taken[name] > 1 else ""
+        runs.append(ShortRun(**vars(run), short=name))
+    places = [run.pk for run in comparable.best_first(runs)]
+    return sorted(runs, key=lambda run: places.index(run.pk))
+
+
+def macros(name: str, estimate: Estimate, digits: int = 2) -> dict[str, str]:
+    """An estimate's value, bounds and n, and all of them `Stated`. Any may give a reason."""
+    parts = {"": estimate.value, "Low": estimate.low, "High": estimate.high}
+    shown = digits_for(estimate, digits)
+    return {
+        name + end: f"undefined ({estimate.reason})" if value is None else figure(value, shown)
+        for end, value in parts.items()
+    } | {f"{name}N": f"{estimate.n:,}", f"{name}Stated": stated(estimate, digits)}
+
+
+def kept(blocks: Blocks, *left_out: str) -> list[Content]:
+    """For print, less the tables and figures whose titles begin with any of `left_out`."""
+    return [
+        block
+        for block in in_order(blocks, "paper")
+        if not (isinstance(block, Table | Figure) and block.title.startswith(left_out))
+    ]
+
+
+def of_methods(material: Material) -> Topic:
+    """The section before the results. The other topics add their own methods to it."""
+    data = material.selected.data
+    lacks = ""
+    if data.annotators["excluded"].any() or (data.annotators["source"] == "browser").any():
+        lacks = "who was excluded, and who rated in the app"
+    paragraphs = [each for each in methods.paragraphs(data) if each != methods.software()]
+    if len(data.labelled_arms) > 1:
+        paragraphs.insert(0, "We compare two arms, as Pavlopoulos et al. (ACL 2020) did.")
+    return Topic("Methods", "Methods", paragraphs, release_lacks=lacks)
+
+
+def _data(material: Material) -> Topic:
+    data = material.selected.data
+    people = pd.concat([data.ratings(arm)["annotator_pk"] for arm in ARM_WORDS])
+    counts = {
+        "Comments": len(data.comments),
+        "WithParent": (data.texts["parent"] != "").sum(),
+        "Ratings": len(people),
+        "KnownRatings": (people >= 0).sum(),
+        "Annotators": people[people >= 0].nunique(),
+    }
+    numbers = {}
+    for arm, word in ARM_WORDS.items():
+        tally, labels = contents.tally(data, arm), data.labels[f"label_{arm}"].dropna()
+        counts[f"Rated{word}"] = tally["Comments with a rating"]
+        counts[f"Ratings{word}"] = tally["Ratings"]
+        counts[f"Annotators{word}"] = tally["Known annotators"]
+        counts[f"Labelled{word}"] = len(labels)
+        counts[f"Toxic{word}"] = tally["Toxic comments"]
+        counts[f"Ties{word}"] = tally["Ties"]
+        share = percent(labels.mean(), 1) if len(labels) else "undefined (no comment has a label)"
+        numbers[f"ToxicShare{word}"] = share
+    numbers = {name: f"{count:,}" for name, count in counts.items()} | numbers
+    blocks = kept(contents.FINDING.blocks(material.selected))
+    return Topic("Data", "The data", [blocks[0], blocks[-1]], numbers)
+
+
+def _effect(material: Material) -> Topic:
+    selected, report = material.selected, material.selected.switches
+    counts = {"Compared": report.compared, "Switched": report.switched}
+    counts |= {"Up": report.up, "Down": report.down}
+    p = "undefined (no comment has a label in both arms)"
+    numbers = {name: f"{count:,}" for name, count in counts.items()}
+    numbers["McNemar"] = p if report.mcnemar_p is None else p_value(report.mcnemar_p)
+    numbers |= macros("MeanShift", report.shift.mean, 3)
+    numbers |= macros("NoiseFloor", report.noise["switched"], 1)
+    numbers |= macros("RealShare", selected.once(switches.real_share_of))
+    found = _checks_last(switches.FINDING, selected) if len(selected.data.arms) > 1 else ()
+    blocks = [each for each in kept(found, "From label to label") if not isinstance(each, Note)]
+    lacks = [_of_checks(selected)]
+    lacks += ["the order of people's blocks"] * bool(
+        order.has_run(selected.data) or order.left_out(selected.data)
+    )
+    lacks += ["the tags of switches"] * (not selected.data.tags.empty)
+    title = "The effect of context"
+    return Topic("Effect", title, blocks, numbers, release_lacks="; ".join(filter(None, lacks)))
+
+
+def _mixed_model(material: Material) -> Topic:
+    model = material.mixed
+    ratio = mixed.odds_ratio(model) if model else Estimate.undefined("no mixed model was fitted")
+    blocks = kept(mixed.blocks(material.selected, model)) if model else []
+    return Topic("Mixed", "The mixed model", blocks, macros("OddsRatio", ratio), mixed.METHOD)
+
+
+def _groups(material: Material) -> Topic:
+    selected = material.selected
+    if not (material.by or selected.switches.shift.mean.n):
+        return Topic("Groups", groups.TITLE, [])
+    family = groups.Family.of(selected, material.by)
+    is_imported = any(":" in each.key for each in family.groupings + family.left_out)
+    return Topic(
+        "Groups",
+        groups.TITLE,
+        [_noted(each, groups.METHOD) for each in kept([*family.summary(), *family.details()])],
+        method=groups.METHOD if family.corrected else "",
+        release_lacks="imported columns, and annotators' attributes" if is_imported else "",
+    )
+
+
+def _agreement(material: Material) -> Topic:
+    selected, report = material.selected, material.selected.agreement
+    numbers: dict[str, str] = {}
+    names = {"Pairwise": "pairwise", "Alpha": "alpha_interval", "AlphaNominal": "alpha_nominal"}
+    names |= {"AlphaOrdinal": "alpha_ordinal", "Kappa": "fleiss_kappa", "Gwet": "gwet_ac1"}
+    for arm, word in ARM_WORDS.items():
+        for name, key in names.items():
+            numbers |= macros(name + word, report.arms[arm].subsets["all"].coefficients[key])
+    numbers |= macros("AlphaDifference", report.between["alpha_interval_difference"])
+    numbers |= macros("Xrr", report.between["xrr_interval"])
+    found = _checks_last(agreement.FINDING, selected)
+    blocks = kept(found, "Coincidence", "Agreement within each class")
+    return Topic("Agreement", "Agreement", blocks, numbers, release_lacks=_of_checks(selected))
+
+
+def _levels(material: Material) -> Topic:
+    blocks = kept(features.FINDING.blocks(material.selected))
+    title = "Levels and features" if material.selected.data.study.scheme.features else "Levels"
+    return Topic("Levels", title, [each for each in blocks if not isinstance(each, Figure)])
+
+
+def _annotators(material: Material) -> Topic:
+    selected = material.selected
+    too_much = ("Annotators", "Agreement of pairs", "Use of the codes", "Pace")
+    blocks = [
+        Caution(each.text.replace(annotators.NOT_EXCLUDED, "A flag excluded nobody."))
+        if isinstance(each, Caution)
+        else each
+        for each in kept(annotators.blocks(selected, named=False), *too_much)
+    ]
+    return Topic(
+        "Annotators",
+        "Annotators",
+        [each for each in blocks if not isinstance(each, Note)],
+        {"Flagged": f"{len(selected.flagged):,}"},
+        annotators.METHOD,
+        "; ".join(filter(None, [_of_flags(selected), "the order in which annotators joined"])),
+    )
+
+
+def _balance(material: Material) -> Topic:
+    found = balance.measure(material.selected.data)
+    blocks = [] if found.reason else kept(balance.blocks(found))
+    title, lacks = "Who rated in each group", "annotators' attributes"
+    blocks = [_noted(each, balance.METHOD) for each in blocks]
+    return Topic("Balance", title, blocks, method=balance.METHOD, release_lacks=lacks)
+
+
+def _models(material: Material) -> Topic:
+    runs, lacks = material.runs, "the runs and their predictions"
+    no_run = Estimate.undefined("no run has finished a fold")
+    best = comparable.contenders(runs)[0] if runs else None
+    metrics = evaluation.summary(best)[evaluation.ALL].metrics if best else {}
+    numbers = {"Runs": f"{len(runs):,}", "BestRun": best.name if best else stated(no_run)}
+    numbers |= macros("BestRocAuc", metrics.get("roc_auc", no_run), 3)
+    numbers |= macros("BestFOne", metrics.get("f1_tuned", no_run), 3)
+    numbers["ModelsFinding"] = headline.finding(runs) if runs else ""
+    blocks = kept(_results(material)) if runs else []
+    method = f"Models were tested on the study's labels. {caveats.METHOD}"
+    method += f" {caveats.LEVELS_METHOD}" * bool(overview.with_levels(runs))
+    return Topic("Models", "Models", blocks, numbers, method, lacks)
+
+
+def _results(material: Material) -> Iterator[Content]:
+    runs = material.runs
+    yield from kept(headline.blocks(runs))
+    if material.selection.described():
+        yield "The filters do not apply to the models' results."
+    named = comparable.names(runs)
+    rows = [(named[run.pk], describe_plainly(run.config), run.config.seed) for run in runs]
+    yield Table("The runs", pd.DataFrame(rows, columns=["Run", "Model", "Seed"]))
+    if graded := overview.with_levels(runs):
+        yield from kept(overview.levels(graded, graded[0]), "Gold and predicted")
+    shown = kept(overview.blocks(runs, overview.leaders(runs)))
+    for block in shown:  # A page has one note under both figures of curves.
+        if isinstance(block, Figure):
+            yield replace(block, note=overview.CURVES_NOTE)
+        elif block != Note(overview.CURVES_NOTE):
+            yield block
+    if on_switched := caveats.on_switched(runs):
+        table = tables.run_table("Switched comments", runs, tables.LEADING_METRICS, "switched")
+        yield replace(table, note=f"{table.note} {on_switched}")
+    yield from kept(differences.questions(runs), "The effect of")
+
+
+def _checks_last(finding: Finding, selected: Selected) -> Blocks:
+    """A page has the robustness checks above its tabs. In print the finding's own table leads."""
+    yield from replace(finding, evidence=lambda selected: ()).blocks(selected)
+    if finding.has_details(selected):
+        yield from (_noted(each, robustness.METHOD) for each in kept(finding.evidence(selected)))
+
+
+def _noted(block: Content, method: str) -> Content:
+    """The methods section has the method, so a caption need not."""
+    if isinstance(block, Table):
+        return replace(block, note=block.note.removeprefix(method).strip())
+    return block
+
+
+def _of_flags(selected: Selected) -> str:
+    is_unreleased = selected.flags["flag"].isin(["too_fast", "failed_gold"]).any()
+    return "the times and gold checks behind some flags" if is_unreleased else ""
+
+
+def _of_checks(selected: Selected) -> str:
+    target = selected.data.study.target
+    is_drawn = any(
+        (rated.sizes > target).any() and (rated.annotators >= 0).any()
+        for rated in selected.arms.values()
+    )
+    return "; ".join(filter(None, [_of_flags(selected), _DRAW * is_drawn]))
+
+
+_DRAW = "the order in which annotators joined, which decides a draw of ratings"
+
+
+def release_lacks(material: Material) -> str:
+    """What the filters rest on, and so every topic, that a release bundle does not hold."""
+    selection, data = material.selection, material.selected.data
+    columns = {
+        conditions.parse(material.selected.whole or data, text).column for text in selection.where
+    }
+    lacks = [
+        "the imported columns that the filters use"
+        * bool(columns & {*data.extras, *data.imported_scores}),
+        _of_flags(material.selected) * selection.without_flagged,
+        _DRAW * bool(selection.max_ratings and len(data.annotators)),
+    ]
+    return "; ".join(filter(None, lacks))
+
+
+TOPICS: list[Callable[[Material], Topic]] = [
+    _data,
+    _effect,
+    _mixed_model,
+    _groups,
+    _agreement,
+    _levels,
+    _annotators,
+    _balance,
+    _models,
+]

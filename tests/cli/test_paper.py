@@ -1,0 +1,227 @@
+"""The paper compiles, keeps edits, and is rebuilt from the archive and the release."""
+
+import json
+import re
+import shutil
+import subprocess
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cctk.exports.paper import floats, sources
+from cctk.exports.paper.folder import Paper
+from cctk.formats import latex
+from cctk.services.study import studies
+from tests.factories import make_study, require_program
+
+NAME = r"R&D 100% #1 $x_y^z$ {a} ~\input{b} <c|d> Токсично 中文 Łódź"
+TOPICS = [r"50%_of \bad{", "Ελλάδα ]*&"]
+PACKAGES = {"array", "booktabs", "caption", "dcolumn", "geometry", "graphicx", "iftex", "xspace"}
+"""Each is in Debian's texlive-latex-recommended, or in what that depends on."""
+
+
+@pytest.fixture
+def no_pictures(monkeypatch):
+    """Drawing is most of the time that a paper takes."""
+    monkeypatch.setattr(sources.printed, "pdf", lambda figure: b"%PDF")
+
+
+@pytest.fixture
+def crowd(cli, tmp_path):
+    """Two arms of five known people, one of whom never says toxic, and a run of imported scores."""
+    random, rows = np.random.default_rng(0), []
+    for row in range(90):
+        chance = random.choice([0.05, 0.8])
+        comment = {"comment_id": f"c{row}", "text": f"text {row}", "parent": "why " * (1 + row)}
+        comment |= {"to_pic#": TOPICS[row % 2], "guess": chance + random.normal(0, 0.5)}
+        for arm, lift in (("no_context", 0), ("context", 0.15)):
+            for person in range(5):
+                is_toxic = random.random() < chance + lift and (arm, person) != ("context", 4)
+                name = f"secret_{arm}{person}"
+                rating = {"arm": arm, "annotator": name, "code": 2 * is_toxic}
+                rows.append(comment | rating | {"person:age&": ["<30", "30+"][person % 2]})
+    table = pd.DataFrame(rows)
+    table["guess"] = table["guess"].rank(pct=True)
+    table.to_csv(tmp_path / "crowd.csv", index=False)
+    imported = cli("import", tmp_path / "crowd.csv", "--study", NAME, "--map", "score:a_b=guess")
+    assert imported.status == 0, imported.err
+    assert cli("train", NAME, "--model", "score:a_b", "--folds", 2).status == 0
+
+
+def write(cli, study, folder, *options):
+    outcome = cli("paper", study, "--out", folder, *options)
+    assert outcome.status == 0, outcome.err
+    return outcome.err
+
+
+def macros(folder):
+    text = (folder / "numbers.tex").read_text(encoding="utf-8")
+    return dict(re.findall(r"\\newcommand\{\\cctk(\w+)\}\{(.*)\\xspace\}", text))
+
+
+def program(name, *arguments, folder):
+    command = [require_program(name, shutil.which(name)), *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
+    printed = done.stdout.decode(errors="replace")
+    assert done.returncode == 0, printed[-3000:]
+    return printed
+
+
+def compiled(folder):
+    """The PDF's text, with each kind of space as one."""
+    for _ in range(2):
+        log = program("pdflatex", "-halt-on-error", "main", folder=folder)
+    log = (folder / "main.log").read_text(errors="replace")
+    assert not re.findall(r"Overfull \\hbox.*|Missing character.*|Float too large.*", log)
+    assert "Type 3" not in program("pdffonts", "main.pdf", folder=folder)
+    return " ".join(program("pdftotext", "-raw", "main.pdf", "-", folder=folder).split()), log
+
+
+@pytest.mark.usefixtures("crowd")
+def test_a_paper_with_special_characters_in_its_names_compiles(cli, tmp_path):
+    folder = tmp_path / "paper"
+    said = write(cli, NAME, folder, "--by", "column:to_pic#", "--by", "person:age&")
+    assert "Latin letters" in said
+    assert "attributes" in said
+    text, log = compiled(folder)
+    assert "undefined references" not in log
+    squeezed = text.replace(" ", "")
+    for name in (NAME.removesuffix("Łódź"), *TOPICS, "to_pic#", "score:a_b", "age&"):
+        assert name.replace(" ", "") in squeezed
+    assert program("pdfimages", "-list", "main.pdf", folder=folder).count("\n") == 2  # A heading.
+
+    found = cli("switches", NAME, "--mixed", "--json").json()
+    numbers = macros(folder)
+    assert numbers["Switched"] == str(found["switched"])
+    assert numbers["MeanShift"] == f"{found['mean_shift']['value']:.3f}".replace("-", "$-$")
+    assert float(numbers["OddsRatio"]) == round(np.exp(found["log_odds_ratio"]["value"]), 2)
+    assert numbers["Flagged"] == "1"
+    every = {path: path.read_bytes() for path in folder.rglob("*.*") if path.suffix != ".pdf"}
+    assert not [path for path, content in every.items() if b"secret_" in content]
+    tex = "".join(of.decode() for path, of in every.items() if path.suffix == ".tex")
+    used = re.findall(r"\\usepackage(?:\[.*\])?\{(.*)\}", tex)
+    assert set(",".join(used).split(",")) == PACKAGES
+    for name in ("robustness-of-the-shift", "the-mixed-model", "answers-by-group", "every-run"):
+        assert rf"\label{{tab:{name}}}" in (folder / f"tables/{name}.tex").read_text("utf-8")
+    for phrase in sources._PHRASES:  # A finding that is reworded must not lose its macros.
+        for name in re.findall(r"\{(\w+)\}", phrase):
+            assert rf"\cctk{name}{{}}" in tex, phrase
+
+    assert "Warning" not in program("bibtex", "main", folder=folder)
+    keys = re.findall(r"@\w+\{(\w+),", (folder / "references.bib").read_text("utf-8"))
+    assert (folder / "main.bbl").read_text().count(r"\bibitem") == len(keys)
+    assert {"dawid1979", "holm1979", "nadeau2003", "sigrist2023", "wong2021"} <= set(keys)
+    assert "amigo2020" not in keys
+
+
+def test_an_undefined_figure_gives_its_reason(cli, workspace, tmp_path):
+    make_study(workspace, context=[[0, 0]] * 5)
+    write(cli, "study", tmp_path / "paper")
+    numbers = macros(tmp_path / "paper")
+    assert numbers["MeanShiftLow"].startswith("undefined (no comment has ratings in both arms")
+    text, _ = compiled(tmp_path / "paper")
+    reason = cli("agreement", "study", "--json").json()["arms"]["context"]["subsets"]["all"]
+    assert f"undefined ({reason['alpha_interval']['reason']})" in text
+    assert "mcnemar" not in (tmp_path / "paper/references.bib").read_text("utf-8")
+
+
+@pytest.mark.usefixtures("no_pictures")
+def test_writing_again_destroys_no_edit(cli, workspace, tmp_path):
+    make_study(workspace, [[0, 0, 2], [2, 2]] * 6, [[2, 2, 0], [2, 0]] * 6)
+    folder, table = tmp_path / "paper", "tables/counts.tex"
+    folder.mkdir()
+    (folder / "main.tex").write_text("mine")
+    assert "main.tex.new" in write(cli, "study", folder, "--no-mixed")
+    (folder / "main.tex.new").unlink()
+    gone = "tables/the-effect-of-context.tex"
+    edits = {"methods.tex": rf"\input{{{gone}}}", table: "my table", "main.tex": "mine"}
+    for name, text in edits.items():
+        (folder / name).write_text(text)
+
+    assert ".new" not in write(cli, "study", folder, "--no-mixed")
+    assert {name: (folder / name).read_text() for name in edits} == edits
+
+    known = macros(folder).keys()
+    nobody = [f"--without=context-{number}" for number in range(3)]
+    for _ in range(2):
+        assert "Compare it with methods.tex.new" in write(cli, "study", folder, *nobody)
+        assert (folder / "methods.tex").read_text() == edits["methods.tex"]
+    assert macros(folder).keys() == known
+    assert macros(folder)["Ratings"] == "30"
+    assert (folder / f"{table}.edited").read_text() == "my table"
+    assert "toprule" in (folder / table).read_text("utf-8")
+    assert "no longer applies" in (folder / gone).read_text()
+    assert not (folder / "tables/between-the-arms.tex").exists()
+
+
+@pytest.mark.usefixtures("crowd", "no_pictures")
+def test_the_numbers_are_rebuilt_from_the_archive_and_the_release(cli, tmp_path):
+    folder, archive, release = (tmp_path / name for name in ("paper", "a.zip", "r.zip"))
+    assert cli("setup", NAME, "--target", 4).status == 0
+    assert cli("adjudicate", NAME, "c0", "--arm", "context", "--level", 3).status == 0
+    options = ["--without", "secret_context1", "--without-flagged", "--max-ratings", 4]
+    write(cli, NAME, folder, "--no-mixed", *options)
+    manifest = json.loads((folder / "manifest.json").read_text("utf-8"))
+    assert manifest["filters"]["without"] == ["a07"]
+    assert manifest["seeds"]["runs"] == {"score:a_b": 0}
+    cli("export", NAME, "archive", "--out", archive)
+    cli("export", NAME, "release", "--out", release)
+
+    whole = cli("rebuild", folder, archive, "--json").json()
+    assert (whole["different"], whole["not_rebuilt"], whole["notes"]) == ([], {}, [])
+    part = cli("rebuild", folder / "manifest.json", release, "--json").json()
+    assert 200 < part["same"] < whole["same"]
+    named = [place for places in part["not_rebuilt"].values() for place in places]
+    assert {"tables/every-run", "tables/answers-by-group", r"\cctkBestRocAuc"} <= set(named)
+    assert not {"tables/the-effect-of-context", "tables/counts", r"\cctkMeanShift"} & set(named)
+    assert len(cli("studies", "--json").json()["studies"]) == 1
+
+    manifest["numbers"]["Effect"]["macros"]["Switched"] = "999"
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    (folder / "numbers.tex").write_text("")
+    outcome = cli("rebuild", folder, archive)
+    assert outcome.status == 1
+    assert "\\cctkSwitched\n  paper:   999" in outcome.out
+    assert "differences in 1 place." in outcome.out
+    assert "not checked: numbers.tex" in outcome.out
+
+
+@pytest.mark.usefixtures("no_pictures")
+def test_other_data_and_wrong_files_are_told(cli, workspace, tmp_path):
+    make_study(workspace, [[0, 0], [2, 2]] * 3)
+    make_study(workspace, [[0, 0], [2, 0]] * 3, name="other")
+    with (tmp_path / "paper.zip").open("wb") as file:
+        Paper.of(studies.get(workspace, "study")).write_zip(file)
+    zipfile.ZipFile(tmp_path / "paper.zip").extractall(folder := tmp_path / "paper")
+    cli("export", "other", "release", "--out", tmp_path / "other.zip")
+    outcome = cli("rebuild", folder, tmp_path / "other.zip")
+    assert outcome.status == 1
+    assert "checksum is not the manifest's" in outcome.out
+    assert "tables/counts" in outcome.out
+    assert "neither a study's archive" in cli("rebuild", folder, tmp_path / "paper.zip").err
+    assert "is not the manifest" in cli("rebuild", folder / "main.tex", tmp_path / "other.zip").err
+    assert "is a file" in cli("paper", "study", "--out", folder / "main.tex").err
+    (folder / "manifest.json").write_text("{}")
+    assert "another folder" in cli("paper", "study", "--out", folder).err
+
+
+def test_a_table_too_large_for_a_page_is_continued():
+    cell = "-0.123 [-1.000, 10.500]"
+    rows = [["Name", *"abcdefgh"], *([f"row {row}", *[cell] * 8] for row in range(50))]
+    text = floats.table("large", rows, "Large", "")
+    assert text.count(r"\begin{table*}") == 4
+    assert text.count(r"\label") == 1
+    assert text.count("-0.123 &") == 50 * 8
+    assert "D{.}{.}{2.3}" in text
+
+
+@settings(derandomize=True, max_examples=80)
+@given(st.text(max_size=40) | st.text("\\{}$%&#_^~ α-", max_size=40))
+def test_no_text_becomes_a_command(text):
+    ours = r"~=~|\\(?:[&%$#_{}]|(?:text[a-z]+|allowbreak)\{\})|\$(?:-|\\[a-zA-Z]+)\$|\{[][*]?\}"
+    assert not set(re.sub(ours, "", floats.text(text))) & set("\\{}$%&#_^~\n\0")
+    assert not [c for c in latex.spelled(text) if latex.is_lacking(c) and latex.escape(c) == c]
