@@ -31,7 +31,7 @@ def ratings(data: Dataset) -> pd.DataFrame:
     table = _of_scheme(data).iloc[found["row"]].reset_index(drop=True)
     table = table.assign(
         arm=found["arm"].astype("str"),
-        annotator=people["name"].fillna("").astype("str"),
+        annotator=people["name"].astype("str").fillna(""),
         code=found["code"],
         rating_source=people["source"].fillna(unnamed).astype("str"),
     ).join(marks)
