@@ -15,8 +15,10 @@ from scipy.stats import f_oneway
 
 import cctk
 from cctk.findings.groups import Family
+from cctk.schemes.scheme import ARMS
 from cctk.services.study.groupings import ratings_of
-from cctk.services.study.selection import Selected
+from cctk.stats.group_differences import group_test
+from cctk.stats.rated import RatedArm
 from cctk.stats.shift import shifts
 
 RATINGS = 5
@@ -37,8 +39,6 @@ class Design:
     """The effect of context in the first group. It has none on average in the others."""
     tastes: float = 0.0
     """The spread of each person's own severity in each group of comments."""
-    rough: float = 0.0
-    """How much more toxic the first group's comments are, in both arms."""
     whole_page: bool = False
     """All six groupings are tested, and not only the one that these shares describe."""
 
@@ -56,53 +56,61 @@ DESIGNS = {
 }
 
 
-def families(design: Design, studies: int, seed: int) -> Iterator[Family]:
-    """What the page would test in each of so many studies, which share their comments."""
+def studies(design: Design, number: int, seed: int) -> Iterator[tuple[list[str], bool]]:
+    """For each study: the groupings that the page claims, and whether the baseline claims any.
+
+    The studies share their comments and people, so the page sorts them into groups only once.
+    """
     random, n, k = np.random.default_rng(seed), design.comments, design.people
     edges = np.cumsum(design.shares)
     of_comment, of_person = (np.searchsorted(edges, (np.arange(m) + 0.5) / m) for m in (n, k))
-    comments = pd.DataFrame(
-        {
-            "comment_id": range(n),
-            "text": ["x" * length for length in random.integers(1, 300, n)],
-            "parent": ["y" * length for length in random.integers(1, 300, n)],
-            "label_parent": (random.random(n) < 0.2).astype(int),
-            "topic": [f"topic {group}" for group in of_comment],
-            "forum": random.choice(list("abcd"), n),
-        }
-    )
-    first = comments.assign(arm="context", code=2)
-    data = cctk.switches(first, scale="codes")._asked.selected.data
-    bands = pd.DataFrame({"band": np.tile(of_person, 2).astype(str)})
-    data = replace(data, held={**data.held, "attributes": bands})
-    by = [] if design.whole_page else ["person:band" if design.of_people else "column:topic"]
-
     rows = np.repeat(np.arange(n), RATINGS)
-    for _ in range(studies):
-        usual = _START + random.normal(0, 2, n) + design.rough * (of_comment == 0)
+
+    def ratings() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Each arm's annotators and codes."""
+        usual = _START + random.normal(0, 2, n)
         severity = random.normal(0, 0.5, (2 * k, 1))
         severity = severity + random.normal(0, design.tastes, (2 * k, len(edges)))
-        arms = []
         for arm in (0, 1):
             who = random.random((n, k)).argsort(axis=1)[:, :RATINGS].ravel()
             is_first = (of_person[who] if design.of_people else of_comment[rows]) == 0
             who += 0 if design.same_people else arm * k
             odds = (usual + random.normal(0, 0.5, n))[rows] + severity[who, of_comment[rows]]
-            is_toxic = random.random(len(rows)) < expit(odds + arm * design.planted * is_first)
-            said = {"arm": arm, "annotator_pk": who, "code": 2 * is_toxic}
-            arms.append(pd.DataFrame({"comment_pk": data.comments.index[rows], **said}))
-        selected = Selected(replace(data, all_ratings=pd.concat(arms, ignore_index=True)))
-        yield Family.of(selected, by, people=True)
+            yield (
+                who,
+                2 * (random.random(len(rows)) < expit(odds + arm * design.planted * is_first)),
+            )
 
+    comments = {
+        "comment_id": range(n),
+        "text": ["x" * length for length in random.integers(1, 300, n)],
+        "parent": ["y" * length for length in random.integers(1, 300, n)],
+        "label_parent": (random.random(n) < 0.2).astype(int),
+        "topic": [f"topic {group}" for group in of_comment],
+        "forum": random.choice(["north", "east", "south", "west"], n),
+    }
+    table = pd.concat(
+        pd.DataFrame(comments).iloc[rows].assign(arm=arm, annotator=who, code=codes)
+        for arm, (who, codes) in zip(ARMS, ratings(), strict=True)
+    )
+    table["person:band"] = of_person[table["annotator"] % k]
+    selected = cctk.switches(table, same_people=design.same_people)._asked.selected
+    data, scheme = selected.data, selected.data.study.scheme
+    pks = data.annotators["name"].astype(int).sort_values().index.to_numpy()
+    by = [] if design.whole_page else ["person:band" if design.of_people else "column:topic"]
+    family = Family.of(selected, by, people=True)
 
-def _baseline(family: Family) -> bool:
-    selected, smallest = family.selected, 1.0
-    for each in family.groupings:
-        arms = [ratings_of(selected, each.key, group) for group in each.groups]
-        samples = [shifts(own, selected.data.study.scheme) for own in arms]
-        test = f_oneway(*(own[~np.isnan(own)] for own in samples), equal_var=False)
-        smallest = min(smallest, test.pvalue)
-    return smallest < 0.05
+    for _ in range(number):
+        for arm, (who, codes) in zip(ARMS, ratings(), strict=True):
+            selected.arms[arm] = RatedArm.of(rows, codes, n, scheme, pks[who])
+        tested, plain = [], []
+        for each in family.groupings:
+            groups = [ratings_of(selected, each.key, group) for group in each.groups]
+            test = group_test(groups, scheme, of_people=each.key.startswith("person:"))
+            tested.append(replace(each, test=test))
+            samples = [own[~np.isnan(own)] for own in (shifts(arms, scheme) for arms in groups)]
+            plain.append(f_oneway(*samples, equal_var=False).pvalue)
+        yield [each.key for each in replace(family, groupings=tested).claimed], min(plain) < 0.05
 
 
 def main() -> None:
@@ -114,8 +122,8 @@ def main() -> None:
     print("| Study | Claimed | Baseline |\n| --- | --- | --- |")
     for name, design in DESIGNS.items():
         if options.only in name:
-            found = families(design, options.studies, options.seed)
-            claims = [(bool(each.claimed), _baseline(each)) for each in found]
+            found = studies(design, options.studies, options.seed)
+            claims = [(bool(claimed), plain) for claimed, plain in found]
             ours, baseline = np.mean(claims, axis=0)
             print(f"| {name} | {ours:.1%} | {baseline:.1%} |", flush=True)
 

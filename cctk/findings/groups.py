@@ -61,7 +61,8 @@ class Family:
     @property
     def claimed(self) -> list[Grouping]:
         """The groupings in which the shift is said to differ, clearest first."""
-        found = [grouping(self.selected, key) for key, p in self.corrected.items() if p < _LEVEL]
+        by_key = {each.key: each for each in self.groupings}
+        found = [by_key[key] for key, p in self.corrected.items() if p < _LEVEL]
         return [each for each in found if not each.by_one_arm]
 
     def summary(self) -> Iterator[Block]:
@@ -136,8 +137,11 @@ class Family:
             if each.test.p is not None:
                 raw, fair = p_value(each.test.p), p_value(corrected[each.key])
             rows.append((each.title, len(each.test.tested), raw, fair))
-        frame = pd.DataFrame(rows, columns=["Grouping", "Groups tested", "Alone", "Corrected"])
-        return Table("Tests of a difference between groups", frame, METHOD)
+        frame = pd.DataFrame(rows, columns=["Grouping", "Groups tested", "Uncorrected", "Corrected"])
+        note = METHOD
+        if self.selected.switches.shift.ignores_annotators:
+            note += " Where annotators are unknown it cannot allow for them, and p may be too low."
+        return Table("Tests of a difference between groups", frame, note)
 
 
 def blocks(selected: Selected, by: Sequence[str] = ()) -> Blocks:

@@ -200,8 +200,8 @@ def _tags_json(selected: Selected) -> dict[str, Any]:
 FINDING = Finding(
     "switches",
     lambda selected: [
-        *summary(selected.switches),
         *map(Caution, regression(selected)),
+        *summary(selected.switches),
         *order.summary(selected),
     ],
     has_details=lambda selected: selected.switches.compared > 0,

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 import cctk
-from benchmarks.group_claims import Design, families
+from benchmarks.group_claims import Design
+from benchmarks.group_claims import studies as simulated
 from cctk.services.annotation import invites
 from cctk.services.study import access, dataset, setup, studies
 from cctk.services.study.selection import Selection, select
@@ -106,10 +107,10 @@ def test_each_group_has_its_own_shift_and_the_planted_one_is_claimed(study, tabl
 
 
 def test_the_page_finds_a_planted_difference_and_seldom_claims_another():
-    planted = families(Design(whole_page=True, planted=1), studies=5, seed=0)
-    assert all(each.claimed[0].key == "column:topic" for each in planted)
-    without = families(Design(comments=300, whole_page=True), studies=60, seed=0)
-    assert np.mean([bool(each.claimed) for each in without]) <= 0.07
+    planted = simulated(Design(whole_page=True, planted=1), 5, seed=0)
+    assert [claimed[:1] for claimed, _ in planted] == [["column:topic"]] * 5
+    without = simulated(Design(comments=300, whole_page=True), 60, seed=0)
+    assert np.mean([bool(claimed) for claimed, _ in without]) <= 0.07
 
 
 def test_a_column_that_repeats_one_arm_is_never_claimed(table):

@@ -140,6 +140,13 @@ class Dataset:
         derived = derived.add_suffix("_parent").reindex(self.comments["parent_pk"])
         return derived.set_axis(self.comments.index)
 
+    @cached_property
+    def has_labelled_parents(self) -> bool:
+        """Quicker than asking `parents`."""
+        rated = self.all_ratings["comment_pk"].to_numpy()[self.all_ratings["arm"].to_numpy() == 0]
+        given = self.given["comment_pk"].to_numpy()[self.given["arm"] == NO_CONTEXT]
+        return bool(np.isin(self.comments["parent_pk"], np.append(rated, given)).any())
+
     def of_parents(self) -> "Dataset":
         """The same study, with the parents of these comments in their place."""
         return replace(self, comments=pd.DataFrame(index=self.comments["parent_pk"].unique()))

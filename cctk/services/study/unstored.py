@@ -52,7 +52,7 @@ def dataset(changes: Changes, scheme: Scheme, target: int | None, *, has_texts: 
         targets[["parent_pk"]],
         ratings[["comment_pk", "arm", "annotator_pk", "code"]],
         pd.DataFrame(columns=given).astype({"comment_pk": int, "label": float, "level": float}),
-        people.assign(source="import", excluded=False).rename_axis("annotator_pk"),
+        people.assign(source="import", excluded=False, blocks="").rename_axis("annotator_pk"),
         marks_of(ratings.loc[ratings["features"] != "", "features"].map(json.loads), scheme),
         held={
             "texts": targets[["comment_id", "text", "parent", "title"]],

@@ -5,7 +5,6 @@ from dataclasses import replace
 import streamlit as st
 
 from cctk.schemes.scheme import Scheme
-from cctk.services.study import conditions
 from cctk.services.study.selection import Selection, annotator_names, filter_choices
 from cctk.services.study.studies import MAX_TARGET
 from cctk.stats.categories import Coding
@@ -110,7 +109,7 @@ def _conditions(current: Live) -> tuple[str, ...]:
     """Lists for the columns that have few values, and a box for any other condition."""
     data = current.data
     chosen = []
-    if "label_parent" not in data.extras and data.parents["label_parent"].notna().any():
+    if "label_parent" not in data.extras and data.has_labelled_parents:
         chosen += _values("label_parent", "The parent's label", _PARENTS)
     for column, values in current.computed("filter choices", lambda: filter_choices(data)).items():
         chosen += _values(column, plain(column), {value: value or "(empty)" for value in values})
@@ -121,7 +120,8 @@ def _conditions(current: Live) -> tuple[str, ...]:
         default="",
         placeholder="text~thanks\nscore_pooled>0.2",
         help="A column, one of `=` `!=` `>` `>=` `<` `<=` `~` (contains), and a value. "
-        + plain(f"The columns are {', '.join(conditions.columns(data))}."),
+        "Columns are those imported, `comment_id`, `text`, `parent`, `title`, `switch`, "
+        "`score_pooled`, and `label_` or `score_` before `parent`, `context` or `no_context`.",
     )
     return (*chosen, *filter(str.strip, typed.splitlines()))
 
