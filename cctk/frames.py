@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 Columns = Mapping[str, str | Sequence[str]]
 
 _NAME = "The DataFrame"
+_TIMES = ["rating_seconds", "rating_order"]
 _STUDY = "cctk"
 """The key in a DataFrame's `attrs` for what its columns cannot say of the study it came from."""
 
@@ -209,6 +210,8 @@ def _dataset(frame: pd.DataFrame, scheme_name: str, options: ReadOptions) -> "Da
         )
     sheet, has_texts = _sheet(frame, options)
     sheet.scheme = known.get("scheme")
+    times = sheet.cells.reindex(columns=_TIMES).apply(pd.to_numeric, errors="coerce")
+    sheet.cells = sheet.cells.drop(columns=_TIMES, errors="ignore")
     reader = Reader(scheme, options, any_scheme)
     reader.take(sheet)
     changes = reader.changes()
@@ -222,7 +225,7 @@ def _dataset(frame: pd.DataFrame, scheme_name: str, options: ReadOptions) -> "Da
         raise InputError(f'{_NAME} has no ratings. Name their column with columns={{"code": ...}}.')
     for doubt in [*reader.sources[0].sheet.warnings, *changes.warnings]:
         warnings.warn(for_page(doubt), stacklevel=3)
-    return unstored.dataset(changes, reader.scheme, known.get("target"), has_texts=has_texts)
+    return unstored.dataset(changes, reader.scheme, known.get("target"), times, has_texts=has_texts)
 
 
 def _sheet(frame: pd.DataFrame, options: ReadOptions) -> tuple[Sheet, bool]:

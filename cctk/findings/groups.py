@@ -69,12 +69,12 @@ class Family:
         tested = count(len(self.corrected), "grouping")
         if claimed := self.claimed:
             titles = ", ".join(f"“{each.title}”" for each in claimed)
-            yield Lead(f"The shift differs by {titles}, of {tested} tested.")
+            yield Lead(f"The shift differs by {titles} ({tested} tested).")
             yield from map(self._extremes, claimed[:_SPELLED_OUT])
         elif not self.corrected:
             yield Lead("No grouping can be tested.")
         elif not self.repeating():
-            yield Lead(f"The shift does not clearly differ between groups, in {tested} tested.")
+            yield Lead(f"The shift does not clearly differ between groups ({tested} tested).")
         yield from map(Caution, self.repeating())
         if self.groupings:
             yield Caution(EXPLORATORY)
@@ -137,7 +137,9 @@ class Family:
             if each.test.p is not None:
                 raw, fair = p_value(each.test.p), p_value(corrected[each.key])
             rows.append((each.title, len(each.test.tested), raw, fair))
-        frame = pd.DataFrame(rows, columns=["Grouping", "Groups tested", "Uncorrected", "Corrected"])
+        frame = pd.DataFrame(
+            rows, columns=["Grouping", "Groups tested", "Uncorrected", "Corrected"]
+        )
         note = METHOD
         if self.selected.switches.shift.ignores_annotators:
             note += " Where annotators are unknown it cannot allow for them, and p may be too low."

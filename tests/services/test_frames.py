@@ -61,7 +61,10 @@ def test_a_wrong_table(table, cause):
 def test_it_needs_no_database_or_server():
     script = (
         "import sys, cctk; assert 'pandas' not in sys.modules; cctk.agreement;"
-        "assert not {'sqlalchemy', 'streamlit', 'torch'} & set(sys.modules)"
+        "assert not {'sqlalchemy', 'streamlit', 'torch'} & set(sys.modules);"
+        "import pandas; table = pandas.DataFrame({'codes': [[0, 2], [2, 2]]});"
+        "cctk.agreement(table, arm='context').to_json();"
+        "assert not {'streamlit', 'torch'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -91,7 +91,7 @@ def test_each_group_has_its_own_shift_and_the_planted_one_is_claimed(study, tabl
     assert "groups" not in filtered
     assert not filtered["warnings"]
     said = cli("switches", "s", *options).out
-    assert "The shift differs by “Parent's label”, of 6" in said
+    assert "The shift differs by “Parent's label” (6" in said
     assert "exploratory" in said
 
     for key, cause in {
@@ -120,6 +120,9 @@ def test_a_column_that_repeats_one_arm_is_never_claimed(table):
     assert "Regression to the mean" in found.to_json()["warnings"][0]
     assert "The shift differs" not in repr(found)
     assert cctk.switches(copied, where="percent>50").to_json()["warnings"]
+    unanimous = table.assign(code=2 * ((table["arm"] == "context") & (table["votes"] < 30)))
+    found = cctk.switches(unanimous.assign(early=table["votes"] < 30), by="column:early")
+    assert "The shift differs by “early”" in repr(found)
 
 
 def test_every_command_reads_conditions_alike(study, cli, tmp_path):

@@ -27,7 +27,7 @@ _ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {
 }
 _NAMED_IN_ERRORS = 12
 _FEWEST_TO_RECOGNISE = 20
-_UNEXPLAINED = 0.05  # Of a column's variance, where it repeats another.
+_UNEXPLAINED = 0.02  # Of a column's variance, where it repeats another.
 
 
 class Condition(NamedTuple):
@@ -113,7 +113,10 @@ def follows_one_arm(data: Dataset, column: str) -> bool:
     if column not in (*data.extras, *data.imported_scores):
         return False
     cells = columns(data)[column]().replace("", np.nan).dropna()
-    if len(cells) < _FEWEST_TO_RECOGNISE:
+    counts = np.concatenate(list(data.counts.values()))
+    sizes = counts.sum(axis=1)
+    has_no_noise = (counts.max(axis=1) == sizes).all() and sizes.max(initial=0) > 1
+    if len(cells) < _FEWEST_TO_RECOGNISE or has_no_noise:
         return False
     numbers = cells.eq(cells.iloc[0]) if cells.nunique() == 2 else numbers_in(cells)
     with np.errstate(all="ignore"), catch_warnings(action="ignore"):  # A constant has no fit.

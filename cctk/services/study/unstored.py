@@ -13,8 +13,13 @@ from cctk.services.study.dataset import UNKNOWN, Dataset, marks_of
 from cctk.services.workspace.workspace import Workspace
 
 
-def dataset(changes: Changes, scheme: Scheme, target: int | None, *, has_texts: bool) -> Dataset:
-    """Labels follow the ratings. Unless it `has_texts`, the comments' are only stand-ins."""
+def dataset(
+    changes: Changes, scheme: Scheme, target: int | None, times: pd.DataFrame, *, has_texts: bool
+) -> Dataset:
+    """Labels follow the ratings. Unless it `has_texts`, the comments' are only stand-ins.
+
+    `times` has the `rating_seconds` and `rating_order` of the table's rows, or NaN.
+    """
     added, usual = changes.added, studies.starting(scheme)
     study = studies.Study(
         workspace=cast(Workspace, None),
@@ -46,6 +51,8 @@ def dataset(changes: Changes, scheme: Scheme, target: int | None, *, has_texts: 
     scores = added.scores.assign(pk=comment_pks(added.scores["comment_id"]))
     attributes = added.attributes.assign(pk=annotator_pks(added.attributes["annotator"]))
     extras = targets.loc[targets["extra"] != "", "extra"]
+    timed = ratings.join(times, on="row").query("annotator_pk >= 0 and rating_seconds >= 0")
+    timed = timed.sort_values(["rating_order", "row"])[["annotator_pk", "arm", "rating_seconds"]]
     given = ["comment_pk", "arm", "source", "label", "level", "features"]
     return Dataset(
         study,
@@ -58,6 +65,7 @@ def dataset(changes: Changes, scheme: Scheme, target: int | None, *, has_texts: 
             "texts": targets[["comment_id", "text", "parent", "title"]],
             "links": everything[["comment_id", "text", "parent_pk"]],
             "extras": pd.DataFrame([*map(json.loads, extras)], extras.index, dtype="str"),
+            "timings": timed.set_axis(["annotator", "arm", "seconds"], axis=1),
             "scores": scores.pivot(index="pk", columns="name", values="score"),
             "attributes": attributes.pivot(index="pk", columns="name", values="value"),
         },
