@@ -6,6 +6,7 @@ Findings and services take a while to import, so each function imports them when
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,7 @@ from cctk.schemes.scheme import DEFAULT_SCHEME, load_scheme
 if TYPE_CHECKING:
     from cctk.exports.notebook import Analysis
     from cctk.services.study.dataset import Dataset
+    from cctk.services.study.selection import Selection
 
 Columns = Mapping[str, str | Sequence[str]]
 
@@ -75,6 +77,8 @@ def agreement(
     same_people: bool = False,
     raw_codes: bool = False,
     where: str | Sequence[str] = (),
+    without_flagged: bool = False,
+    max_ratings: int = 0,
     by_annotator: bool = False,
 ) -> "Analysis":
     """How well the annotators of each arm agree. `to_json()` is as `cctk agreement --json`.
@@ -89,10 +93,11 @@ def agreement(
     """
     from cctk.exports.notebook import Analysis
     from cctk.findings.asked import of_agreement
-    from cctk.services.study.selection import Selection, select
+    from cctk.services.study.selection import select
 
     options = _options(columns, arm, scale, recode, toxic_from, people_in_rows, same_people)
-    selection = Selection(where=_listed(where), coding="raw" if raw_codes else "clipped")
+    selection = _selection(where, without_flagged, max_ratings)
+    selection = replace(selection, coding="raw" if raw_codes else "clipped")
     selected = select(_dataset(ratings, scheme, options), selection)
     return Analysis(of_agreement(selected, by_annotator), "agreement")
 
@@ -108,16 +113,31 @@ def switches(
     people_in_rows: bool = False,
     same_people: bool = False,
     where: str | Sequence[str] = (),
+    without_flagged: bool = False,
+    max_ratings: int = 0,
     by: str | Sequence[str] = (),
+    mixed: bool = False,
 ) -> "Analysis":
     """What context changes, from ratings in both arms. `to_json()` is as `cctk switches --json`."""
     from cctk.exports.notebook import Analysis
     from cctk.findings.asked import of_switches
-    from cctk.services.study.selection import Selection, select
+    from cctk.services.background.mixed_model import fit_here
+    from cctk.services.study.selection import select
 
     options = _options(columns, None, scale, recode, toxic_from, people_in_rows, same_people)
-    selected = select(_dataset(ratings, scheme, options), Selection(where=_listed(where)))
-    return Analysis(of_switches(selected, _listed(by)), "switches")
+    selected = select(
+        _dataset(ratings, scheme, options), _selection(where, without_flagged, max_ratings)
+    )
+    asked = of_switches(selected, _listed(by))
+    return Analysis(asked.with_model(fit_here(selected)) if mixed else asked, "switches")
+
+
+def _selection(where: str | Sequence[str], without_flagged: bool, most: int) -> "Selection":
+    from cctk.services.study.selection import Selection
+
+    if not isinstance(most, Integral) or most < 0:
+        raise InputError(f"max_ratings is a whole number, or 0 for no limit, and not {most!r}.")
+    return Selection(where=_listed(where), without_flagged=without_flagged, max_ratings=int(most))
 
 
 def _stored(name: str, folder: str | Path | None) -> "Dataset":

@@ -8,6 +8,7 @@ import pandas as pd
 from cctk.charts.intervals import dot_plot
 from cctk.findings.document import Block, Blocks, Caution, Figure, Table
 from cctk.findings.finding import Part
+from cctk.findings.switch_summary import regression
 from cctk.schemes.scheme import ARMS, CONTEXT, NO_CONTEXT, Arm
 from cctk.services.study import setup
 from cctk.services.study.dataset import Dataset
@@ -96,7 +97,7 @@ def _blocks(selected: Selected) -> Blocks:
         "whose severity does not cancel, so their interval is usually much wider."
     )
     draw = partial(dot_plot, drawn, "Ratings", "Shift", "Shift in score", reference=0)
-    yield Figure("The shift by block and order", draw, note)
+    yield Figure("The shift by block and order", draw, " ".join([note, *regression(selected)]))
     rows["Difference in order"] = report.difference
     table = pd.DataFrame(
         [(name, each.text(digits_for(each, 3)), each.n) for name, each in rows.items()],
@@ -106,7 +107,7 @@ def _blocks(selected: Selected) -> Blocks:
         "n counts comments, and for the difference people. The difference is context first minus "
         "no context first, and cannot tell carry-over from fatigue."
     )
-    yield Table("Shifts by block and order", table, note)
+    yield Table("Shifts by block and order", table, " ".join([note, *regression(selected)]))
     people = pd.DataFrame(_people(selected.data))
     headings = {
         "order": "Order",

@@ -61,7 +61,8 @@ def group_test(groups: Sequence[Arms], scheme: Scheme, *, of_people: bool) -> Gr
     if np.isclose(np.nanstd(by_comment), 0):
         return GroupTest(None, "every comment has the same shift")
     means = np.nanmean(by_comment, axis=0)
-    p = _wald(means, _over_comments(by_comment), *_over_people(people, means, of_people))
+    strata, noise = _over_people(people, means, of_people)
+    p = _wald(means, _over_comments(by_comment), strata, noise, of_people)
     if p is None:
         return GroupTest(None, "there are too few annotators or comments for so many groups")
     return GroupTest(p, tested=tuple(tested))
@@ -78,7 +79,9 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return [float(p) for p in rising.clip(max=1)[np.argsort(order)]]
 
 
-def _wald(means: Floats, parts: list[Part], strata: list[Part], noise: Floats) -> float | None:
+def _wald(
+    means: Floats, parts: list[Part], strata: list[Part], noise: Floats, of_people: bool
+) -> float | None:
     contrast = helmert(len(means))
     differences, size = contrast @ means, len(contrast)
     parts, strata = (
@@ -90,7 +93,8 @@ def _wald(means: Floats, parts: list[Part], strata: list[Part], noise: Floats) -
         spreads, axes = np.linalg.eigh(jackknife - contrast @ noise @ contrast.T)
         if (beyond_noise := (axes * spreads.clip(0)) @ axes.T).any() and jackknife.any():
             covariance += beyond_noise
-            share = np.trace(beyond_noise) / np.trace(jackknife)
+            # Groups of people always differ in severity, so all of the jackknife's error counts.
+            share = 1 if of_people else np.trace(beyond_noise) / np.trace(jackknife)
             parts += [(share * part, df) for part, df in strata]
 
     inverse = np.linalg.inv(covariance)

@@ -136,6 +136,7 @@ def test_every_command_reads_conditions_alike(study, cli, tmp_path):
     assert cli("report", "s", "--out", tmp_path / "r.html", *where).status == 0
     report = (tmp_path / "r.html").read_text()
     assert "The study has 6 comments" in report
+    assert "Annotators&#39; age" not in report
     assert "“topic=news”, “topic=sport”" in report
     assert "No comment meets" in cli("report", "s", "--out", "r.html", "--where=votes<0").err
 
@@ -154,16 +155,17 @@ def test_a_filter_on_one_arm_warns_wherever_the_shift_is(study, cli, open_page, 
     assert warning in as_json.json()["warnings"][0]
     assert warning in as_json.err
     assert warning not in cli("switches", "s", "--where=score_pooled>0.3").out
-    cli("report", "s", where, "--out", tmp_path / "r.html")
+    cli("report", "s", where, "--out", tmp_path / "r.html", "--by=person:age")
     sections = (tmp_path / "r.html").read_text().split("<section")[1:4]
     assert all(warning in section for section in sections)
+    assert "Annotators&#39; age" in sections[2]
     for name in ("switches", "report"):
         page = open_page(name)
         page.text_area[0].input("score_context>0.2").run()
         assert any(warning in each.value for each in page.warning)
 
 
-def test_only_researchers_see_attributes(study, cli, open_page, workspace, tmp_path):
+def test_only_researchers_see_attributes(study, open_page, workspace):
     def tested(**how):
         page = open_page("switches", **{"switches_tab s": "What shifts, and for whom"}, **how)
         return set(page.dataframe[-1].value["Grouping"])
@@ -171,10 +173,6 @@ def test_only_researchers_see_attributes(study, cli, open_page, workspace, tmp_p
     of_comments = {"Parent's label", "Parent's length", "Length", "topic", "votes"}
     assert tested() == of_comments | {"Annotators' age"}
     assert tested(presenting=True) == of_comments
-    cli("report", "s", "--out", tmp_path / "r.html")
-    assert "Annotators&#39; age" not in (tmp_path / "r.html").read_text()
-    cli("report", "s", "--out", tmp_path / "r.html", "--by", "person:age")
-    assert "Annotators&#39; age" in (tmp_path / "r.html").read_text()
     accounts.add(workspace, "ada", "a long enough password")
     access.set_open_to_visitors(study, True)
     assert tested(local=False) == of_comments
@@ -207,7 +205,10 @@ def test_ratings_on_the_card_have_their_time_and_order(workspace):
     person = Person(workspace, invites.personal(study, 1, "context")[0].path).join()
     hand = person.hand[::-1]
     person.send(*(answer(item, 0, seconds=2.5 + at) for at, item in enumerate(hand)))
-    found = cctk.ratings("study").set_index("arm")
+    found = cctk.ratings("study")
+    timings = cctk.agreement(found)._asked.selected.data.timings
+    assert timings["seconds"].tolist() == [2.5, 3.5, 4.5]
+    found = found.set_index("arm")
     assert found.loc["no_context", ["rating_seconds", "rating_order"]].isna().all(axis=None)
     theirs = found.loc["context"].sort_values("rating_order")
     assert theirs["rating_order"].tolist() == [1, 2, 3]
@@ -224,6 +225,9 @@ def test_a_studys_dataframe_gives_the_commands_numbers(study, cli, home):
     assert "&lt;b&gt;*&#36;x" in " ".join(found.figures["Shift by group"].layout.yaxis.ticktext)
     assert "<table" in found._repr_html_()
     assert HOSTILE not in found._repr_html_()
+    fitted = cctk.switches(ratings, mixed=True, max_ratings=3)
+    assert fitted.to_json()["log_odds_ratio"]["low"] > 0
+    assert fitted.tables["The mixed model"]["n"][0] == 120 * 2 * 3
     assert found.up == found.to_json()["up"]
     with pytest.raises(cctk.CctkError, match="not a workspace"):
         cctk.ratings("s", workspace=home / "nowhere")

@@ -97,7 +97,7 @@ def _grouping(selected: Selected, key: str) -> Grouping:
         groups,
         [mean_shift(each, scheme).mean for each in arms],
         group_test(told_apart, scheme, of_people=kind == "person"),
-        kind == "column" and conditions.follows_one_arm(data, name),
+        kind == "column" and conditions.follows_one_arm(selected.whole or data, name),
     )
 
 

@@ -172,7 +172,7 @@ def select(data: Dataset, selection: Selection) -> Selected:
     by_one_arm: tuple[str, ...] = ()
     if selection.where:
         named = dict.fromkeys(conditions.parse(data, text).column for text in selection.where)
-        by_one_arm = tuple(name for name in named if conditions.follows_one_arm(data, name))
+        by_one_arm = tuple(name for name in named if conditions.follows_one_arm(whole, name))
         data = data.only(conditions.meeting(data, selection.where))
     if selection.max_ratings:
         data = _capped(data, selection.max_ratings)
