@@ -215,12 +215,16 @@ def test_ratings_on_the_card_have_their_time_and_order(workspace):
     assert theirs["rating_seconds"].tolist() == [2.5, 3.5, 4.5]
 
 
-def test_a_studys_dataframe_gives_the_commands_numbers(study, cli, home):
+def test_a_studys_dataframe_gives_the_commands_numbers(study, cli, home, tmp_path):
     ratings, by = cctk.ratings("s", workspace=home), ["parent", "column:topic", "person:age"]
     found = cctk.switches(ratings, by=by)
-    assert found.to_json() == cli("switches", "s", *(f"--by={key}" for key in by), "--json").json()
-    people = cctk.agreement(ratings, where="votes>5", by_annotator=True).to_json()
-    assert people == cli("agreement", "s", "--where=votes>5", "--by-annotator", "--json").json()
+    printed = cli("switches", "s", *(f"--by={key}" for key in by), "--json").json()
+    del printed["robustness"]  # The study's flags rest on the parents' ratings too.
+    assert printed.items() <= found.to_json().items()
+    cli("import", tmp_path / "r.csv", "--study", "t")
+    options = ["--where=votes>5", "--max-ratings=3", "--by-annotator", "--json"]
+    people = cctk.agreement(cctk.ratings("t"), where="votes>5", max_ratings=3, by_annotator=True)
+    assert people.to_json() == cli("agreement", "t", *options).json()
     assert HOSTILE in found.tables["The shift in each group"]["Group"].tolist()
     assert "&lt;b&gt;*&#36;x" in " ".join(found.figures["Shift by group"].layout.yaxis.ticktext)
     assert "<table" in found._repr_html_()
