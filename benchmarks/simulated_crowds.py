@@ -1,10 +1,12 @@
 """The shift's coverage and power in both designs, and whether a planted carry-over is reported.
 
     python -m benchmarks.simulated_crowds [--people 40] [--comments 600] [--crowds 2] [--sets 500]
+                                          [--plan-shift 0.03] [--only-plans]
 
 Simulated people work through the real assignment, which gives a `Layout`: who rated what, in which
 arm and block. It does not depend on their codes, so many sets of codes are drawn over each layout
-and go through the real statistics.
+and go through the real statistics. The studies are one of the given size, and those that the
+planner proposes for a power of 80%.
 """
 
 import argparse
@@ -21,9 +23,11 @@ import pandas as pd
 
 from cctk.schemes.scheme import ARMS, CONTEXT, NO_CONTEXT, load_scheme
 from cctk.services.annotation import desk, invites
+from cctk.services.planning import planner
 from cctk.services.study import dataset, setup
 from cctk.services.workspace.workspace import Workspace
 from cctk.stats.order import order_report
+from cctk.stats.power import Spreads
 from cctk.stats.rated import RatedArm
 from cctk.stats.shift import mean_shift
 from cctk.wording import side_of_zero
@@ -35,16 +39,6 @@ SHIFT, CARRY_OVERS = 0.03, (0, 0.05, 0.1)
 BATCH, THREAD = 10, 3
 ROUNDING_VARIANCE = 1 / 24
 """What rounding at random to 0, 0.5 or 1 adds to a rating's noise."""
-
-
-@dataclass(frozen=True)
-class Spreads:
-    """Standard deviations, in normalised ratings."""
-
-    severity: float = 0.16
-    noise: float = 0.24
-    comment_shift: float = 0.11
-    response: float = 0.04
 
 
 @dataclass(frozen=True)
@@ -164,16 +158,39 @@ def _covers(estimate, truth):
     return estimate.low is not None and estimate.low <= truth <= estimate.high
 
 
+def _is_as_planned(plan, power):
+    print(f"power {power:.1%}, where the planner says {plan.power:.1%}", flush=True)
+    return abs(power - plan.power) <= 0.1
+
+
+def _own_plans(asked, generator):
+    """Whether the studies that the planner itself proposes reach their power."""
+    met = True
+    for plan in planner.propose({"shift": asked.plan_shift}).plans.values():
+        size = plan.design, plan.people, plan.comments, plan.target
+        layouts = [lay_out(*size, at_once=asked.people, seed=n) for n in range(asked.crowds)]
+        print(
+            f"\n{plan.design}, as planned for a shift of {asked.plan_shift}: {plan.people} people, "
+            f"{plan.comments} comments. Count: {[it.ratings['person'].nunique() for it in layouts]}"
+        )
+        met &= _is_as_planned(plan, reached(layouts, asked.sets, generator, asked.plan_shift)[1])
+    return met
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     for name, default in (("people", 40), ("comments", 600), ("crowds", 2), ("sets", 500)):
         parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--plan-shift", type=float, default=SHIFT)
+    parser.add_argument("--only-plans", action="store_true")
     asked, generator, met = parser.parse_args(), np.random.default_rng(1), True
     print(f"A true shift of {SHIFT}. Targets, if counterbalanced: coverage of 92-98%, and order")
     print("reported in at most 8% of studies with no carry-over, and at least 80% with 0.1.")
+    print("In both designs: power within 10 points of the planner's.")
+    given = planner.propose({"shift": SHIFT, "people": asked.people, "comments": asked.comments})
     few = max(asked.people // 8, 1)
     runs = (("groups", asked.people), ("counterbalanced", asked.people), ("counterbalanced", few))
-    for design, at_once in runs:
+    for design, at_once in () if asked.only_plans else runs:
         layouts = [
             lay_out(design, asked.people, asked.comments, at_once=at_once, seed=seed)
             for seed in range(asked.crowds)
@@ -185,13 +202,15 @@ def main():
             f"stopped early {[layout.left for layout in layouts]}"
         )
         coverage, power = reached(layouts, asked.sets, generator)
-        print(f"coverage {coverage:.1%}, power {power:.1%}", flush=True)
+        print(f"coverage {coverage:.1%}", end=", ")
+        met &= _is_as_planned(given.plans[design], power)
         if design == "counterbalanced":
             met &= 0.92 <= coverage <= 0.98
             for planted in CARRY_OVERS:
                 told, first = _order_found(layouts, math.ceil(asked.sets / 2), generator, planted)
                 met &= {0: told <= 0.08, 0.1: told >= 0.8}.get(planted, True)
                 print(f"carry-over {planted}: reported {told:.1%}, first blocks cover {first:.1%}")
+    met &= _own_plans(asked, np.random.default_rng(2))
     sys.exit(None if met else "A target was missed.")
 
 

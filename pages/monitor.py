@@ -3,19 +3,22 @@
 import streamlit as st
 
 from cctk.charts.theme import ARM_COLOURS, REFERENCE, translucent
-from cctk.findings import balance
+from cctk.findings import balance, planning
 from cctk.findings.annotators import FLAG_METHOD
 from cctk.schemes.scheme import ARM_NAMES, Arm
 from cctk.services.annotation import monitor
 from cctk.services.annotation.monitor import ArmProgress
+from cctk.services.planning import forecast, pilots
 from cctk.services.study import dataset, questionnaire, studies, withheld
 from cctk.services.study.studies import Study
 from cctk.ui.analysis.blocks import show_blocks
 from cctk.ui.annotation import people_table
 from cctk.ui.choices import kept
 from cctk.ui.session import require_study, start_page
-from cctk.ui.text import duration, show_finding
+from cctk.ui.text import duration, show_finding, show_text
 from cctk.ui.widgets import show_method
+
+SPREADS_MINUTES = 5
 
 
 @st.fragment(run_every=people_table.REFRESH_SECONDS)
@@ -64,16 +67,31 @@ def _arm(arm: Arm, figures: ArmProgress, order: dict[str, int] | None) -> None:
         st.caption(f"Waiting for comments that others hold: {figures.waiting:,}")
 
 
+@st.fragment(run_every=30)
+def show_precision(study: Study) -> None:
+    if ahead := forecast.of(study, _own_spreads(study.db.name, study.pk, study)):
+        show_text(planning.precision(ahead))
+
+
+@st.cache_data(ttl=60 * SPREADS_MINUTES, show_spinner=False)
+def _own_spreads(database: str, study_pk: int, _study: Study) -> dict[str, float]:
+    """Kept for a while, since reading every rating takes the processor from annotators."""
+    return pilots.measure(dataset.load(_study)).values
+
+
 viewer = start_page("monitor")
 study = require_study()
 
 show_completion(study)
+place_for_precision = st.container()
 show_method(
     "A comment is complete in an arm once it has the target of ratings there, imported ones "
     f"included. Pace is over the last {monitor.PACE_MINUTES} minutes, and the time left "
     "assumes that it holds. Someone is working while they hold comments and are not idle. "
     "The people needed are a minimum: it assumes that everyone goes on to their cap or to "
-    "the end. Gold accuracy has a 95% Wilson interval. " + FLAG_METHOD
+    "the end. So does the precision, which is the planner's, with the study's own spreads as "
+    f"they were at most {SPREADS_MINUTES} minutes ago. Gold accuracy has a 95% Wilson interval. "
+    + FLAG_METHOD
 )
 
 st.subheader("Annotators", anchor=False)
@@ -87,3 +105,6 @@ if viewer.sees_annotators and questionnaire.answered(study):
     label = "Compare the groups' answers and attributes"
     if kept(st.toggle, label, key="balance", default=False):
         show_blocks(balance.blocks(balance.measure(dataset.load(study))))
+
+with place_for_precision:  # Last, so that the rest of the page does not wait for it.
+    show_precision(study)

@@ -47,8 +47,10 @@ def monitor(
     """Print completion by arm, pace, the annotators still needed, and each person's work."""
     import pandas as pd
 
+    from cctk.findings import planning
     from cctk.services.annotation import doubtful, monitor, people
-    from cctk.services.study import withheld
+    from cctk.services.planning import forecast, pilots
+    from cctk.services.study import dataset, withheld
 
     opened = open_study(study)
     if compare:
@@ -65,11 +67,14 @@ def monitor(
     table = people.with_flags(people.table(opened), flags)
     tell(withheld.note(opened, "Rating"))
     _warn_of_doubts(opened)
+    ahead = forecast.of(opened, pilots.measure(dataset.load(opened)).values)
     if as_json:
-        return print_json(
-            asdict(progress) | {"annotators": records(table), "flags": records(flags)}
-        )
+        lists = {"annotators": records(table), "flags": records(flags)}
+        precision = planning.precision_json(ahead) if ahead else None
+        return print_json(asdict(progress) | lists | {"precision": precision})
     print_text(f"{progress.finding}\n")
+    if ahead:
+        print_text(f"{planning.precision(ahead)}\n")
     arms = [{"arm": arm, **asdict(figures)} for arm, figures in progress.arms.items()]
     print_table(pd.DataFrame(arms).round(1))
     if len(table):

@@ -11,6 +11,7 @@ from cctk.cli.arguments import AsJson, StudyName, open_study, pairs
 from cctk.cli.field_options import with_options_of
 from cctk.cli.output import print_json, print_records, print_text, tell
 from cctk.errors import InputError
+from cctk.findings import planning
 from cctk.languages.catalogue import BUILT_IN
 from cctk.schemes.scheme import parse_arm
 from cctk.services.annotation import check_files, checks, documents, languages, questionnaire_files
@@ -71,7 +72,7 @@ def set_up(
         tell(questionnaire.save(opened, wanted))
         opened = studies.get_by_pk(opened.workspace, opened.pk)
     opened = studies.set_state(opened, state) if state else opened
-    for caution in setup.design_cautions(opened):
+    for caution in planning.setup_cautions(opened):
         tell(f"Caution: {caution}")
     settings = {"state": opened.state, **asdict(setup.of(opened))}
     settings["card_language"] = languages.of(opened).language

@@ -19,6 +19,7 @@ STAGES = {
         Command("imports", "imports", "List a study's imports, or undo one."),
     ),
     "Collect ratings": (
+        Command("plan", "plan", "Print how many people and comments a study needs, and its cost."),
         Command("setup", "setup", "Print or change how a study is annotated."),
         Command("checks", "setup", "List, add or remove gold and qualification checks."),
         Command("card-strings", "setup", "Reword the card, or add a language."),

@@ -124,6 +124,16 @@ def remember(key: str, value: object, *, private: bool = False) -> None:
     write_address()
 
 
+def carry_over(keys: Sequence[str], from_study: str) -> None:
+    """Give the open study another's values for these keys."""
+    theirs = _memory().by_study.get(from_study, {})
+    own = _memory().by_study.setdefault(study_name(), {})
+    for key in keys:
+        own.pop(key, None)
+    own |= {key: theirs[key] for key in keys if key in theirs}
+    write_address()
+
+
 def study_name() -> str:
     return str(st.session_state.setdefault(STUDY_KEY, st.query_params.get(STUDY_KEY, "")))
 

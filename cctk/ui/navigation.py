@@ -33,6 +33,7 @@ Entry = list[Page]
 SIDEBAR: dict[str, list[Entry]] = {
     "": [[Page("home", "Home", "home", "nothing", for_visitors=True)]],
     "Collect": [
+        [Page("planner", "Planner", "calculate", "nothing")],
         [Page("import_data", "Import", "upload_file", "nothing")],
         [Page("study_setup", "Set-up", "tune")],
         [Page("invite", "Invite", "link"), Page("access", "Access", "key", "nothing")],

@@ -26,7 +26,8 @@ def test_a_two_arm_study_reaches_its_pages_from_a_short_sidebar(workspace):
 
 
 def test_without_a_study_only_what_needs_none_is_listed():
-    assert entries(None) == [["home"], ["import_data"], ["access"], ["paradox"], ["leaderboard"]]
+    listed = ["home", "planner", "import_data", "access", "paradox", "leaderboard"]
+    assert entries(None) == [[name] for name in listed]
 
 
 def test_a_one_arm_study_with_features(workspace):

@@ -138,6 +138,8 @@ class Setup:
     )
     completion_codes: Mapping[str, str] = field(default_factory=dict)
     """Prolific's code for each of `COMPLETIONS` that has one."""
+    planned: Mapping[str, float] = field(default_factory=dict)
+    """The shift, power and spreads of the plan that was last applied."""
 
     @property
     def has_blocks(self) -> bool:

@@ -159,6 +159,14 @@ def median_seconds(tx: Transaction, study_pk: int) -> dict[int, float]:
     return dict(tx.execute(middle.where((2 * timed.rank - timed["size"]).between(0, 2))).all())
 
 
+def mean_seconds(tx: Transaction, study_pk: int, longest: float) -> list[float]:
+    """Each person's, over the timed ratings that count. None is taken as more than `longest`."""
+    seconds = case((ratings.c.seconds > longest, longest), else_=ratings.c.seconds)
+    query = select(func.avg(seconds)).group_by(ratings.c.annotator_pk)
+    is_timed = ratings.c.seconds.is_not(None) & (ratings.c.study_pk == study_pk)
+    return list(tx.scalars(query.where(is_timed, eligible(ratings, study_pk))))
+
+
 def rated_since(
     tx: Transaction, annotator_pks: Collection[int], arm: str, since: float, now: float
 ) -> tuple[int, float]:

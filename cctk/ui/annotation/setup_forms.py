@@ -8,7 +8,9 @@ from typing import Any
 
 import streamlit as st
 
+from cctk.errors import for_page
 from cctk.fields import options_of
+from cctk.findings import planning
 from cctk.schemes.scheme import ARM_NAMES, ARMS
 from cctk.services.annotation import documents
 from cctk.services.study import setup, studies
@@ -35,8 +37,8 @@ def summary(study: Study) -> None:
     design = ", and each person rates a block in each" if chosen.has_blocks else ""
     ratings = count(study.target, "rating")
     show_finding(f"This study is {study.state}. A comment gets {ratings} in {arms}{design}. {cap}")
-    for caution in setup.design_cautions(study):
-        st.warning(caution)
+    for caution in planning.setup_cautions(study):
+        st.warning(for_page(caution))
     with st.container(horizontal=True, vertical_alignment="center"):
         for label, state in _MOVES[study.state].items():
             actions.button(
@@ -45,6 +47,7 @@ def summary(study: Study) -> None:
                 about=(study.pk, study.state),
                 done=f"The study is {state}.",
             )
+        link_to("planner", "Plan its size")
         link_to("invite", "Invite annotators")
         link_to("import_data", "Add comments")
 
