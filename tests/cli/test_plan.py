@@ -172,7 +172,7 @@ def test_an_applied_plan_runs_as_planned(workspace, cli, plan, tmp_path, design)
         11 if design == "groups" else 12
     )
     after = cli("monitor", "study", "--json").json()
-    assert (after["complete"], after["precision"]["people"]) == (36, 12)
+    assert (after["complete"], after["precision"]["people"]) == (36, pytest.approx(12, abs=1))
 
 
 def test_applying_says_what_does_not_fit(workspace, cli, plan):

@@ -57,7 +57,7 @@ def fit(study: Study, proposal: Proposal, plan: Plan) -> Fit:
     while cap - min(gold, cap // chosen.gold_every) < plan.cap:
         cap += 1
     aim = {"shift": wish.shift, "power": wish.power or USUAL_POWER, **asdict(wish.spreads)}
-    settings = {"design": plan.design, "target": plan.target, "cap": cap}
+    settings: dict[str, Any] = {"design": plan.design, "target": plan.target, "cap": cap}
     settings |= {"arms": ARMS, "planned": aim}
     if proposal.source("seconds_per_rating") != "assumed":
         settings["seconds_per_comment"] = round(wish.seconds_per_rating)

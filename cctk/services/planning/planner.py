@@ -85,7 +85,7 @@ def plan(wish: Wish, design: Design) -> Plan:
     else:
         chosen = affordable.tail(1) if len(affordable) else options.head(1)
     is_met = bool(len(enough if wish.wanted_power else affordable))
-    return Plan(design=design, meets_wish=is_met, **chosen.to_dict("records")[0])  # type: ignore[misc]
+    return Plan(design=design, meets_wish=is_met, **chosen.to_dict("records")[0])
 
 
 def neighbours(wish: Wish, chosen: Plan) -> pd.DataFrame:
