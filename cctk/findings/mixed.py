@@ -8,7 +8,7 @@ from cctk.findings.document import Blocks, Caution, Lead, Note, Table
 from cctk.services.background import mixed_model
 from cctk.services.study.selection import Selected
 from cctk.stats.estimate import Estimate
-from cctk.stats.mixed import MOST_EXACT, MixedModel
+from cctk.stats.mixed import MixedModel
 from cctk.wording import count, side_of_zero, stated
 
 METHOD = (
@@ -50,11 +50,6 @@ def blocks(selected: Selected, model: MixedModel) -> Blocks:
             f"{count(model.people_in_both, 'annotator')} rated in both arms. The model takes "
             "context to move everyone alike, so its interval is too narrow if it moves some more "
             "than others. The shift's interval allows for that."
-        )
-    if not model.is_exact:
-        yield Caution(
-            f"With over {MOST_EXACT:,} annotators the fit is iterative, and its intervals are "
-            "approximate: they may be a tenth too narrow."
         )
     found = {f"Odds ratio{suffix}": ratio, f"Log odds ratio{suffix}": log_ratio}
     found |= {_VARIANCES[name]: each for name, each in model.variances.items()}

@@ -11,18 +11,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy import sparse
+from scipy.special import expit, ndtri
 
 from cctk.schemes.scheme import ARMS, Arm, Scheme
 from cctk.stats.between import NOT_IN_BOTH
 from cctk.stats.estimate import Estimate
-from cctk.stats.labels import toxic_codes
+from cctk.stats.labels import Floats, toxic_codes
 from cctk.stats.rated import Integers, RatedArm
 
 MOST_EXACT = 2000
 """Past this many annotators, an exact factorisation is slower than GPBoost's iterative methods."""
 
 _STARTS = {"comment": 4.0, "comment_in_arm": 0.3, "annotator": 0.3}
+_PROBES = 5  # For the iterative methods. On so many ratings, more change only the third decimal.
 _NEAR_ZERO = 0.005
 _Z = float(ndtri(0.975))
 
@@ -36,8 +38,6 @@ class MixedModel:
     ignores_annotators: bool = False
     """Whether the interval leaves out differences between some or all of the people."""
     people_in_both: int = 0
-    is_exact: bool = True
-    """False where the determinants were estimated from random probes."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -85,9 +85,14 @@ def fit(ratings: Integers) -> MixedModel:
         matrix_inversion_method="cholesky" if is_exact else "iterative",
         num_parallel_threads=1,  # Annotators come first, and sums in one order repeat exactly.
     )
-    starts = {"init_cov_pars": np.array([_STARTS[name] for name in groups])}
-    model.fit(toxic.astype(float), np.column_stack([np.ones(n), context]), starts)
-    value, error = model.get_coef(std_err=True, format_pandas=False)[:, 1].tolist()
+    fixed, starts = np.column_stack([np.ones(n), context]), [_STARTS[name] for name in groups]
+    options = {"init_cov_pars": np.array(starts), "num_rand_vec_trace": _PROBES}
+    model.fit(toxic.astype(float), fixed, options)
+    value = float(model.get_coef(format_pandas=False)[1])
+    if is_exact:
+        error = float(model.get_coef(std_err=True, format_pandas=False)[1, 1])
+    else:
+        error = _standard_error(model, fixed, list(groups.values()))
     if not np.isfinite([value, error]).all():
         return MixedModel(Estimate.undefined("the fit did not settle on these ratings", n))
     variances = model.get_cov_pars(std_err=True, format_pandas=False).T.tolist()
@@ -99,8 +104,23 @@ def fit(ratings: Integers) -> MixedModel:
         },
         "annotator" not in groups or bool((person < 0).any()),
         len(people[0] & people[1]),
-        is_exact,
     )
+
+
+def _standard_error(model: Any, fixed: Floats, groups: list[Integers]) -> float:
+    """Of the arm's effect, by Henderson's equations. GPBoost's iterative one is a tenth too low."""
+    effects = np.asarray(model.predict_training_data_random_effects()).sum(axis=1)
+    chances = expit(fixed @ model.get_coef(format_pandas=False) + effects)
+    cells = [(np.arange(len(fixed)), pd.factorize(group)[0]) for group in groups]
+    parts = [sparse.csr_array((np.ones(len(fixed)), each)) for each in cells]
+    design = sparse.hstack([sparse.csr_array(fixed), *parts], format="csr")
+    precisions = [0, *1 / model.get_cov_pars(format_pandas=False)]
+    prior = np.repeat(precisions, [2, *(part.shape[1] for part in parts)])
+    information = design.T @ (sparse.diags_array(chances * (1 - chances)) @ design)
+    information = (information + sparse.diags_array(prior)).tocsr()
+    scale, unit = sparse.diags_array(1 / information.diagonal()), np.eye(1, len(prior), 1)[0]
+    column, failed = sparse.linalg.cg(information, unit, M=scale, maxiter=5000)
+    return np.nan if failed else float(np.sqrt(column[1]))
 
 
 def _why_undefined(toxic: Integers, context: Integers, comment: Integers) -> str | None:

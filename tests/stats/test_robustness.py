@@ -80,13 +80,16 @@ def test_a_smaller_sample_is_not_mistaken_for_a_moved_finding(whole, found, outc
     assert robustness._judged("complete", found, whole).outcome == outcome
 
 
-def test_the_mixed_model_recovers_what_was_simulated(capfd):
+def test_the_mixed_model_recovers_what_was_simulated(capfd, monkeypatch):
     arms = crowd(np.random.default_rng(0), 500, 25, spread=2, effect=1.0, effect_spread=1.0)
     model = mixed.fit(mixed.table(arms, CCTK))
     assert 0 < model.log_odds_ratio.low < 1 < model.log_odds_ratio.high
     assert (model.log_odds_ratio.n, model.ignores_annotators) == (5000, False)
     for name, truth in (("comment", 4), ("annotator", 0.25)):
         assert model.variances[name].low < truth < model.variances[name].high
+    monkeypatch.setattr(mixed, "MOST_EXACT", 0)
+    iterative = mixed.fit(mixed.table(arms, CCTK)).log_odds_ratio
+    assert iterative.to_json() == pytest.approx(model.log_odds_ratio.to_json(), abs=0.03)
     assert not capfd.readouterr().out
 
 
