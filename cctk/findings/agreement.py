@@ -46,9 +46,7 @@ _LOW_ALPHA = 0.667  # Krippendorff's lowest value for even tentative conclusions
 
 
 def method(data: Dataset) -> str:
-    if not has_two_arms(data):
-        return _WITHIN_AN_ARM
-    return f"{_WITHIN_AN_ARM} {_BETWEEN_ARMS} {robustness.METHOD}"
+    return f"{_WITHIN_AN_ARM} {_BETWEEN_ARMS}" if has_two_arms(data) else _WITHIN_AN_ARM
 
 
 def has_two_arms(data: Dataset) -> bool:

@@ -201,7 +201,7 @@ def flag_table(title: str, rows: Sequence[Sequence[str]], note: str = "") -> Tab
 def _flags(group: Group) -> Blocks:
     people = [each for each in zip(group.names, group.habits, group.flags, strict=True) if each[2]]
     if not people:
-        yield "Nobody is flagged."
+        yield "None of them is flagged."
         return
     ratings = sum(own.ratings for _, own, _ in people)
     share = percent(ratings / sum(own.ratings for own in group.habits))

@@ -5,7 +5,7 @@ from importlib.metadata import version
 import pandas as pd
 
 import cctk
-from cctk.findings import agreement, features, order, switches
+from cctk.findings import agreement, annotators, features, order, robustness, switches
 from cctk.schemes.scheme import ARMS, CONTEXT, NO_CONTEXT, Arm, Code
 from cctk.services.study import setup
 from cctk.services.study.dataset import Dataset
@@ -34,6 +34,11 @@ def paragraphs(data: Dataset) -> list[str]:
         found.append(features.METHOD if has_overlap else features.SHARES_METHOD)
     if data.labels[[f"label_{arm}" for arm in ARMS]].notna().all(axis=1).any():
         found.append(switches.method(data))
+    knows_annotators = has_overlap and bool((data.all_ratings["annotator_pk"] >= 0).any())
+    if data.labels["shift"].notna().any():
+        found.append(robustness.method(knows_annotators))
+    if knows_annotators:
+        found.append(annotators.FLAG_METHOD)
     return [*found, software()]
 
 

@@ -21,11 +21,10 @@ from cctk.stats.shift import shifts
 from cctk.stats.switch_reports import mcnemar_p
 from cctk.wording import IN_ARM, count, digits_for, figure, listed, percent, side_of_zero, stated
 
-METHOD = (
-    "As robustness checks, the estimate is made again without flagged annotators, with at most "
-    "the target's number of ratings a comment (a seeded draw), on complete comments, and on "
-    "toxic-or-not. A check fails if its estimate leaves the first interval by more than a smaller "
-    "sample would by chance, or if it changes whether the interval holds 0."
+_RULE = (
+    "A check fails if its estimate leaves the reported interval by more than a smaller sample "
+    "would by chance, or if it changes whether the interval holds 0. One that keeps under "
+    f"{robustness.FEWEST_COMMENTS} comments of a larger study decides nothing."
 )
 
 _COMMENTS_SHARE = 0.1
@@ -82,7 +81,9 @@ class Checked:
         elif held:
             text = f"{finding} survives the robustness checks: it holds {listed(held)}."
         else:
-            text = f"No robustness check can test the {self.subject} on these ratings."
+            text = f"{finding} survives the robustness checks, which find nothing to change."
+            if any(check.outcome == "imprecise" for check in self.checks):
+                text = f"No robustness check changes the {self.subject}, but not all can tell."
         for check in self.checks:
             if check.outcome == "imprecise":
                 text += f" The check {self.how(check)} leaves too few ratings to tell."
@@ -91,24 +92,25 @@ class Checked:
         yield Caution(text) if failed else Lead(text)
 
     def plot(self) -> Blocks:
-        """Checks with nothing to change, or too little left, are only in the table."""
         if side_of_zero(self.whole) is None:
             return
         names = {check.name: self.how(check).capitalize() for check in self.checks}
-        drawn = [check for check in self.checks if check.fails or check.outcome == "holds"]
-        rows = [("As reported", self.whole), *((names[c.name], c.estimate) for c in drawn)]
-        marked = [names[check.name] for check in drawn if check.fails]
+        rows = [("As reported", self.whole)] + [
+            (names[check.name] + " (too few)" * (check.outcome == "imprecise"), check.estimate)
+            for check in self.checks
+            if check.outcome != "not_run"
+        ]
+        marked = [names[check.name] for check in self.checks if check.fails]
         axis = self.subject[0].upper() + self.subject[1:]
-        if drawn:
-            note = "Bars are 95% intervals, and the band is the first one's."
-            note += " A diamond is a check that fails." if marked else ""
-            draw = partial(forest, rows, axis, whole=self.whole, marked=marked)
-            yield Figure(f"Does the {self.subject} hold?", draw, note + self.caveat)
+        note = "Bars are 95% intervals, and the band is the first one's."
+        note += " A diamond is a check that fails." if marked else ""
+        draw = partial(forest, rows, axis, whole=self.whole, marked=marked)
+        yield Figure(f"Does the {self.subject} hold?", draw, note + self.caveat)
         every = [("As reported", self.whole, "")]
         every += [(names[c.name], c.estimate, _OUTCOMES[c.outcome]) for c in self.checks]
         cells = [(name, of.text(digits_for(of, 3)), of.n, outcome) for name, of, outcome in every]
         frame = pd.DataFrame(cells, columns=["Check", axis, "n", "Outcome"])
-        table = Table(f"Robustness of the {self.subject}", frame, METHOD + self.caveat)
+        table = Table(f"Robustness of the {self.subject}", frame, _RULE + self.caveat)
         yield Folded("The checks in numbers", [table])
 
     def to_json(self, key: str) -> dict[str, Any]:
@@ -124,6 +126,16 @@ class Checked:
                 if check.outcome == "not_run"
             ],
         }
+
+
+def method(knows_annotators: bool) -> str:
+    first = "without flagged annotators, " if knows_annotators else ""
+    last = " Switches are also counted on Dawid–Skene labels." if knows_annotators else ""
+    return (
+        f"As robustness checks, the shift and the difference in α are estimated again {first}"
+        "with a seeded draw of at most the target's number of ratings a comment, on complete "
+        f"comments, and on toxic-or-not. {_RULE}{last}"
+    )
 
 
 def of_shift(selected: Selected) -> Checked:

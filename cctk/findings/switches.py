@@ -37,9 +37,7 @@ _NOISE_AND_SHIFT = (
 )
 _REAL_SHARE = (
     "The real share of the comments' shifts is 1 less the sampling variance of their two scores "
-    "over the variance of the shifts. The shift has robustness checks: without flagged annotators, "
-    "with at most the target's number of ratings a comment, on complete comments and on "
-    "toxic-or-not. Where annotators are known, switches are also counted on Dawid–Skene labels."
+    "over the variance of the shifts."
 )
 
 ONE_COMMENT_PROVES_LITTLE = (
