@@ -18,6 +18,7 @@ METHOD = (
     "approximation and Wald intervals."
 )
 
+_IMPLAUSIBLE_VARIANCE = 15  # The CAT data's comments have 6.7.
 _VARIANCES = {
     "comment": "Variance between comments",
     "comment_in_arm": "Variance of a comment between arms",
@@ -42,6 +43,12 @@ def blocks(selected: Selected, model: MixedModel) -> Blocks:
         yield Caution(
             "Annotators are unknown or too few, so the odds ratio's interval ignores that one "
             "group may simply be harsher."
+        )
+    if any((each.value or 0) > _IMPLAUSIBLE_VARIANCE for each in model.variances.values()):
+        suffix += " (the fit is doubtful)"
+        yield Caution(
+            "A variance this large usually means that the model's approximation has failed, as it "
+            "does with rare toxic ratings and few ratings a comment. Rely on the shift instead."
         )
     if selected.by_one_arm:
         suffix += " (biased by regression to the mean)"

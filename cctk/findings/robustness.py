@@ -1,6 +1,6 @@
 """Whether the shift and the difference in α hold, and whether a few carry their weight."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from cctk.charts.intervals import forest
-from cctk.findings.document import Blocks, Caution, Figure, Folded, Lead, Table
+from cctk.findings.document import Block, Blocks, Caution, Figure, Folded, Lead, Table
 from cctk.schemes.scheme import Arm
 from cctk.services.study.selection import Selected
 from cctk.stats import robustness
@@ -158,27 +158,30 @@ def of_alpha(selected: Selected) -> Checked:
 def shift_verdict(selected: Selected) -> Blocks:
     if not selected.switches.shift.mean.n:
         return
-    yield from selected.once(of_shift).verdict()
-    yield from _on_dawid_skene_labels(selected)
+    said = [*selected.once(of_shift).verdict(), *_on_dawid_skene_labels(selected)]
     by_comment = shifts(selected.arms, selected.data.study.scheme)
     notes = list(_few_shifts(by_comment[~np.isnan(by_comment)], selected.switches.shift.mean))
     for arm, rated in selected.arms.items():
         compared = rated.only(~np.isnan(by_comment))
         weights = 1 / compared.sizes[compared.rows]
         notes += _few_people(selected, arm, compared, weights, "the weight in the shift")
-    if notes:
-        yield Caution(" ".join(notes))
+    yield from _one_caution(said, notes)
 
 
 def alpha_verdict(selected: Selected) -> Blocks:
-    yield from selected.once(of_alpha).verdict()
     notes: list[str] = []
     for arm, rated in selected.arms.items():
         paired = rated.only(rated.sizes >= 2)
         notes += _few_comments(arm, paired)
         notes += _few_people(selected, arm, paired, np.ones(len(paired.rows)), "the ratings in α")
-    if notes:
-        yield Caution(" ".join(notes))
+    yield from _one_caution(list(selected.once(of_alpha).verdict()), notes)
+
+
+def _one_caution(said: Sequence[Block], notes: list[str]) -> Blocks:
+    """A stack of warnings would push the plot out of sight."""
+    yield from (block for block in said if not isinstance(block, Caution))
+    if doubts := [*(block.text for block in said if isinstance(block, Caution)), *notes]:
+        yield Caution(" ".join(doubts))
 
 
 def shift_evidence(selected: Selected) -> Blocks:

@@ -27,6 +27,7 @@ someone who agrees on their only three comments would be taken for infallible.""
 FEWEST_SHARED = 10
 """Under this many comments that others rated too, a competence says more of the arm than of one."""
 
+_FEWEST_OF_A_CLASS = 2  # Comments of theirs, as expected from the other ratings.
 _MOST_ROUNDS = 200
 _SETTLED = 1e-5
 _NEVER = 1e-10  # Stands for a chance of 0, whose logarithm is needed.
@@ -116,15 +117,18 @@ def competences(found: Fit) -> dict[int, Estimate]:
     reaches = ndtri(0.975) / np.sqrt(np.maximum(information, _NEVER))
     toxic, reason = found.total(found.said), found.why_undefined
 
-    def estimate(value: float, reach: float, n: int, toxic: int) -> Estimate:
+    def estimate(value: float, reach: float, n: int, toxic: int, likely: float) -> Estimate:
         if reason or n < FEWEST_SHARED:
             return Estimate.undefined(reason or f"under {FEWEST_SHARED} shared comments", n)
+        if min(likely, n - likely) < _FEWEST_OF_A_CLASS:
+            return Estimate.undefined("their comments are all alike", n)
         if toxic in (0, n):
             return Estimate(0.0, n=n, reason=f"{'always' if toxic else 'never'} toxic")
         return Estimate(value, max(value - reach, -1), min(value + reach, 1), n)
 
     values, sizes = found.rates[1] - found.rates[0], found.total(found.shared).astype(int)
-    each = map(estimate, values.tolist(), reaches.tolist(), sizes.tolist(), toxic.tolist())
+    columns = (values, reaches, sizes, toxic, found.total(found.by_others))
+    each = map(estimate, *(column.tolist() for column in columns))
     return dict(zip(found.people.tolist(), each, strict=True))
 
 

@@ -90,15 +90,15 @@ def _evidence(arm: RatedArm, scheme: Scheme) -> pd.DataFrame:
 
 
 def _of_one_answer(people: pd.DataFrame) -> Iterator[Flag]:
-    for flag, given, missed, answer in (
-        ("never_toxic", people["toxic"], people["others_toxic"], "toxic"),
-        ("always_toxic", people["ratings"] - people["toxic"], people["others_not"], "not toxic"),
+    not_toxic = people["ratings"] - people["toxic"]
+    for flag, given, missed, how_many, would in (
+        ("never_toxic", people["toxic"], people["others_toxic"], "None", "would"),
+        ("always_toxic", not_toxic, people["others_not"], "Every one", "would not"),
     ):
         for person in people.index[(given == 0) & (missed >= UNLIKELY_MISSES - _ROUNDING)]:
             seen = (
-                f"{'None' if answer == 'toxic' else 'Every one'} of their "
-                f"{people.at[person, 'ratings']:,} ratings is toxic. Of as many by others on the "
-                f"same comments, about {missed[person]:,.0f} are {answer}."
+                f"{how_many} of their {people.at[person, 'ratings']:,} ratings is toxic. Going by "
+                f"others on the same comments, about {missed[person]:,.0f} {would} be."
             )
             yield person, flag, seen
 
@@ -115,8 +115,7 @@ def _uninformative(people: pd.DataFrame) -> Iterator[Flag]:
     for own in flagged.itertuples():
         seen = (
             f"They said toxic on {own.hits:,.0f} of the {own.likely:,.0f} comments that others "
-            f"found toxic, and on {own.alarms:,.0f} of the other {own.shared - own.likely:,.0f}. "
-            "That follows the others no better than guessing may."
+            f"found toxic, and on {own.alarms:,.0f} of the other {own.shared - own.likely:,.0f}."
         )
         yield own.Index, "uninformative", seen
 

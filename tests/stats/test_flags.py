@@ -50,10 +50,17 @@ def test_competence_says_why_it_is_undefined(arm, reason):
         assert reason in estimate.reason
 
 
+def test_someone_who_met_nothing_toxic_is_not_called_incompetent():
+    arm = arm_of([[0, 0, 0, 0]] * 20 + [[None, 2, 2, 2]] * 20)
+    competence = dawid_skene.competences(dawid_skene.fit(arm, CCTK))
+    assert (competence[0].value, competence[0].reason) == (None, "their comments are all alike")
+    assert competence[1].value > 0.95
+
+
 def test_one_answer_is_flagged_from_seven_misses():
     assert flagged(arms_of([[1, 0, 2]] * 14 + [[0, 2, None], [None, 0, 0]])) == {
-        (0, "never_toxic"): "None of their 15 ratings is toxic. Of as many by others on the same "
-        "comments, about 8 are toxic."
+        (0, "never_toxic"): "None of their 15 ratings is toxic. Going by others on the same "
+        "comments, about 8 would be."
     }
     mixed = [[None, 0, 0], [None, 2, 2]]
     assert list(flagged(arms_of([[0, 0, 2]] * 14 + mixed))) == [(0, "never_toxic")]

@@ -108,7 +108,8 @@ def _show_flags(found: pd.DataFrame) -> None:
             text = f"{flagged}: {flag_summary(found['flag'].tolist())}. {NOT_EXCLUDED}"
             st.warning(text, icon=":material/flag:")
             shown = found.assign(flag=found["flag"].map(FLAG_NAMES))
-            show_blocks([flag_table("Flags", shown.to_numpy().tolist())])
+            with st.expander("What was seen"):
+                show_blocks([flag_table("Flags", shown.to_numpy().tolist())])
 
 
 def _actions(study: Study, exclusions: dict[str, bool], erased: list[str]) -> None:
