@@ -178,3 +178,15 @@ def test_an_archive_keeps_the_design_and_who_finished(workspace, blocked, join, 
     again = studies.get(workspace, "again")
     assert (setup.of(again).design, counted(again)) == ("counterbalanced", 8)
     assert monitor.measure(again).orders == monitor.measure(study).orders
+
+
+def test_someone_is_flagged_before_their_ratings_count(blocked, join):
+    study = blocked(60, gold_every=2)
+    checks.add(study, [Check("gold", f"gold {n}", "", "", {"context": [2]}) for n in range(3)])
+    person = join(study, "context")
+    while person.hand:
+        person.send(*(answer(item, 0, seconds=0.25) for item in person.hand))
+    assert counted(study) == 0
+    found = people.flags(study)
+    assert found["annotator"].tolist() == [person.name] * 2
+    assert found["flag"].tolist() == ["too_fast", "failed_gold"]
