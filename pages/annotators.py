@@ -12,7 +12,9 @@ if (current.data.all_ratings["annotator_pk"] < 0).all():
     advice = "Invite annotators, or import ratings with an annotator column."
     stop_empty(f"{annotators.NOBODY_KNOWN} {advice}", "invite", "import_data")
 
-selected = current.selected(filters.choose(current, annotators.METHOD))
+selected = current.selected(
+    filters.choose(current, f"{annotators.METHOD}\n\n{annotators.FLAG_METHOD}")
+)
 if not annotators.groups(selected):
     stop_empty("No known annotator's rating is left. Widen the filters.")
 show_blocks(annotators.blocks(selected, named=named))

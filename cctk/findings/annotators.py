@@ -56,8 +56,7 @@ METHOD = (
     f"only on {ENOUGH_SHARED} such comments or more, and by a t test at 5% over the number of such "
     "people (Bonferroni). The α without them has a bootstrap interval, and the agreement of a pair "
     "has Wilson's. Competence is Dawid and Skene's (1979), on toxic-or-not: a person's rate of "
-    "saying toxic on toxic comments less their rate on the others, with a Wald interval. "
-    f"{FLAG_METHOD}"
+    "saying toxic on toxic comments less their rate on the others, with a Wald interval."
 )
 
 

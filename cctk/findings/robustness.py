@@ -21,7 +21,7 @@ from cctk.stats.shift import shifts
 from cctk.stats.switch_reports import mcnemar_p
 from cctk.wording import IN_ARM, count, digits_for, figure, listed, percent, side_of_zero, stated
 
-_RULE = (
+METHOD = (
     "A check fails if its estimate leaves the reported interval by more than a smaller sample "
     "would by chance, or if it changes whether the interval holds 0. One that keeps under "
     f"{robustness.FEWEST_COMMENTS} comments of a larger study decides nothing."
@@ -110,7 +110,7 @@ class Checked:
         every += [(names[c.name], c.estimate, _OUTCOMES[c.outcome]) for c in self.checks]
         cells = [(name, of.text(digits_for(of, 3)), of.n, outcome) for name, of, outcome in every]
         frame = pd.DataFrame(cells, columns=["Check", axis, "n", "Outcome"])
-        table = Table(f"Robustness of the {self.subject}", frame, _RULE + self.caveat)
+        table = Table(f"Robustness of the {self.subject}", frame, METHOD + self.caveat)
         yield Folded("The checks in numbers", [table])
 
     def to_json(self, key: str) -> dict[str, Any]:
@@ -134,7 +134,7 @@ def method(knows_annotators: bool) -> str:
     return (
         f"As robustness checks, the shift and the difference in α are estimated again {first}"
         "with a seeded draw of at most the target's number of ratings a comment, on complete "
-        f"comments, and on toxic-or-not. {_RULE}{last}"
+        f"comments, and on toxic-or-not. {METHOD}{last}"
     )
 
 
