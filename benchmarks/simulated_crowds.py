@@ -1,7 +1,7 @@
 """The shift's coverage and power in both designs, and whether a planted carry-over is reported.
 
     python -m benchmarks.simulated_crowds [--people 40] [--comments 600] [--crowds 2] [--sets 500]
-                                          [--plan-shift 0.03] [--only-plans]
+                                          [--plan-shift 0.03] [--plan-target 5] [--only-plans]
 
 Simulated people work through the real assignment, which gives a `Layout`: who rated what, in which
 arm and block. It does not depend on their codes, so many sets of codes are drawn over each layout
@@ -166,7 +166,9 @@ def _is_as_planned(plan, power):
 def _own_plans(asked, generator):
     """Whether the studies that the planner itself proposes reach their power."""
     met = True
-    for plan in planner.propose({"shift": asked.plan_shift}).plans.values():
+    for plan in planner.propose(
+        {"shift": asked.plan_shift, "target": asked.plan_target}
+    ).plans.values():
         size = plan.design, plan.people, plan.comments, plan.target
         layouts = [lay_out(*size, at_once=asked.people, seed=n) for n in range(asked.crowds)]
         print(
@@ -182,6 +184,7 @@ def main():
     for name, default in (("people", 40), ("comments", 600), ("crowds", 2), ("sets", 500)):
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--plan-shift", type=float, default=SHIFT)
+    parser.add_argument("--plan-target", type=int, default=5)
     parser.add_argument("--only-plans", action="store_true")
     asked, generator, met = parser.parse_args(), np.random.default_rng(1), True
     print(f"A true shift of {SHIFT}. Targets, if counterbalanced: coverage of 92-98%, and order")

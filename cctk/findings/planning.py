@@ -28,6 +28,10 @@ METHOD = (
     "Comments in Context (Xenos et al., 2021), and σq is an assumption. Drop-out changes only the "
     "cost."
 )
+HOPEFUL = (
+    "With so few ratings a comment, the shift's interval errs on the wide side, so the real power "
+    "may be well below the figure given."
+)
 _WORDS = {
     "severity": "the spread of severity",
     "noise": "the noise of a rating",
@@ -88,6 +92,8 @@ def cautions(proposal: Proposal) -> list[str]:
         said.append("The pilot is the sample study. Its ratings are simulated, unlike a crowd's.")
     if not wish.wanted_power and best.power < USUAL_POWER:
         said.append(f"That is weak: a study is usually planned for a power of {USUAL_POWER:.0%}.")
+    if any(plan.precision(wish.spreads).is_hopeful for plan in proposal.plans.values()):
+        said.append(f"{HOPEFUL} A higher target avoids that.")
     if best.minutes > wish.most_minutes + 1e-6:
         said.append(
             f"Each person would work for {best.minutes:,.0f} minutes, which is over the limit of "
@@ -137,6 +143,11 @@ def setup_cautions(study: Study) -> list[str]:
             f"shift of {ahead.aim.shift:g} is {chance(ahead.power)}, given {_usual(ahead)} "
             f"spreads. Plan a stronger study (cctk plan --shift {ahead.aim.shift:g})."
         )
+    elif ahead and ahead.is_collecting and ahead.precision.is_hopeful:
+        said.append(
+            "With so few ratings a comment, the shift's interval errs on the wide side, and the "
+            "study may be weaker than planned. A higher target avoids that."
+        )
     return said
 
 
@@ -154,7 +165,7 @@ def precision(ahead: Forecast) -> str:
         f"±{ahead.precision.margin:.3f} (95% interval). Its chance of finding a shift of "
         f"{ahead.aim.shift:g} is {chance(ahead.power)}. This rests on {basis}, and says "
         "nothing of the effect itself."
-    )
+    ) + (f" {HOPEFUL}" if ahead.precision.is_hopeful else "")
 
 
 def precision_json(ahead: Forecast) -> dict[str, Any]:
@@ -164,6 +175,7 @@ def precision_json(ahead: Forecast) -> dict[str, Any]:
         "margin": float(ahead.precision.margin),
         "shift": ahead.aim.shift,
         "power": ahead.power,
+        "caution": HOPEFUL if ahead.precision.is_hopeful else None,
         "measured": list(ahead.measured),
     }
 

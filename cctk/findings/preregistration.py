@@ -2,7 +2,7 @@
 
 import cctk
 from cctk.findings import order
-from cctk.findings.planning import chance
+from cctk.findings.planning import HOPEFUL, chance
 from cctk.services.planning.planner import Plan, Proposal
 from cctk.services.planning.wishes import SPREADS, Wish
 
@@ -53,6 +53,7 @@ def text(proposal: Proposal, plan: Plan) -> str:
             f"gives a standard error of {plan.standard_error:.4f}, and a power of "
             f"{chance(plan.power)} for a two-sided t test at 5% (Westfall, Kenny and Judd, 2014). "
             f"It rests on these standard deviations: {spreads}."
+            + (f" {HOPEFUL}" if plan.precision(wish.spreads).is_hopeful else "")
         ),
         "Stopping and exclusions": (
             "Collection will stop when every comment has its ratings or was set aside after many "

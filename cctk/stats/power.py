@@ -43,6 +43,12 @@ class Precision:
 
     standard_error: Any
     degrees: Any
+    is_hopeful: Any = False
+    """Whether the real interval is likely to be clearly wider, and so its power lower.
+
+    Its jackknife overstates the noise of very few ratings a comment. And it is never narrower than
+    the variance over comments, in which severity does not cancel.
+    """
 
     @classmethod
     def of(
@@ -52,7 +58,9 @@ class Precision:
         spreads, groups = spreads or Spreads(), 2 if design == "groups" else 1
         of_comments = spreads.comment_shift**2 + 2 * spreads.noise**2 / target
         of_people = spreads.response**2 + (4 * spreads.severity**2 if groups == 2 else 0)
-        return cls(np.sqrt(of_comments / comments + of_people / people), people - groups)
+        variance = of_comments / comments + of_people / people
+        floor = (of_comments + 2 * spreads.severity**2 / target) / comments
+        return cls(np.sqrt(variance), people - groups, (target < 3) | (floor > 1.3 * variance))
 
     @property
     def margin(self) -> Any:

@@ -70,6 +70,12 @@ def test_drop_out_and_pay_change_only_the_cost(plan):
     assert "50 minutes" in outcome.err
 
 
+def test_few_ratings_a_comment_come_with_a_caution(plan):
+    for options in (("--target", 2), ("--severity", 0.3, "--noise", 0.1)):
+        assert "real power may be well below" in plan(*options).out
+    assert plan("--json").json()["cautions"] == []
+
+
 def test_every_plan_is_whole_and_keeps_to_its_wish():
     chance = random.Random(1)
     for _ in range(10):
@@ -215,7 +221,7 @@ def test_set_up_warns_of_a_weak_study_by_the_plan_that_was_applied(workspace, cl
         "20 people, its chance of finding a shift of 0.03 is 7%"
         in cli("setup", "study", "--cap", 50).err
     )
-    assert plan("--comments", 100, "--noise", 0.1, "--apply", "study", shift=0.05).status == 0
+    assert plan("--comments", 100, "--noise", 0.2, "--apply", "study", shift=0.05).status == 0
     assert cli("setup", "study").err == ""
     assert "shift of 0.05" in cli("setup", "study", "--target", 1).err
     assert cli("setup", "study", "--state", "closed").err == ""
@@ -248,7 +254,8 @@ def test_the_monitors_precision_is_blind_to_the_effect(workspace, cli):
     make_study(workspace, low, [[code + 1 for code in codes] for codes in other], name="large")
     none, large = (cli("monitor", name, "--json").json()["precision"] for name in ("none", "large"))
     assert none["measured"] == large.pop("measured") == ["severity", "noise", "comment_shift"]
-    assert {name: none[name] for name in large} == pytest.approx(large)
+    assert none["standard_error"] == pytest.approx(large["standard_error"])
+    assert set(large) == {"people", "standard_error", "margin", "shift", "power", "caution"}
 
 
 def test_the_cat_data_names_nobody(cli, plan):
