@@ -90,15 +90,15 @@ def _against_noise(report: SwitchReport) -> str:
     if not report.switched and not floor.value:
         return f"{_counted(report)}, and noise could switch none."
     link = "but" if 0 < report.switched <= 2 * floor.value else "and"
-    value, low, high = (_about(each or 0) for each in (floor.value, floor.low, floor.high))
+    value, low, high = (about(each or 0) for each in (floor.value, floor.low, floor.high))
     sentences = [
         f"{_counted(report)}, {link} about {value} ({low} to {high}) would if context did nothing.",
         _verdict(report, floor),
     ]
     if abs(up.value - down.value) <= 0.05 * floor.value:
-        expected = f"about {_about(floor.value / 2)} each way"
+        expected = f"about {about(floor.value / 2)} each way"
     else:
-        expected = f"about {_about(up.value)} up and {_about(down.value)} down"
+        expected = f"about {about(up.value)} up and {about(down.value)} down"
     went = f"{_directions(report)}, against {expected} from noise."
     if _leaning(report) and _leaning(report) == side_of_zero(report.shift.mean):
         sentences.append(f"They lean in one direction: {went}")
@@ -139,7 +139,7 @@ def _directions(report: SwitchReport) -> str:
     return f"{report.up:,} up and {report.down:,} down"
 
 
-def _about(expected: float) -> str:
+def about(expected: float) -> str:
     """Half a switch must not read as none."""
     return f"{expected:,.0f}" if expected >= 10 else f"{expected:.1f}".removesuffix(".0")
 

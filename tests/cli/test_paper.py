@@ -15,7 +15,9 @@ from hypothesis import strategies as st
 from cctk.exports.paper import floats, sources
 from cctk.exports.paper.folder import Paper
 from cctk.formats import latex
-from cctk.services.study import studies
+from cctk.services.annotation import invites
+from cctk.services.study import setup, studies
+from tests.crowd import Person
 from tests.factories import make_study, require_program
 
 NAME = r"R&D 100% #1 $x_y^z$ {a} ~\input{b} <c|d> Токсично 中文 Łódź"
@@ -207,6 +209,24 @@ def test_other_data_and_wrong_files_are_told(cli, workspace, tmp_path):
     assert "is a file" in cli("paper", "study", "--out", folder / "main.tex").err
     (folder / "manifest.json").write_text("{}")
     assert "another folder" in cli("paper", "study", "--out", folder).err
+
+
+def test_a_counterbalanced_study_has_its_orders_which_a_release_lacks(cli, workspace, tmp_path):
+    make_study(workspace, texts=[f"text {number}" for number in range(12)])
+    study = setup.change(
+        studies.get(workspace, "study"), design="counterbalanced", target=2, cap=12
+    )
+    link = invites.open_link(study).path
+    crowd = [Person(workspace, link).join() for _ in range(4)]
+    while working := [person for person in crowd if person.way in (None, "waiting")]:
+        for person in working:
+            person.rate_hand(code=2 * (crowd.index(person) % 3 == 0))
+    write(cli, "study", folder := tmp_path / "paper", "--no-mixed")
+    assert "The design was counterbalanced" in (folder / "methods.tex").read_text("utf-8")
+    assert (folder / "figures/the-shift-by-block-and-order.pdf").read_bytes().startswith(b"%PDF")
+    cli("export", "study", "release", "--out", tmp_path / "r.zip")
+    named = cli("rebuild", folder, tmp_path / "r.zip", "--json").json()["not_rebuilt"]
+    assert "tables/shifts-by-block-and-order" in named["the order of people's blocks"]
 
 
 def test_a_table_too_large_for_a_page_is_continued():

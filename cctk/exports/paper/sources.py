@@ -44,6 +44,7 @@ _PHRASES = [
     "With context, {ToxicContext} of {LabelledContext} ({ToxicShareContext})",
     "the mean shift in score is {MeanShiftStated}",
     "{Switched} of {Compared} labels switched",
+    "about {NoiseFloor} ({NoiseFloorLow} to {NoiseFloorHigh}) would",
     "{Up} up and {Down} down, against",
     "real share is {RealShareStated}",
     "the odds ratio is {OddsRatioStated}",

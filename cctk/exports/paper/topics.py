@@ -25,6 +25,7 @@ from cctk.findings import (
 from cctk.findings.document import Blocks, Caution, Content, Figure, Note, Table, in_order
 from cctk.findings.finding import Finding
 from cctk.findings.results import caveats, differences, headline, overview, tables
+from cctk.findings.switch_summary import about
 from cctk.schemes.scheme import CONTEXT, NO_CONTEXT, Arm
 from cctk.services.runs import comparable, evaluation
 from cctk.services.runs.runs import Run, all_runs
@@ -165,7 +166,9 @@ def _effect(material: Material) -> Topic:
     numbers = {name: f"{count:,}" for name, count in counts.items()}
     numbers["McNemar"] = p if report.mcnemar_p is None else p_value(report.mcnemar_p)
     numbers |= macros("MeanShift", report.shift.mean, 3)
-    numbers |= macros("NoiseFloor", report.noise["switched"], 1)
+    numbers |= macros("NoiseFloor", floor := report.noise["switched"], 1)
+    bounds = {"": floor.value, "Low": floor.low, "High": floor.high}
+    numbers |= {f"NoiseFloor{end}": about(of) for end, of in bounds.items() if of is not None}
     numbers |= macros("RealShare", selected.once(switches.real_share_of))
     found = _checks_last(switches.FINDING, selected) if len(selected.data.arms) > 1 else ()
     blocks = [each for each in kept(found, "From label to label") if not isinstance(each, Note)]
@@ -257,7 +260,7 @@ def _models(material: Material) -> Topic:
     numbers |= macros("BestRocAuc", metrics.get("roc_auc", no_run), 3)
     numbers |= macros("BestFOne", metrics.get("f1_tuned", no_run), 3)
     numbers["ModelsFinding"] = headline.finding(runs) if runs else ""
-    blocks = kept(_results(material)) if runs else []
+    blocks = _notes_in_captions(_results(material)) if runs else []
     method = f"Models were tested on the study's labels. {caveats.METHOD}"
     method += f" {caveats.LEVELS_METHOD}" * bool(overview.with_levels(runs))
     return Topic("Models", "Models", blocks, numbers, method, lacks)
@@ -290,6 +293,17 @@ def _checks_last(finding: Finding, selected: Selected) -> Blocks:
     yield from replace(finding, evidence=lambda selected: ()).blocks(selected)
     if finding.has_details(selected):
         yield from (_noted(each, robustness.METHOD) for each in kept(finding.evidence(selected)))
+
+
+def _notes_in_captions(blocks: Blocks) -> list[Content]:
+    """A float moves, so a note that follows a table has to go with it."""
+    found: list[Content] = []
+    for block in kept(blocks):
+        if isinstance(block, Note) and isinstance(last := found[-1], Table):
+            found[-1] = replace(last, note=f"{last.note} {block.text}")
+        else:
+            found.append(block)
+    return found
 
 
 def _noted(block: Content, method: str) -> Content:
