@@ -32,10 +32,10 @@ if selection.where and selected.data.comments.empty:
     stop_empty("No comment meets the conditions. Widen the filters.")
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     button = st.container(width="content")
-    paper_button = st.container(width="content") if viewer.can_change else None
     named = viewer.sees_annotators and kept(
         st.checkbox, "Name annotators instead of numbering them", key="named", default=False
     )
+    paper_button = st.container(width="content") if viewer.can_change else None
     with button:
         name = f"{file_stem(study.name)}-report.html"
         offer_file(

@@ -42,7 +42,9 @@ def pdf(source: go.Figure) -> bytes:
         named = [each for each in source.data if each.name and each.showlegend is not False]
         named = named if layout.showlegend is not False else []
         rows = _rows(source)
-        height = (0.6 + 0.22 * rows if rows else 2.1) + 0.14 * len(named)
+        is_dense = len(rows) > 10 and not named and not any("\n" in _plain(row) for row in rows)
+        height = 0.6 + (0.13 if is_dense else 0.22) * len(rows) if rows else 2.1
+        height += 0.14 * len(named)
         figure = Figure((_COLUMN_INCHES, height), layout="constrained")
         axes = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
         looks: dict[str, int] = {}
@@ -146,8 +148,8 @@ def _decorate(panel: Any, source: go.Figure, name: str) -> None:
         panel.locator_params("x", nbins=5)
 
 
-def _rows(source: go.Figure) -> int:
-    return len(source.layout.yaxis.ticktext or _categories(source))
+def _rows(source: go.Figure) -> list[str]:
+    return list(source.layout.yaxis.ticktext or _categories(source))
 
 
 def _categories(source: go.Figure) -> list[str]:

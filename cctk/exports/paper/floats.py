@@ -17,7 +17,7 @@ _NARROWEST_TEXT = 14
 _LONGEST_WORD = 14
 _MOST_LINES = 44
 
-_VALUE = r"[+−-]?\d[\d,]*(?:\.\d+)?"
+_VALUE = r"[+−-]?[0-9][0-9,]*(?:\.[0-9]+)?"
 _ESTIMATE = re.compile(rf"({_VALUE})(?:( \[{_VALUE}, {_VALUE}\])(.*)|( \(no interval.*))?")
 _WORDS_FOR_A_NUMBER = re.compile(r"(undefined):?( .*)|p [=<] \S+|–|")
 _SMALL_P = re.compile(r"(?<=\bp [=<] )(\d(?:\.\d+)?)e-0?(\d+)")

@@ -77,7 +77,8 @@ def rebuild(path: Path, source: Path, progress: Progress = lambda fraction, stag
         with closing(workspace.db):
             workspace.migrate()
             progress(0.0, f"Reading {source.name}")
-            imports.import_files(workspace, "rebuilt", [source])
+            options = imports.ImportOptions(same_people=is_release)  # A pseudonym is one person.
+            imports.import_files(workspace, "rebuilt", [source], options)
             data = dataset.load(studies.get(workspace, "rebuilt"))
             data = data if released is None else _as_it_was(data, paper, released)
             outcome = Outcome(manifest.checksum(data) == paper.data_sha256)
