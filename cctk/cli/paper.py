@@ -40,12 +40,8 @@ def paper(
 
 @app.command()
 def rebuild(
-    manifest: Annotated[
-        Path, typer.Argument(exists=True, help="A paper's folder, or its manifest.json.")
-    ],
-    data: Annotated[
-        Path, typer.Argument(exists=True, help="The study's archive or release bundle.")
-    ],
+    manifest: Annotated[Path, typer.Argument(help="A paper's folder, or its manifest.json.")],
+    data: Annotated[Path, typer.Argument(help="The study's archive or release bundle.")],
     as_json: AsJson = False,
 ) -> None:
     """Make a paper's numbers again, and say if any differ. The workspace is not touched."""

@@ -206,6 +206,7 @@ def test_other_data_and_wrong_files_are_told(cli, workspace, tmp_path):
     assert "tables/counts" in outcome.out
     assert "neither a study's archive" in cli("rebuild", folder, tmp_path / "paper.zip").err
     assert "is not the manifest" in cli("rebuild", folder / "main.tex", tmp_path / "other.zip").err
+    assert "does not exist" in cli("rebuild", folder, tmp_path / "none.zip").err
     assert "is a file" in cli("paper", "study", "--out", folder / "main.tex").err
     (folder / "manifest.json").write_text("{}")
     assert "another folder" in cli("paper", "study", "--out", folder).err

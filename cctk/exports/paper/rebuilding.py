@@ -70,6 +70,9 @@ class Outcome:
 def rebuild(path: Path, source: Path, progress: Progress = lambda fraction, stage: None) -> Outcome:
     """`path` is a manifest or its folder. It works in a workspace of its own, and deletes that."""
     path = path / manifest.NAME if path.is_dir() else path
+    for each in (path, source):
+        if not each.exists():
+            raise InputError(f"{each} does not exist. Name the paper first, and then its data.")
     paper, is_release = Manifest.read(path), not archive_file.is_archive(source)
     released = _released_labels(source) if is_release else None
     with TemporaryDirectory(prefix="cctk-rebuild-") as home:
