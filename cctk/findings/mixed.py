@@ -64,7 +64,7 @@ def blocks(selected: Selected, model: MixedModel) -> Blocks:
     note = (
         "The odds ratio is for a given comment and person, so it is further from 1 than the ratio "
         "of the raw odds. Its n counts ratings. Variances are in log odds, and their n counts "
-        "comments, comments in an arm, and annotators."
+        "comments, comments in an arm, and known annotators."
     )
     yield Table("The mixed model", pd.DataFrame(rows, columns=["Statistic", "Value", "n"]), note)
 

@@ -96,11 +96,13 @@ def fit(ratings: Integers) -> MixedModel:
     if not np.isfinite([value, error]).all():
         return MixedModel(Estimate.undefined("the fit did not settle on these ratings", n))
     variances = model.get_cov_pars(std_err=True, format_pandas=False).T.tolist()
+    sizes = {name: len(np.unique(levels)) for name, levels in groups.items()}
+    sizes["annotator"] = len(people[0] | people[1])
     return MixedModel(
         Estimate(value, value - _Z * error, value + _Z * error, n),
         {
-            name: _variance(value, error, len(np.unique(levels)))
-            for (name, levels), (value, error) in zip(groups.items(), variances, strict=True)
+            name: _variance(value, error, sizes[name])
+            for name, (value, error) in zip(groups, variances, strict=True)
         },
         "annotator" not in groups or bool((person < 0).any()),
         len(people[0] & people[1]),

@@ -93,6 +93,13 @@ def test_the_mixed_model_recovers_what_was_simulated(capfd, monkeypatch):
     assert not capfd.readouterr().out
 
 
+def test_unknown_annotators_are_not_counted_as_people():
+    ratings = mixed.table(crowd(np.random.default_rng(0), 60, 5), CCTK)
+    ratings[ratings[:, 1] == 1, 3] = -1
+    model = mixed.fit(ratings)
+    assert (model.variances["annotator"].n, model.ignores_annotators) == (5, True)
+
+
 @pytest.mark.parametrize(
     ("arms", "reason"),
     [
