@@ -11,12 +11,13 @@ import typer
 from typer.core import TyperGroup
 
 import cctk
-from cctk.cli.output import tell
+from cctk.cli.output import allow_any_character, tell
 from cctk.cli.stages import COMMANDS, STAGES
 from cctk.errors import CctkError, describe
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    allow_any_character()
     try:
         _build()(args=arguments, prog_name="cctk")
     except (CctkError, OSError) as error:

@@ -1,5 +1,6 @@
 """What commands print and write. Results go to standard output, all else to standard error."""
 
+import io
 import json
 import re
 import shutil
@@ -15,6 +16,17 @@ if TYPE_CHECKING:
     from cctk.findings.document import Blocks
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def allow_any_character() -> None:
+    """Files and pipes get UTF-8, where Windows would choose a code page without "α".
+
+    A terminal keeps its encoding, and shows an escape for what that lacks.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def print_json(document: Any) -> None:

@@ -1,6 +1,7 @@
 """`cctk serve`."""
 
 import os
+import runpy
 import socket
 import sys
 from typing import Annotated
@@ -16,6 +17,8 @@ app = typer.Typer()
 # Each rerun of a page is a new thread. By default the allocators give threads heaps of their own,
 # and every heap keeps what its largest rerun once needed.
 _ONE_HEAP = {"MALLOC_ARENA_MAX": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
+# On Windows `execve` starts a second process and returns the prompt, or crashes (cpython#137934).
+_CAN_REPLACE_PROCESS = os.name == "posix"
 
 
 @app.command()
@@ -48,9 +51,13 @@ def serve(
     _check_free(host, port)
     script = str(settings.app_root() / "app.py")
     flags = [f"--{name}={value}" for name, value in options.items()]
-    command = [sys.executable, "-P", "-m", "streamlit", "run", script, *flags]
     environment = {**_ONE_HEAP, **os.environ, "CCTK_PUBLIC_URL": public_url or ""}
-    os.execve(sys.executable, command, environment)
+    command = ["streamlit", "run", script, *flags]
+    if _CAN_REPLACE_PROCESS:
+        os.execve(sys.executable, [sys.executable, "-P", "-m", *command], environment)
+    os.environ.update(environment)
+    sys.argv = command
+    runpy.run_module("streamlit", run_name="__main__")
 
 
 def _public_options(public_url: str) -> dict[str, str]:

@@ -15,7 +15,7 @@ from cctk.ui import actions, choices, navigation, notices, session
 from cctk.ui.navigation import Page
 from cctk.ui.server import prefix
 
-_SCRIPT = (PACKAGE / "ui" / "page.js").read_text()
+_SCRIPT = (PACKAGE / "ui" / "page.js").read_text("utf-8")
 
 
 def draw(viewer: session.Viewer, open_page: Page) -> None:

@@ -7,14 +7,14 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from typing import cast
+from typing import BinaryIO, cast
 
 from cctk.errors import UnavailableError
 from cctk.services.annotation.desk import people_rating
 from cctk.services.background import job_files, jobs
 from cctk.services.study import studies
 from cctk.services.workspace.workspace import open_workspace
-from cctk.worker import priority
+from cctk.worker import lifeline, priority
 from cctk.worker.runner import execute
 
 POLL_SECONDS = 0.5
@@ -50,10 +50,8 @@ class Worker:
         if training and people_rating(self.workspace) >= priority.CROWD:
             priority.give_way(training)
 
-    def exit_with_server(self) -> None:
-        """The server holds the other end of the pipe, which closes even when it is killed."""
-        while os.read(sys.stdin.fileno(), 1):
-            pass
+    def exit_with_server(self, pipe: BinaryIO) -> None:
+        pipe.read()
         for claim in set().union(*self.claims.values()):
             with suppress(jobs.ClaimLostError, UnavailableError):
                 claim.release()
@@ -83,5 +81,5 @@ if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(10 if "training" in sys.argv else 5)  # Annotators come first.
     worker = Worker(cast(list[jobs.Lane], sys.argv[1:]))
-    threading.Thread(target=worker.exit_with_server, daemon=True).start()
+    threading.Thread(target=worker.exit_with_server, args=(lifeline.take(),), daemon=True).start()
     worker.work()

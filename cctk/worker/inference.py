@@ -14,11 +14,12 @@ import threading
 import time
 from collections import deque
 from functools import lru_cache
-from typing import Any, NamedTuple, TextIO
+from typing import Any, BinaryIO, NamedTuple, TextIO
 
 from cctk.errors import CctkError, describe
 from cctk.models.saved import load_model
 from cctk.models.scorer import Scorer
+from cctk.worker import lifeline
 
 WARM_MODELS = 8
 BATCH_COMMENTS = 32
@@ -76,10 +77,9 @@ def _answer(folder: str, levels: bool, batch: list[Request]) -> list[list[Any]]:
     return [[request.number, [next(answers) for _ in request.comments], None] for request in batch]
 
 
-def _listen(inbox: queue.SimpleQueue[Request]) -> None:
-    """The server holds the other end of the pipe, which closes even when it is killed."""
+def _listen(inbox: queue.SimpleQueue[Request], pipe: BinaryIO) -> None:
     try:
-        for line in sys.stdin:
+        for line in pipe:
             inbox.put(Request(*json.loads(line)))
     finally:
         os._exit(0)
@@ -92,7 +92,7 @@ def main() -> None:
     if hasattr(os, "nice"):
         os.nice(2)  # After annotators, and before jobs.
     inbox: queue.SimpleQueue[Request] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
+    threading.Thread(target=_listen, args=(inbox, lifeline.take()), daemon=True).start()
     serve(inbox, replies)
 
 

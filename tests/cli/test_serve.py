@@ -1,8 +1,12 @@
+import os
 import socket
 import subprocess
 import sys
 
+import httpx
 import pytest
+
+from tests.harness import free_port, wait_until
 
 
 @pytest.mark.parametrize(
@@ -42,3 +46,40 @@ def test_starting_imports_nothing_heavy(statement, absent):
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert not absent & set(loaded.stdout.split())
+
+
+def test_where_a_process_cannot_be_replaced_the_command_itself_serves(workspace):
+    port = free_port()
+    script = (
+        "import os, cctk.cli.serve; cctk.cli.serve._CAN_REPLACE_PROCESS = False; del os.execve;"
+        f"cctk.cli.main(['serve', '--port', '{port}'])"
+    )
+
+    def answers():
+        try:
+            return httpx.get(f"http://127.0.0.1:{port}/sign-in", trust_env=False).status_code < 400
+        except httpx.TransportError:
+            return False
+
+    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
+    with subprocess.Popen([sys.executable, "-c", script], env=environment) as server:
+        try:
+            wait_until(answers, 120)
+        finally:
+            server.terminate()
+
+
+def test_redirected_output_is_utf_8_whatever_the_code_page():
+    script = "import cctk, cctk.cli; cctk.__version__ = '\\u03b1'; cctk.cli.main(['--version'])"
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=environment)
+    assert printed.decode().strip() == "α"
+
+
+def test_a_worker_waits_on_its_pipe_and_never_on_standard_input():
+    script = (
+        "import os; from cctk.worker import lifeline; pipe = lifeline.take();"
+        "print(os.read(0, 9), pipe.read())"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], input=b"sent")
+    assert printed.strip() == b"b'' b'sent'"
