@@ -27,10 +27,13 @@ def comments(size, seed=0, decided_by="text"):
     """As `Model.fit` takes them. The other of text and parent is noise."""
     label = (np.arange(size) % 3 == 0).astype(int)
     noise = np.random.default_rng(seed).random(size) < 0.5
+    rude, provoked = (label if decided_by == each else noise for each in ("text", "parent"))
     return pd.DataFrame(
         {
-            "text": sentences(label if decided_by == "text" else noise, seed),
-            "parent": sentences(label if decided_by == "parent" else noise, seed + 1),
+            "text": sentences(rude, seed),
+            "parent": sentences(provoked, seed + 1),
+            "score_no_context": 0.1 + 0.4 * rude,
+            "shift": 0.4 * provoked,
             "score:api": 0.2 + 0.5 * label,
             "truth": label.astype(float),
             "label": label,

@@ -20,6 +20,7 @@ _LEGEND_CHARACTERS = 46
 Curves = Sequence[Mapping[str, Any]]
 
 _GROUPS = 10
+_MOST_POINTS = 2_000
 
 
 def roc(curves: Mapping[str, Curve], *, folds: bool = False) -> go.Figure:
@@ -123,23 +124,42 @@ def learning(curves: Curves, title: str, solid: str, dotted: str | None = None) 
 def shifts(tests: pd.DataFrame) -> go.Figure:
     """The mean shift of each tenth of the test comments, by their predicted shift."""
     comments = tests.groupby("comment_id")[["predicted_shift", "shift"]].mean()
-    tenth = comments["predicted_shift"].rank(method="first").sub(1) * _GROUPS // len(comments)
-    groups = comments.groupby(tenth)
-    means, margins = groups.mean(), 1.96 * groups["shift"].sem()
+    tenths = _tenths(comments["predicted_shift"], comments["shift"])
     figure = theme.figure(xaxis_title="Predicted shift", yaxis_title="Observed shift")
-    ends = [means["predicted_shift"].min(), means["predicted_shift"].max()]
+    ends = [min(tenths.x), max(tenths.x)]
     for name, heights, dash in (
         ("A perfect model", ends, "dot"),
         ("A constant", [comments["shift"].mean()] * 2, "dash"),
     ):
         line = {"color": theme.REFERENCE, "dash": dash}
         figure.add_scatter(x=ends, y=heights, name=name, mode="lines", line=line, hoverinfo="skip")
-    return figure.add_scatter(
-        x=means["predicted_shift"],
-        y=means["shift"],
-        error_y={"array": margins, "thickness": 2},
+    return figure.add_trace(tenths)
+
+
+def tracking(comments: pd.DataFrame) -> go.Figure:
+    """People's `shift` against the `model_shift`: each comment, and the mean of each tenth."""
+    figure = theme.figure(xaxis_title="The model's shift", yaxis_title="People's shift")
+    drawn = comments.sample(min(len(comments), _MOST_POINTS), random_state=0).round(4)
+    figure.add_scatter(
+        x=drawn["model_shift"],
+        y=drawn["shift"],
+        name="A comment" + (f", of {len(drawn):,} drawn" if len(drawn) < len(comments) else ""),
+        mode="markers",
+        marker={"color": theme.translucent(theme.REFERENCE, 0.35), "size": 5},
+        hovertemplate="Model %{x:.3f}, people %{y:.3f}<extra></extra>",
+    )
+    return figure.add_trace(_tenths(comments["model_shift"], comments["shift"]))
+
+
+def _tenths(predicted: pd.Series, observed: pd.Series) -> go.Scatter:
+    tenth = predicted.rank(method="first").sub(1) * _GROUPS // len(predicted)
+    groups = observed.groupby(tenth)
+    return go.Scatter(
+        x=predicted.groupby(tenth).mean(),
+        y=groups.mean(),
+        error_y={"array": 1.96 * groups.sem(), "thickness": 2},
         customdata=groups.size(),
-        name="A tenth of the test comments, with its 95% interval",
+        name="A tenth of the comments, 95% interval",
         mode="markers",
         marker={"color": theme.SERIES[0], "size": 9},
         hovertemplate="Predicted %{x:.3f}, observed %{y:.3f}, n = %{customdata}<extra></extra>",

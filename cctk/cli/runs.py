@@ -5,16 +5,17 @@ from typing import Annotated, Any
 
 import typer
 
-from cctk.cli.arguments import AsJson, RunNumber, StudyName, open_run, open_study, option
+from cctk.cli.arguments import AsJson, Device, RunNumber, StudyName, open_run, open_study, option
 from cctk.cli.field_options import with_options_of
 from cctk.cli.output import save_table, tell
 from cctk.cli.results import print_results
-from cctk.cli.waiting import exit_if_stopped, train_here
+from cctk.cli.waiting import briefly, exit_if_stopped, train_here, work_here
+from cctk.errors import UnavailableError
 from cctk.models.config import RunConfig
 
 commands = typer.Typer(no_args_is_help=True)
 app = typer.Typer()
-app.add_typer(commands, name="runs", help="Retry, cancel or delete runs, or bring your own model.")
+app.add_typer(commands, name="runs", help="Retry, cancel, probe or delete runs, or bring your own.")
 
 
 @commands.command()
@@ -43,6 +44,27 @@ def cancel(number: RunNumber) -> None:
 
     run = run_queue.cancel(open_run(number))
     tell(f"{run.plain_name}: {run.status}.")
+
+
+@commands.command()
+def probe(number: RunNumber, device: Device = "auto", as_json: AsJson = False) -> None:
+    """Score a run's test comments with swapped parents and with none, from its saved models.
+
+    Training does this itself, except for a server, which may charge for the requests.
+    """
+    from cctk.models import registry
+    from cctk.services.runs import probes, probing
+
+    run = open_run(number)
+    if not (probes.of(run).folds and probes.of(run).is_complete):
+        probing.check(run)
+        registry.device_for(run.config.model, device)
+        tell(probing.warning(run))
+        job_pk = probing.queue(run, device, held=True)
+        [job] = work_here(run.study.workspace, {job_pk: briefly(run)})
+        if job.status != "done":
+            raise UnavailableError(job.error or "The probe was cancelled.")
+    print_results([open_run(number)], as_json)
 
 
 @commands.command()

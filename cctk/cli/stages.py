@@ -37,7 +37,7 @@ STAGES = {
     ),
     "Train and compare models": (
         Command("train", "train", "Train and evaluate models."),
-        Command("runs", "runs", "Retry, cancel or delete runs, or bring your own model."),
+        Command("runs", "runs", "Retry, cancel, probe or delete runs, or bring your own."),
         Command("results", "results", "Print each run's metrics."),
         Command("compare", "results", "Print the difference between two runs."),
         Command("inspect", "results", "Print a run's errors, calibration and slices."),

@@ -112,7 +112,12 @@ def _data(model: SavedModel) -> Iterator[str]:
     run, scheme = model.run, model.run.study.scheme
     trained_on = next(done.trained_on for done in run.folds if done.fold == model.fold)
     test = evaluation.evaluate(run).tests(SUBSETS[ALL])[model.fold].ranking
-    if run.trained:
+    if registry.entry(run.config.model).both_arms:
+        yield (
+            f'It was trained on {trained_on:,} comments of the study "{run.study.name}", to '
+            "predict each one's score without context, and how far context shifts it."
+        )
+    elif run.trained:
         yield (
             f'It was trained on {trained_on:,} comments of the study "{run.study.name}", to '
             f"predict each one's {run.config.goal.truth} in the "

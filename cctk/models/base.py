@@ -3,7 +3,7 @@
 Comments reach a model as a DataFrame with the columns `text`, `parent` (empty where there is
 none) and any `score:NAME`. For `fit` they also carry `truth`, the value to learn, and `label`,
 the binary class that early stopping and tuning are judged on. A model of features also gets
-`feature:NAME`: 1, 0 or NaN.
+`feature:NAME`: 1, 0 or NaN. One that learns from both arms gets the columns of `BOTH_ARMS`.
 """
 
 from abc import ABC, abstractmethod
@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from cctk.models.config import RunConfig
 
 FEATURE = "feature:"
+BOTH_ARMS = ("score_no_context", "shift")
 
 Floats = NDArray[np.float64]
 
@@ -79,6 +80,22 @@ class Model(ABC):
 
     def prepare_to_serve(self) -> None:  # noqa: B027
         """Get faster at predicting, in a process that will never train."""
+
+
+class AdditiveModel(Model):
+    """Its margin is a term of the comment plus one of the parent, so swaps cost it no passes."""
+
+    @abstractmethod
+    def margins(self, comments: pd.DataFrame) -> Floats: ...
+
+    def link(self, margins: Floats) -> Floats:
+        """From margins to probabilities."""
+        from scipy.special import expit  # Every command imports this module.
+
+        return expit(margins)
+
+    def predict(self, comments: pd.DataFrame) -> Floats:
+        return self.link(self.margins(comments))
 
 
 class Grades(NamedTuple):

@@ -18,10 +18,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from safetensors.numpy import load_file, save_file
-from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from cctk.models.base import Floats, Model, Progress, comment_weights
+from cctk.models.base import AdditiveModel, Floats, Progress, comment_weights
 from cctk.models.embeddings import Embedder
 from cctk.models.memo import Rows
 from cctk.models.registry import MINILM, MULTILINGUAL, reading
@@ -45,7 +44,7 @@ Source = tuple[str, Embedder]
 _CHUNK = 4_096
 
 
-class Embed(Model):
+class Embed(AdditiveModel):
     _sources: list[Source]
     _head: dict[str, Floats]
     """`bias`, each source's weights (views by dimensions) under its number, and under `N.average`
@@ -77,10 +76,10 @@ class Embed(Model):
         self._head = {str(n): slope * shares[n] * head for n, head in enumerate(heads)}
         self._head["bias"] = np.array([slope * shares @ np.array(biases) + bias])
         for n, (column, _) in enumerate(self._sources):
-            if column == "parent" and not _is_blank(train[column]).any():
+            if column == "parent" and not is_blank(train[column]).any():
                 self._head[f"{n}.average"] = np.array([-slope * shares[n] * biases[n]])
 
-    def predict(self, comments: pd.DataFrame) -> Floats:
+    def margins(self, comments: pd.DataFrame) -> Floats:
         logits = np.full(len(comments), self._head["bias"][0])
         for n, (column, embedder) in enumerate(self._sources):
             if not (head := self._head[str(n)]).any():
@@ -89,8 +88,8 @@ class Embed(Model):
                 texts = comments[column].iloc[start : start + _CHUNK]
                 added = np.einsum("tvd,vd->t", embedder.embed(texts.tolist(), self.runtime), head)
                 missing = self._head.get(f"{n}.average", added)
-                logits[start : start + _CHUNK] += np.where(_is_blank(texts), missing, added)
-        return expit(logits)
+                logits[start : start + _CHUNK] += np.where(is_blank(texts), missing, added)
+        return logits
 
     def save(self, folder: Path) -> None:
         save_file(self._head, folder / WEIGHTS)
@@ -137,10 +136,10 @@ class Embed(Model):
         ]
 
     def _merit(self, margins: Floats, validation: pd.DataFrame) -> float:
-        """Higher is better: ROC AUC, or for the shift a constant multiple of the correlation."""
+        """Higher is better: ROC AUC, or for the shift how far the margins follow it."""
         if self.config.goal.is_toxicity:
             return float(roc_auc_score(validation["label"], margins))
-        return float(np.cov(margins, validation["truth"])[0, 1] / (margins.std() or np.inf))
+        return covariation(margins, validation["truth"])
 
 
 class Blend(Embed):
@@ -152,5 +151,10 @@ class Blend(Embed):
         return [*large, Embedder(SMALL_ENCODER, tokens, deep=True, prefix="query: ")]
 
 
-def _is_blank(texts: pd.Series) -> pd.Series:
+def covariation(margins: Floats, truth: pd.Series) -> float:
+    """A constant multiple of their correlation."""
+    return float(np.cov(margins, truth)[0, 1] / (margins.std() or np.inf))
+
+
+def is_blank(texts: pd.Series) -> pd.Series:
     return texts.str.strip().eq("")

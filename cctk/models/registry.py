@@ -54,6 +54,8 @@ class Entry:
     """Its predictions are the examples' column of the same name."""
     gives_levels: bool = False
     learns_features: bool = False
+    both_arms: bool = False
+    """It learns from the scores of both arms, whatever the run's labels and target."""
 
     @property
     def trained(self) -> bool:
@@ -69,6 +71,8 @@ class Entry:
 
     @property
     def goals(self) -> tuple[Goal, ...]:
+        if self.both_arms:
+            return (BINARY,)
         return (BINARY, LEVEL) if self.gives_levels else _GOALS[self.family]
 
     @property
@@ -77,6 +81,8 @@ class Entry:
         options = {"labels", "target", "folds", "seed", "keep_together", *self.takes}
         if self.trained:
             options |= {"class_weighting", "placeholders"}
+        if self.both_arms:
+            options.remove("class_weighting")
         if self.family == "neural":
             options |= {"epochs", "patience", "batch_size", "learning_rate"}
         if self.reads_parent:
@@ -152,6 +158,15 @@ ENTRIES = {
         _with_context(_EMBED, "ca-embed", _BESIDE),
         _BLEND,
         _with_context(_BLEND, "ca-blend", _BESIDE),
+        _pretrained(
+            "ca-both-arms",
+            "The score without context from the comment, plus the shift from the parent",
+            "both_arms:BothArms",
+            "frozen",
+            takes=("language",),
+            parent="apart",
+            both_arms=True,
+        ),
         _TFIDF,
         _with_context(_TFIDF, "ca-tfidf", _BESIDE),
         Entry(

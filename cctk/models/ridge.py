@@ -44,6 +44,12 @@ def ridge_path(features: NDArray[np.floating], truth: Floats, weights: Floats) -
     return RidgePath(coefficients, -centre @ coefficients, left_out / scale)
 
 
+def line(margins: Floats, truth: Floats) -> tuple[float, float]:
+    """The slope and bias of least squares. The slope is positive, so the order of margins stays."""
+    slope = max(np.cov(margins, truth)[0, 1] / (margins.var(ddof=1) + _TINY), _LEAST_SLOPE**2)
+    return float(slope), float(truth.mean() - slope * margins.mean())
+
+
 def calibration(margins: Floats, truth: Floats, weights: Floats) -> tuple[float, float]:
     """The slope and bias that make `expit(slope * margin + bias)` a probability (Platt scaling).
 

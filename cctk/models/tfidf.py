@@ -15,7 +15,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-from cctk.models.base import Floats, Model, Progress, comment_weights
+from cctk.models.base import AdditiveModel, Floats, Progress, comment_weights
 from cctk.models.registry import reading
 
 WEIGHTS = "tfidf.safetensors"
@@ -31,7 +31,7 @@ _NGRAMS = {
 }
 
 
-class Tfidf(Model):
+class Tfidf(AdditiveModel):
     _learned: dict[str, NDArray[np.generic]]
 
     def fit(self, train: pd.DataFrame, validation: pd.DataFrame) -> None:
@@ -55,10 +55,10 @@ class Tfidf(Model):
             if loss < best:
                 best, self._learned["coefficients"] = loss, coefficients
 
-    def predict(self, comments: pd.DataFrame) -> Floats:
+    def margins(self, comments: pd.DataFrame) -> Floats:
         if comments.empty:
             return np.empty(0)
-        return expit(self._features(self._count(comments)) @ self._learned["coefficients"])
+        return self._features(self._count(comments)) @ self._learned["coefficients"]
 
     def save(self, folder: Path) -> None:
         save_file(self._learned, folder / WEIGHTS)

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from cctk.store.database import Transaction
 from cctk.store.rows import Rows
@@ -28,6 +28,8 @@ _PREDICTIONS = pa.schema(
         "predicted_level": pa.float64(),
     }
 )
+_PROBE = ("swaps", "score", "own", "no_parent", "swapped", "swapped_variance")
+"""More columns of a fold's predictions, once it has been probed. They are for its test comments."""
 
 
 def add(tx: Transaction, snapshot: pd.DataFrame, **columns: Any) -> int:
@@ -52,7 +54,28 @@ def add_fold(tx: Transaction, predictions: pd.DataFrame, **columns: Any) -> None
     FOLDS.add(tx, predictions=_pack(table), **columns)
 
 
+def add_probe(tx: Transaction, run_pk: int, fold: int, probe: pd.DataFrame, seconds: float) -> None:
+    """Put a probe, indexed by `comment_id`, beside the fold's predictions."""
+    this = {"run_pk": run_pk, "fold": fold}
+    table = _unpack(tx.execute(select(folds.c.predictions).filter_by(**this)).scalar_one())
+    table = table.select([name for name in table.column_names if name not in _PROBE])
+    beside = probe.reindex(table["comment_id"].to_pylist(), columns=_PROBE).astype(float)
+    for name in _PROBE:
+        table = table.append_column(name, pa.array(beside[name]))
+    tx.execute(update(folds).filter_by(**this).values(predictions=_pack(table), seconds=seconds))
+
+
 def predictions(tx: Transaction, run_pk: int) -> pd.DataFrame:
+    return _of_folds(tx, run_pk).drop(columns=list(_PROBE), errors="ignore")
+
+
+def probes(tx: Transaction, run_pk: int) -> pd.DataFrame:
+    """The test comments of every fold. `swaps` is NaN in a fold that has not been probed."""
+    rows = _of_folds(tx, run_pk)
+    return rows[rows["part"] == "test"].reindex(columns=["fold", "comment_id", "shift", *_PROBE])
+
+
+def _of_folds(tx: Transaction, run_pk: int) -> pd.DataFrame:
     query = select(folds.c.fold, folds.c.predictions).where(folds.c.run_pk == run_pk)
     stored = [(fold, _unpack(packed)) for fold, packed in tx.execute(query.order_by(folds.c.fold))]
     numbered = [

@@ -13,7 +13,10 @@ from cctk.training.splits import HELD_OUT_SHARE
 _CHARACTERS_A_TOKEN = 4.0
 _SHARE_OF_PEAK = 0.65
 _TRAINED_SHARE = 1 - 2 * HELD_OUT_SHARE
+_PASSES = 3 * _TRAINED_SHARE + HELD_OUT_SHARE
+"""Over all the comments, in an epoch. A backward pass costs two forward ones."""
 _START_SECONDS = 2.0
+_PROBE_SHARE = 0.5
 _NGRAM_SECONDS_A_CHARACTER = 2e-6
 _LSTM_FLOPS_A_TOKEN = 1e6
 """About twice the true count, since its many small steps leave a device partly idle."""
@@ -38,10 +41,26 @@ def forecast(configs: list[RunConfig], examples: pd.DataFrame, flops: float) -> 
         texts = _Texts(examples, config, flops * _SHARE_OF_PEAK)
         shared |= _once(config, texts)
         each = config.folds * _each_pass(config, texts)
-        neural = registry.entry(config.model).family == "neural"
+        entry = registry.entry(config.model)
+        neural = entry.family == "neural"
+        if neural and entry.reads_parent:
+            each *= 1 + _PROBE_SHARE
         least += each * (min(config.epochs, config.patience + 1) if neural else 1)
         most += each * (config.epochs if neural else 1)
     return least + sum(shared.values()), most + sum(shared.values())
+
+
+def swaps(config: RunConfig, epochs: int) -> int:
+    """The swaps that, with a pass without parents, take half the arithmetic of these epochs.
+
+    Never fewer than one. No clock is read, so that a seed always gives the same probe.
+    """
+    entry = registry.entry(config.model)
+    if entry.family != "neural":
+        return 1
+    layers, _ = _SHAPES.get(config.encoder, _BASE)
+    passes = _PROBE_SHARE * epochs * _layers_an_epoch(config) / (HELD_OUT_SHARE * layers)
+    return max(1, int(passes) - 1)
 
 
 class _Texts:
@@ -72,10 +91,12 @@ def _once(config: RunConfig, texts: _Texts) -> dict[object, float]:
     if entry.sends_comments:
         return {config.model: held_out * texts.count / config.requests_per_second}
     if entry.family == "ready" and entry.uses_torch:
-        return {config.model: held_out * texts.seconds(texts.read[0], *_BASE)}
+        probing = 2 * HELD_OUT_SHARE * config.folds if entry.reads_parent else 0
+        return {config.model: (held_out + probing) * texts.seconds(texts.read[0], *_BASE)}
     if entry.family == "frozen" and not entry.encoder:
         large = _BLEND_LARGE if config.is_english else _BASE
-        reads = [("text", large), *((column, _E5_SMALL) for column in texts.read)]
+        reads = [(column, _E5_SMALL) for column in texts.read]
+        reads.append(("parent", _SHAPES[registry.MINILM]) if entry.both_arms else ("text", large))
         return {(column, shape): texts.seconds(column, *shape) for column, shape in reads}
     if entry.family == "neural":
         layers = max(0, layers - config.trained_layers) if config.fast_path else 0
@@ -93,14 +114,16 @@ def _each_pass(config: RunConfig, texts: _Texts) -> float:
         return sum(texts.characters[c].sum() for c in texts.read) * _NGRAM_SECONDS_A_CHARACTER
     if entry.family != "neural":
         return 0.0
-    # A backward pass costs two forward ones.
-    passes = 3 * _TRAINED_SHARE + HELD_OUT_SHARE
     if not entry.encoder:
-        return texts.tokens("text") * passes * _LSTM_FLOPS_A_TOKEN / texts.flops
-    layers, width = _SHAPES.get(config.encoder, _BASE)
+        return texts.tokens("text") * _PASSES * _LSTM_FLOPS_A_TOKEN / texts.flops
+    _, width = _SHAPES.get(config.encoder, _BASE)
+    return sum(texts.seconds(column, _layers_an_epoch(config), width) for column in texts.read)
+
+
+def _layers_an_epoch(config: RunConfig) -> float:
+    """An epoch's work, in forward passes of one layer over all the comments."""
+    layers, _ = _SHAPES.get(config.encoder, _BASE)
     trained = min(layers, config.trained_layers)
-    # The fast path runs the last layer for one token, but for its keys and values.
-    work = passes * max(0, trained - 5 / 6)
-    if not config.fast_path:
-        work = passes * trained + (_TRAINED_SHARE + HELD_OUT_SHARE) * (layers - trained)
-    return sum(texts.seconds(column, work, width) for column in texts.read)
+    if config.fast_path:  # It runs the last layer for one token, but for its keys and values.
+        return _PASSES * max(0, trained - 5 / 6)
+    return _PASSES * trained + (_TRAINED_SHARE + HELD_OUT_SHARE) * (layers - trained)

@@ -1,7 +1,7 @@
 """The table that runs learn from, and what a run's configuration takes from it.
 
 Examples have one row a labelled comment, in order of `comment_id`: `comment_id, text, parent`;
-for each arm `label_ARM`, `level_ARM`, the shares `toxic_ARM` and `unsure_ARM`, and any
+for each arm `label_ARM`, `level_ARM`, `score_ARM`, the shares `toxic_ARM` and `unsure_ARM`, and any
 `ARM:feature:NAME`; `shift`, `switch`; any `score:NAME`; and where a run is to keep them together,
 its `thread` and `article`. A number that a comment does not have is NaN.
 """
@@ -10,7 +10,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from cctk.models.base import FEATURE
+from cctk.models import registry
+from cctk.models.base import BOTH_ARMS, FEATURE
 from cctk.models.config import RunConfig
 from cctk.models.goals import Goal
 from cctk.models.placeholders import prepared
@@ -24,6 +25,8 @@ LABEL_COLUMNS = [
     "shift",
     "switch",
 ]
+SCORE_COLUMNS = [f"score_{arm}" for arm in ARMS]
+"""Apart from the labels, since runs of earlier releases and fingerprints are without them."""
 
 
 def judging_arm(examples: pd.DataFrame) -> Arm:
@@ -35,6 +38,15 @@ def truths(examples: pd.DataFrame, goal: Goal, arm: Arm) -> pd.Series:
     """What there is to learn of each comment: its level, or else a number from 0 to 1."""
     values = examples[goal.column.format(arm=arm)]
     return values if goal.is_toxicity else (values + 1) / 2
+
+
+def scores(examples: pd.DataFrame, arm: Arm) -> pd.Series:
+    """Each comment's score, or its label where it has no ratings.
+
+    A run of an earlier release kept only the shares. They give the score of the scheme `cctk`.
+    """
+    from_shares = examples[f"toxic_{arm}"] + examples[f"unsure_{arm}"] / 2
+    return examples.get(f"score_{arm}", from_shares).fillna(examples[f"label_{arm}"])
 
 
 def feature_columns(examples: pd.DataFrame, arms: Iterable[Arm] = ARMS) -> list[str]:
@@ -64,6 +76,7 @@ def for_training(examples: pd.DataFrame, config: RunConfig) -> pd.DataFrame:
         label = truth.isin(config.toxic_levels)
     table = examples.assign(truth=truth, label=label)
     usable = truth.notna() & ~too_unsure(examples, config)
+    usable &= examples[_of_both_arms(config)].notna().all(axis=1)
     return _model_columns(table[usable], config, config.labels)
 
 
@@ -81,8 +94,13 @@ def for_judging(examples: pd.DataFrame, config: RunConfig, arm: Arm) -> pd.DataF
     return _model_columns(examples.assign(truth=truth, label=label)[judged], config, arm)
 
 
+def _of_both_arms(config: RunConfig) -> list[str]:
+    entry = registry.find(config.model)
+    return list(BOTH_ARMS) if entry and entry.both_arms else []
+
+
 def _model_columns(table: pd.DataFrame, config: RunConfig, arm: Arm) -> pd.DataFrame:
     scores = [column for column in table if column.startswith("score:")]
     features = {column: column.partition(":")[2] for column in feature_columns(table, [arm])}
-    kept = table[["text", "parent", *scores, *features, "truth", "label"]]
+    kept = table[["text", "parent", *scores, *features, *_of_both_arms(config), "truth", "label"]]
     return prepared(kept.rename(columns=features).astype({"label": int}), config)

@@ -18,9 +18,10 @@ import pandas as pd
 
 from cctk.errors import UnavailableError
 from cctk.models import registry
-from cctk.models.base import FEATURE, LevelModel, Progress, Runtime
+from cctk.models.base import BOTH_ARMS, FEATURE, LevelModel, Progress, Runtime
 from cctk.models.config import RunConfig
 from cctk.models.saved import save_model
+from cctk.training import swaps
 from cctk.training.examples import for_judging, for_training
 from cctk.training.plans import Plan
 from cctk.training.splits import TEST, TRAIN, VALIDATION
@@ -63,6 +64,8 @@ class FoldResult(Fold):
     """For the goal of levels, beside `predictions`."""
     epochs: tuple[Progress, ...] = ()
     """The report that ended each epoch. Live reports from a cluster can be lost, or repeated."""
+    probe: pd.DataFrame | None = None
+    """For a model that reads the parent, what `swaps.probe` gives."""
 
 
 def make_task(plan: Plan, fold: int, device: str, api_key: str = "") -> FoldTask:
@@ -83,12 +86,13 @@ def run_fold(task: FoldTask, cache: Path | None, report: Callable[[Progress], No
     device = registry.device_for(task.config.model, task.device)
     guard: AbstractContextManager[None] = nullcontext()
     hardware = f"CPU ({platform.machine()})"
-    if registry.entry(task.config.model).uses_torch:
+    entry, probe = registry.entry(task.config.model), None
+    if entry.uses_torch:
         from cctk.models.devices import describe_device, memory_guard
 
         guard, hardware = memory_guard(device), describe_device(device)
     # The model never sees a test comment's label, not even to predict it.
-    answers = ["truth", "label", *(c for c in task.test if c.startswith(FEATURE))]
+    answers = ["truth", "label", *(c for c in task.test if c.startswith(FEATURE) or c in BOTH_ARMS)]
     held_out, levels = pd.concat([task.validation, task.test]).drop(columns=answers), None
     epochs: list[Progress] = []
 
@@ -104,10 +108,14 @@ def run_fold(task: FoldTask, cache: Path | None, report: Callable[[Progress], No
             predictions, levels = (pd.Series(a, held_out.index) for a in model.grade(held_out))
         else:
             predictions = pd.Series(model.predict(held_out), held_out.index)
-    if not np.isfinite(predictions).all():
-        raise UnavailableError(
-            f"Fold {task.fold} diverged: its predictions are not numbers. Lower the learning rate."
-        )
+        if not np.isfinite(predictions).all():
+            raise UnavailableError(
+                f"Fold {task.fold} diverged: its predictions are not numbers. Lower the learning "
+                "rate."
+            )
+        # A server may charge for each request, so it is probed only when that is asked for.
+        if entry.reads_parent and task.config.goal.is_toxicity and not entry.sends_comments:
+            probe = swaps.probe(model, task.test, predictions, len(epochs))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         save_model(model, folder)
@@ -115,7 +123,7 @@ def run_fold(task: FoldTask, cache: Path | None, report: Callable[[Progress], No
         files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
     seconds = time.monotonic() - started
     facts = (task.fold, len(task.train), seconds, device, hardware, _versions())
-    return FoldResult(*facts, predictions, files, levels, tuple(epochs))
+    return FoldResult(*facts, predictions, files, levels, tuple(epochs), probe)
 
 
 def _versions() -> dict[str, str]:

@@ -37,7 +37,7 @@ def settled(config: RunConfig) -> RunConfig:
     entry, name = registry.entry(config.model), describe_model(config.model)
     check_values(config)
     goal = GOALS.get(config.target)
-    if goal is PROBABILITY and not entry.trained:
+    if goal is PROBABILITY and (entry.both_arms or not entry.trained):
         config, goal = replace(config, target=BINARY.name), BINARY
     if goal is LEVEL and not entry.gives_levels:
         able = ", ".join(each.name for each in registry.ENTRIES.values() if each.gives_levels)
@@ -62,7 +62,7 @@ def settled(config: RunConfig) -> RunConfig:
 def learns_from_an_arm(config: RunConfig) -> bool:
     """False where `labels` plays no part in the predictions."""
     entry = registry.find(config.model)
-    return entry is not None and entry.trained and config.goal.is_toxicity
+    return bool(entry and entry.trained and not entry.both_arms and config.goal.is_toxicity)
 
 
 def describe(config: RunConfig) -> str:
@@ -82,7 +82,7 @@ def describe_model(model: str, *notes: str) -> str:
     """Such as `embed (reads the parent)` for `ca-embed`."""
     entry = registry.find(model)
     reads = [_READS[entry.parent]] if entry and entry.parent else []
-    return _with_notes(registry.twin_of(model) or model, [*reads, *notes])
+    return _with_notes(registry.twin_of(model) or model.removeprefix("ca-"), [*reads, *notes])
 
 
 def check_values(config: RunConfig) -> None:

@@ -13,9 +13,11 @@ from cctk.models.config import RunConfig
 from cctk.schemes.scheme import ARMS, NO_CONTEXT, Arm
 from cctk.training.examples import (
     LABEL_COLUMNS,
+    SCORE_COLUMNS,
     feature_columns,
     for_training,
     judging_arm,
+    scores,
     too_unsure,
 )
 from cctk.training.options import learns_from_an_arm, settled
@@ -44,7 +46,8 @@ class Plan:
         score = [self.config.model] if self.config.model in self.examples else []
         entry = registry.find(self.config.model)
         features = feature_columns(self.examples) if entry and entry.learns_features else []
-        labels = self.examples[["comment_id", *LABEL_COLUMNS, *score, *features]]
+        kept = ["comment_id", *LABEL_COLUMNS, *SCORE_COLUMNS, *score, *features]
+        labels = self.examples.filter(kept)
         return labels.join(self.parts.add_prefix(_FOLD))
 
     @cached_property
@@ -76,6 +79,11 @@ class Plan:
             level=rows[f"level_{self.judged_on}"],
             predicted_level=float("nan") if levels is None else levels,
         )
+
+    def record_probe(self, probe: pd.DataFrame) -> pd.DataFrame:
+        """A fold's probe by `comment_id`, with the score that it is judged against."""
+        rows = self.examples.loc[probe.index]
+        return probe.assign(score=scores(rows, self.judged_on)).set_axis(rows["comment_id"])
 
 
 def make_plans(examples: pd.DataFrame, configs: list[RunConfig]) -> list[Plan]:
@@ -117,13 +125,13 @@ def _check_data(plan: Plan) -> None:
     if entry.reads_parent and not examples["parent"].ne("").any():
         raise InputError(
             f"{config.model} reads the parent, and no comment of this study has one. "
-            f"Import the parents, or choose {registry.twin_of(config.model)}."
+            f"Import the parents, or choose {registry.twin_of(config.model) or 'embed'}."
         )
     if config.goal.has_levels:
         _check_levels(plan)
     if entry.is_column:
         _check_score(plan)
-    elif not config.goal.is_toxicity:
+    elif entry.both_arms or not config.goal.is_toxicity:
         _check_shifts(plan)
     elif entry.trained:
         _check_classes(plan)
@@ -135,10 +143,10 @@ def _check_score(plan: Plan) -> None:
         there = ", ".join(column for column in examples if column.startswith("score:"))
         advice = f"It has {there}." if there else f"Import one (--map {name}=COLUMN)."
         raise InputError(f"This study has no imported {name}. {advice}")
-    scores = examples.loc[examples[f"label_{plan.judged_on}"].notna(), name]
-    if unusable := int((~scores.between(0, 1)).sum()):
+    values = examples.loc[examples[f"label_{plan.judged_on}"].notna(), name]
+    if unusable := int((~values.between(0, 1)).sum()):
         raise InputError(
-            f"{name} is missing or outside 0 to 1 for {unusable:,} of the {len(scores):,} labelled "
+            f"{name} is missing or outside 0 to 1 for {unusable:,} of the {len(values):,} labelled "
             "comments, so it cannot be compared with other models. Import a score for each."
         )
 

@@ -32,6 +32,11 @@ def run(claim: Claim) -> object:
 
             fitting.train(claim)
             return None
+        case "probe_run":
+            from cctk.services.runs import probing
+
+            probing.work(claim)
+            return None
         case "rank_by_shift":
             from cctk.services.runs import shift_ranking
 

@@ -9,7 +9,7 @@ from cctk.cli import train
 from cctk.fields import options_of
 from cctk.models import registry
 from cctk.models.config import RunConfig
-from cctk.services.runs import runs
+from cctk.services.runs import probes, runs
 from cctk.services.runs.shift_ranking import unrated
 from cctk.services.study import studies
 from cctk.training import cluster
@@ -189,7 +189,12 @@ def test_a_ranking_imports_as_the_next_study(cli, study, tmp_path):
     assert (len(seeded), seeded["parent"].ne("").all()) == (4, True)
 
 
-def test_embed_reaches_the_known_roc_auc_on_the_cat_data(cli):
+def test_embed_reaches_the_known_roc_auc_and_probe_on_the_cat_data(cli, workspace):
     cli("import", shared_file("cat/cat_small.csv"), "--study", "cat")
-    [run] = cli("train", "cat", "--model", "embed", "--json").json()["runs"]
+    run, aware = cli("train", "cat", "--model=embed", "--model=ca-embed", "--json").json()["runs"]
     assert auc(run) == pytest.approx(0.80, abs=0.02)
+    assert aware["parent_gain"]["low"] > 0
+    assert aware["shift_correlation"]["value"] == pytest.approx(0.14, abs=0.07)
+    assert probes.ceiling(runs.all_runs(studies.get(workspace, "cat"))[1])[0].value == (
+        pytest.approx(0.553333, abs=1e-6)
+    )

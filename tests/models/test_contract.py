@@ -35,6 +35,7 @@ AWKWARD = pd.DataFrame(
 def small_encoders(monkeypatch):
     monkeypatch.setattr(embed, "LARGE_ENCODERS", (TINY_BERT,))
     monkeypatch.setattr(embed, "SMALL_ENCODER", TINY_BERT)
+    monkeypatch.setattr(embed, "MINILM", TINY_BERT)
 
 
 def save_classifier(folder, classes=("fine", "Toxic"), **options):
@@ -151,6 +152,13 @@ def test_a_fold_runs_without_torch_streamlit_or_the_database():
         "print({'torch', 'transformers', 'streamlit', 'sqlalchemy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_the_model_of_both_arms_gives_the_no_context_score_plus_the_shift():
+    model, test = fitted(RunConfig("ca-both-arms"), decided_by="parent"), comments(90, 5, "parent")
+    alone = model.predict(test.assign(parent=""))
+    assert np.abs(alone - test["score_no_context"]).mean() < 0.1
+    assert np.abs(model.predict(test) - alone - test["shift"]).mean() < 0.1
 
 
 def test_a_missing_parent_counts_as_the_average_one():

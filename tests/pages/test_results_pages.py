@@ -6,11 +6,12 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from cctk.models.config import RunConfig
-from cctk.services.runs import run_queue
+from cctk.services.runs import probing, run_queue
 from cctk.services.scoring import audit, publishing, saved_models
 from cctk.services.study import access, studies
 from cctk.services.transfer import sample
 from cctk.services.workspace import accounts
+from cctk.training import swaps
 from tests.factories import make_study
 from tests.toy_comments import toy_study, trained, work
 from tests.toy_runs import CASES, simulated_runs
@@ -76,12 +77,26 @@ def test_every_tab_draws_for_every_subset(open_page, workspace, arms):
             assert page.dataframe or "<table" in shown(page) or "No test comment" in shown(page)
 
 
+def test_results_open_with_the_probe_and_offer_one_that_is_missing(open_page, twins, monkeypatch):
+    page = open_page("results")
+    assert shown(page).index("use the parent") < shown(page).index("highest ROC AUC")
+    assert "Model's shift" in page.dataframe[0].value
+    monkeypatch.setattr(swaps, "probe", lambda *_: None)
+    [earlier] = trained(twins[0].study, RunConfig("ca-tfidf", folds=1, seed=1))
+    page = reloaded(page, probed=earlier.pk)
+    assert "has not been probed" in shown(page)
+    press(page, f"Probe run #{earlier.pk}")
+    assert probing.latest(earlier).status == "queued"
+
+
 def test_the_demo_scores_a_drawn_comment_and_keeps_typed_text_as_text(open_page, twins):
     page = press(open_page("demo"), "Draw a switched comment")
     assert "toxic with context" in page.caption[0].value
     assert shown(page).count("With the parent") == 1
+    assert "Without context: 3 × Non-toxic. With context: 3 × Toxic." in shown(page)
     html = shown(score(page, "<img src=x> *idiot*"))
     assert "&lt;img" in html
+    assert "Without context" not in html
     assert "<img" not in html
     assert f"flags at {saved_models.of(twins[0]).threshold:.2f}" in html
     assert 'class="cctk-blurred"' not in html

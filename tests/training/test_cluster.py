@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from cctk.models.config import RunConfig
-from cctk.services.runs import runs
+from cctk.services.runs import probes, runs
 from tests.harness import free_port, wait_until
 from tests.toy_comments import TINY_BERT, toy_study, trained
 
@@ -54,7 +54,7 @@ def test_a_grid_survives_a_dead_node_and_matches_a_local_run(workspace, cluster,
             "train",
             "study",
             "--model",
-            "tfidf",
+            "ca-tfidf",
             "--model",
             "bert",
             *options,
@@ -65,9 +65,11 @@ def test_a_grid_survives_a_dead_node_and_matches_a_local_run(workspace, cluster,
     assert outcome.status == 0, outcome.err
 
     remote = runs.all_runs(study)
-    local = trained(study, RunConfig("tfidf", folds=2), remote[1].config)
+    local = trained(study, RunConfig("ca-tfidf", folds=2), remote[1].config)
     epochs = [(point["fold"], point["epoch"]) for point in remote[1].curves]
     assert epochs == [(1, 1), (1, 2), (2, 1), (2, 2)]
+    assert probes.of(remote[0]).gain.value == pytest.approx(probes.of(local[0]).gain.value)
+    assert probes.of(remote[0]).is_complete
     for there, here in zip(remote, local, strict=True):
         assert all("Ray" in fold.hardware for fold in there.folds)
         assert (runs.saved_model(there, 1) / "cctk_model.json").exists()

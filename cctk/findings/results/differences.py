@@ -92,8 +92,12 @@ def comments(runs: Sequence[Run]) -> Iterator[Table]:
     """The first few of each list of comments."""
     pairs = comparison.PARENT.pairs(runs)[:1]
     for table in [hardest(runs), *(twins_differ(*pair) for pair in pairs)]:
-        first = table.frame.head(_REPORTED_COMMENTS).drop(columns="Id")
-        yield replace(table, frame=first, note=f"{table.note} The Results page has the whole list.")
+        yield shortened(table)
+
+
+def shortened(table: Table) -> Table:
+    first = table.frame.head(_REPORTED_COMMENTS).drop(columns="Id")
+    return replace(table, frame=first, note=f"{table.note} The Results page has the whole list.")
 
 
 def hardest(runs: Sequence[Run]) -> Table:

@@ -1,10 +1,10 @@
-"""What the runs show, in a sentence or two: the best run, and what limits the comparison."""
+"""What the runs show, in a sentence or two: whether they notice, the best, and any limits."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from cctk.findings.document import Block, Caution, Lead
-from cctk.findings.results import caveats
+from cctk.findings.results import caveats, noticing
 from cctk.services.runs import comparable
 from cctk.services.runs.evaluation import ALL, summary, with_results
 from cctk.services.runs.runs import Run, all_runs
@@ -19,7 +19,10 @@ def answer(study: Study) -> list[Block]:
 
 
 def blocks(runs: Sequence[Run]) -> list[Block]:
-    return [Lead(finding(runs)), *map(Caution, caveats.notes(runs))] if runs else []
+    if not runs:
+        return []
+    noticed, best = noticing.answer(runs), finding(runs)
+    return [*noticed, best if noticed else Lead(best), *map(Caution, caveats.notes(runs))]
 
 
 def finding(runs: Sequence[Run]) -> str:

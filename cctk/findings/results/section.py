@@ -8,6 +8,7 @@ from cctk.findings.results import (
     caveats,
     differences,
     headline,
+    noticing,
     overview,
     slices,
     tables,
@@ -44,7 +45,8 @@ def body(runs: Sequence[Run]) -> list[Block]:
         "Compare": [Slot("compare", differences.questions(runs))],
         "Comments": [Slot("comments", differences.comments(runs))],
     }
-    return [Tabs("results_tab", tabs), Folded("Method", [Note(caveats.METHOD)])]
+    probed = Slot("probes", noticing.blocks(runs))
+    return [probed, Tabs("results_tab", tabs), Folded("Method", [Note(caveats.METHOD)])]
 
 
 def run_by_run(runs: Sequence[Run]) -> Iterator[Block]:
@@ -56,6 +58,7 @@ def run_by_run(runs: Sequence[Run]) -> Iterator[Block]:
         state = f"{names[run.pk]}: {run.status}{took}" + (f". {run.error}" if run.error else "")
         if run in measured:
             yield Table(state, tables.estimates(run, tables.MAIN_METRICS))
+            yield from noticing.in_brief(run, measured)
         else:
             yield state
     if legend := caveats.legend(runs):
@@ -85,4 +88,5 @@ def to_json(run: Run) -> dict[str, Any]:
             key: {"toxic": measured.toxic, "non_toxic": measured.non_toxic}
             for key, measured in subsets.items()
         },
+        **noticing.to_json(run),
     }

@@ -91,12 +91,12 @@ class Evaluation:
 
 
 def evaluate(run: Run) -> Evaluation:
-    return _evaluate(_State.of(run))
+    return _evaluate(RunState.of(run))
 
 
 def summary(run: Run) -> dict[str, SubsetMetrics]:
     """The run on each of `SUBSETS`."""
-    return _summary(_State.of(run))
+    return _summary(RunState.of(run))
 
 
 def has_switches(run: Run) -> bool:
@@ -121,19 +121,19 @@ def with_results(candidates: Iterable[Run]) -> list[Run]:
 
 
 @dataclass(frozen=True)
-class _State:
-    """A run as a cache's key. Its predictions change only by gaining a fold."""
+class RunState:
+    """A run as a cache's key. It changes only by a fold or a probe, which adds to its seconds."""
 
     key: tuple[object, ...]
     run: Run = field(compare=False)
 
     @classmethod
-    def of(cls, run: Run) -> "_State":
-        return cls((run.study.db.name, run.pk, run.key, len(run.folds)), run)
+    def of(cls, run: Run) -> "RunState":
+        return cls((run.study.db.name, run.pk, run.key, len(run.folds), run.seconds), run)
 
 
 @lru_cache(maxsize=16)
-def _evaluate(state: _State) -> Evaluation:
+def _evaluate(state: RunState) -> Evaluation:
     rows = runs.predictions(state.run)
     folds, labels, predictions = _arrays(rows)
     is_test = (rows["part"] == TEST).to_numpy()
@@ -148,7 +148,7 @@ def _evaluate(state: _State) -> Evaluation:
 
 
 @lru_cache(maxsize=1024)
-def _summary(state: _State) -> dict[str, SubsetMetrics]:
+def _summary(state: RunState) -> dict[str, SubsetMetrics]:
     evaluation = _evaluate(state)
     metrics = ALL_METRICS if evaluation.codes else METRICS
     return {

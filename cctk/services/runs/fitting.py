@@ -11,6 +11,7 @@ from cctk.errors import ConflictError
 from cctk.models.base import Progress
 from cctk.services.background.jobs import Claim
 from cctk.services.runs import run_queue, runs
+from cctk.services.runs.runs import Run
 from cctk.services.study import dataset
 from cctk.services.study.studies import Study
 from cctk.store import run_rows
@@ -20,17 +21,11 @@ from cctk.training.examples import thread_text
 from cctk.training.folds import Fold, FoldResult, make_task, run_fold
 from cctk.training.plans import Plan
 
-KEY_VARIABLE = "CCTK_PERSPECTIVE_KEY"
-
 
 def train(claim: Claim) -> None:
     """Run the unfinished folds of the claimed job's run, and store each as it finishes."""
     run = runs.of_job(claim.workspace, claim.pk)
-    plan = run_queue.plan_of(run)
-    if plan.data_fingerprint != run.data_fingerprint:
-        raise ConflictError("The study's texts have changed since this run was queued. Start anew.")
-    if run.config.thread:
-        plan = _with_threads(plan, run.study)
+    plan = plan_to_fit(run)
     done = {fold.fold for fold in run.folds}
     waiting = [fold for fold in plan.parts if fold not in done]
     curves = {(p["fold"], p["epoch"]): p for p in run.curves if p["fold"] in done}
@@ -49,8 +44,7 @@ def train(claim: Claim) -> None:
             with claim.write() as tx:
                 draw(tx, fold, [progress])
 
-    key_file = run.study.key_file(run.key)
-    key = key_file.read_text("utf-8") if key_file.exists() else os.environ.get(KEY_VARIABLE, "")
+    key = runs.api_key(run)
     tasks = (make_task(plan, fold, run.requested_device, key) for fold in waiting)
     if address := claim.arguments.get("ray"):
         results = cluster.run_folds(address, tasks, report)
@@ -66,13 +60,23 @@ def train(claim: Claim) -> None:
         report(result.fold, Progress(1.0, "stored"))
     with claim.write() as tx:
         run_rows.RUNS.change(tx, run.pk, finished_at=time.time())
-    key_file.unlink(missing_ok=True)
+    run.study.key_file(run.key).unlink(missing_ok=True)
+
+
+def plan_to_fit(run: Run) -> Plan:
+    """The run's plan, with the texts that its model reads."""
+    plan = run_queue.plan_of(run)
+    if plan.data_fingerprint != run.data_fingerprint:
+        raise ConflictError("The study's texts have changed since this run was queued. Start anew.")
+    return _with_threads(plan, run.study) if run.config.thread else plan
 
 
 def add_fold(tx: Transaction, run_pk: int, plan: Plan, result: FoldResult) -> None:
     columns = {field.name: getattr(result, field.name) for field in fields(Fold)}
     recorded = plan.record(result.fold, result.predictions, result.levels)
     run_rows.add_fold(tx, recorded, run_pk=run_pk, **columns)
+    if result.probe is not None:
+        run_rows.add_probe(tx, run_pk, result.fold, plan.record_probe(result.probe), result.seconds)
 
 
 def _with_threads(plan: Plan, study: Study) -> Plan:

@@ -1,4 +1,4 @@
-"""The comments behind the figures: those that models get wrong, and those where twins differ.
+"""The comments behind the figures: those that models get wrong, or judge unlike twins or people.
 
 Commands write these tables to files, so their column names are fixed.
 """
@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from cctk.services.runs import probes
 from cctk.services.runs.evaluation import evaluate
 from cctk.services.runs.runs import Run
 from cctk.services.study import dataset
@@ -54,6 +55,15 @@ def twins_differ(aware: Run, plain: Run) -> pd.DataFrame:
     largest = found.sort_values("difference", key=abs, ascending=False)
     titles = {"aware": "Prediction", "plain": "Baseline", "difference": "Difference"}
     return _with_texts(aware.study, largest, titles)
+
+
+def parting(run: Run) -> pd.DataFrame:
+    """The test comments on which a probed run's shift is furthest from people's."""
+    found = probes.of(run).comments.dropna()
+    found = found.join(evaluate(run).test.groupby("comment_id")[["label", "switch"]].first())
+    widest = (found["shift"] - found["model_shift"]).abs().sort_values(ascending=False).index
+    titles = {"shift": "People's shift", "model_shift": "Model's shift"}
+    return _with_texts(run.study, found.loc[widest], titles)
 
 
 def _by_comment(run: Run) -> pd.DataFrame:

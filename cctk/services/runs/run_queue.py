@@ -24,7 +24,7 @@ from cctk.services.workspace.workspace import Workspace
 from cctk.store import run_rows, scoring_rows
 from cctk.store.database import Transaction
 from cctk.training import cluster
-from cctk.training.examples import LABEL_COLUMNS
+from cctk.training.examples import LABEL_COLUMNS, SCORE_COLUMNS
 from cctk.training.options import DEVICES
 from cctk.training.plans import Plan, make_plans
 
@@ -63,7 +63,8 @@ def examples(study: Study) -> pd.DataFrame:
     data = dataset.load(study)
     labelled = data.labels[[f"label_{arm}" for arm in ARMS]].notna().any(axis=1)
     data = data.only((labelled & (data.texts["text"] != "")).to_numpy())
-    parts = [data.texts.drop(columns="title"), data.labels[LABEL_COLUMNS], data.imported_scores]
+    labels = data.labels[[*LABEL_COLUMNS, *SCORE_COLUMNS]]
+    parts = [data.texts.drop(columns="title"), labels, data.imported_scores]
     if study.scheme.features:
         parts += [data.features(arm).add_prefix(f"{arm}:{FEATURE}") for arm in ARMS]
     return pd.concat(parts, axis=1).sort_values("comment_id", ignore_index=True)
@@ -118,9 +119,7 @@ def queue(
         pks = []
         for config, row in rows.items():
             if api_key and registry.entry(config.model).sends_comments:
-                file = study.key_file(row["key"])
-                file.touch(mode=0o600)
-                file.write_text(api_key, encoding="utf-8")
+                runs.keep_key(study, row["key"], api_key)
             pks.append(run_rows.add(tx, job_pk=_add_job(tx, study, lane, held, ray), **row))
     return runs.get_many(study.workspace, pks)
 

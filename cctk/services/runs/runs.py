@@ -1,5 +1,6 @@
 """Reading runs: their state, their stored predictions and their saved models."""
 
+import os
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -21,6 +22,8 @@ from cctk.store import run_rows
 from cctk.store.database import Row, Transaction
 from cctk.training.folds import Fold
 from cctk.training.options import describe, describe_plainly
+
+KEY_VARIABLE = "CCTK_PERSPECTIVE_KEY"
 
 _MAX_PK = 2**31 - 1
 
@@ -157,6 +160,18 @@ def predictions(run: Run) -> pd.DataFrame:
     """
     with run.study.db.read() as tx:
         return run_rows.predictions(tx, run.pk)
+
+
+def keep_key(study: Study, run_key: str, key: str) -> None:
+    """Keep a server's key for a run's job, which deletes it when it is done."""
+    file = study.key_file(run_key)
+    file.touch(mode=0o600)
+    file.write_text(key, encoding="utf-8")
+
+
+def api_key(run: Run) -> str:
+    file = run.study.key_file(run.key)
+    return file.read_text("utf-8") if file.exists() else os.environ.get(KEY_VARIABLE, "")
 
 
 def fold_folder(run: Run, fold: int) -> Path:

@@ -1,11 +1,12 @@
 """Several models' predictions for one comment, and drawing a comment that none of them has seen."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from cctk.errors import NotFoundError
+from cctk.schemes.scheme import ARMS, Arm
 from cctk.services.runs import comparable, comparison
 from cctk.services.runs.evaluation import SUBSETS, evaluate
 from cctk.services.runs.runs import Run
@@ -30,12 +31,21 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Rated:
+    score: float
+    counts: Mapping[str, int]
+    """How many people gave each code, by its name."""
+
+
+@dataclass(frozen=True)
 class Drawn:
     text: str
     parent: str
     switch: str
     splits: frozenset[Split]
     """Those whose test part holds it."""
+    people: Mapping[Arm, Rated]
+    """For each arm in which it has ratings now."""
 
     def is_unseen_by(self, models: Sequence[SavedModel]) -> bool:
         return self.splits >= _splits(models)
@@ -69,8 +79,8 @@ def draw(models: Sequence[SavedModel], other_than: str = "") -> Drawn:
         rows = evaluate(model.run).rows(SUBSETS["switched"])
         held_out.append(rows[rows["fold"] == model.fold].set_index("comment_id")["switch"])
     shared = set.intersection(*(set(switches.index) for switches in held_out))
-    texts = dataset.load(models[0].run.study).texts
-    texts = texts[texts["comment_id"].isin(shared)]
+    data = dataset.load(models[0].run.study)
+    texts = data.texts[data.texts["comment_id"].isin(shared)]
     if texts.empty:
         raise NotFoundError(
             "No switched comment is in the test part of all these models. Choose another fold or "
@@ -78,7 +88,21 @@ def draw(models: Sequence[SavedModel], other_than: str = "") -> Drawn:
         )
     fresh = texts[texts["text"] != other_than]
     row = texts.loc[random.choice(list(fresh.index if len(fresh) else texts.index))]
-    return Drawn(row["text"], row["parent"], held_out[0][row["comment_id"]], _splits(models))
+    people = _people(data.only((data.texts["comment_id"] == row["comment_id"]).to_numpy()))
+    switch = held_out[0][row["comment_id"]]
+    return Drawn(row["text"], row["parent"], switch, _splits(models), people)
+
+
+def _people(comment: dataset.Dataset) -> dict[Arm, Rated]:
+    names = [code.name for code in comment.study.scheme.codes]
+    return {
+        arm: Rated(
+            comment.labels[f"score_{arm}"].iloc[0],
+            {name: int(n) for name, n in zip(names, comment.counts[arm][0], strict=True) if n},
+        )
+        for arm in ARMS
+        if comment.counts[arm].any()
+    }
 
 
 def _splits(models: Sequence[SavedModel]) -> frozenset[Split]:

@@ -20,6 +20,7 @@ from cctk.ui.results import controls
 from cctk.ui.session import viewer
 from cctk.ui.text import markup, plain
 from cctk.ui.widgets import errors_shown, show_sensitive
+from cctk.wording import IN_ARM
 
 _BLUR = "<style>.st-key-demo-inputs textarea:not(:focus) { filter: blur(7px); }</style>"
 _SWITCHES = {
@@ -49,14 +50,14 @@ def draw(runs: list[Run], *, scoring: bool = True) -> None:
         st.info("Choose a model.")
         return
     models = [saved_models.of(run, fold) for run in chosen]
-    text, parent = _ask(models)
+    text, parent, drawn = _ask(models)
     if scoring and text.strip():
-        _show_readings(models, text, parent)
+        _show_readings(models, text, parent, drawn)
         _show_words(models, text, parent)
 
 
-def _ask(models: Sequence[SavedModel]) -> tuple[str, str]:
-    """The comment and its parent, typed or drawn."""
+def _ask(models: Sequence[SavedModel]) -> tuple[str, str, Drawn | None]:
+    """The comment and its parent, and what is known of them if they are as they were drawn."""
     st.html(Path(__file__).with_name("demo.css"))
     if viewer().presenting:
         st.html(_BLUR)
@@ -81,18 +82,22 @@ def _ask(models: Sequence[SavedModel]) -> tuple[str, str]:
                 label = "Draw a switched comment"
                 st.form_submit_button(label, on_click=_draw_comment, args=(models, boxes))
     drawn = boxes.drawn
+    if drawn and (drawn.text, drawn.parent) != (boxes.text, boxes.parent):
+        drawn = None
     if boxes.refusal:
         st.info(plain(boxes.refusal))
         boxes.refusal = ""
-    elif drawn and (drawn.text, drawn.parent) == (boxes.text, boxes.parent):
+    elif drawn:
         unseen = drawn.is_unseen_by(models)
         origin = "From a test part, so not trained on" if unseen else "Drawn for other models"
         st.caption(f"{origin}. Labelled {_SWITCHES[drawn.switch]}.")
-    return boxes.text, boxes.parent
+    return boxes.text, boxes.parent, drawn
 
 
-def _show_readings(models: Sequence[SavedModel], text: str, parent: str) -> None:
-    cards = []
+def _show_readings(
+    models: Sequence[SavedModel], text: str, parent: str, drawn: Drawn | None
+) -> None:
+    cards = [_people_card(drawn, models[0].run.study.is_sample)] if drawn and drawn.people else []
     with st.spinner("Scoring. A model's first comment takes longer.", show_time=True):
         for model in models:
             with errors_shown():
@@ -144,12 +149,26 @@ def _card(reading: Reading) -> str:
     return f'<div class="cctk-reading">{title}{rows}<small>{note}</small></div>'
 
 
-def _meter(title: str, probability: float, threshold: float, colour: str) -> str:
-    flag = '<span class="cctk-flagged">flagged</span>' if probability >= threshold else ""
+def _people_card(drawn: Drawn, is_simulated: bool) -> str:
+    rows, counts = "", []
+    for arm, rated in drawn.people.items():
+        rows += _meter(IN_ARM[arm].capitalize(), rated.score, None, ARM_COLOURS[arm])
+        given = ", ".join(f"{n} × {name}" for name, n in rated.counts.items())
+        counts.append(f"{IN_ARM[arm].capitalize()}: {given}.")
+    title = markup("Simulated ratings" if is_simulated else "People's ratings", "cctk-model")
+    note = html.escape(" ".join(["Their mean, from 0 to 1.", *counts]))
+    return f'<div class="cctk-reading">{title}{rows}<small>{note}</small></div>'
+
+
+def _meter(title: str, probability: float, threshold: float | None, colour: str) -> str:
+    flag = mark = ""
+    if threshold is not None:
+        flag = '<span class="cctk-flagged">flagged</span>' if probability >= threshold else ""
+        mark = f'<i style="left: {threshold:.1%}"></i>'
     return (
         f'<div class="cctk-probability">{title}{flag}<b>{probability:.2f}</b></div>'
         f'<div class="cctk-meter"><div style="width: {probability:.1%}; background: {colour}">'
-        f'</div><i style="left: {threshold:.1%}"></i></div>'
+        f"</div>{mark}</div>"
     )
 
 

@@ -5,10 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from cctk.findings.document import Lead, Table
+from cctk.findings.document import Folded, Lead, Table
 from cctk.findings.results import (
     caveats,
     differences,
+    noticing,
     overview,
     slices,
     tables,
@@ -16,16 +17,58 @@ from cctk.findings.results import (
     thresholds,
 )
 from cctk.formats.table_text import to_csv_file
-from cctk.services.runs import comparable, comparison, evaluation, hard_comments
+from cctk.services.runs import comparable, comparison, evaluation, hard_comments, probes, probing
 from cctk.services.runs.runs import Run
 from cctk.stats.metrics import METRICS, THRESHOLD
-from cctk.ui import choices
+from cctk.ui import actions, choices
 from cctk.ui.analysis.blocks import show_blocks
+from cctk.ui.following import follow
 from cctk.ui.results import controls
+from cctk.ui.session import viewer
 from cctk.ui.text import plain
 from cctk.ui.widgets import errors_shown, offer_file, show_comment, show_numbers
 
 _BEST_FIRST = "Best run first"
+
+
+def _probes(runs: list[Run]) -> None:
+    with st.container():  # The tabs below keep their place, whatever is drawn here.
+        if not (readers := noticing.readers(runs)):
+            return
+        run = readers[0]
+        if len(readers) > 1:
+            run = controls.pick_run(readers, "A run that reads the parent", "probed")
+        probe = probes.of(run)
+        if run.pk != readers[0].pk or not probe.folds:
+            show_blocks([noticing.sentence(run)])
+        if not probe.is_complete and run.status == "done" and viewer().can_change:
+            _offer_probe(run)
+        for figure, table in zip(noticing.shifts(run), noticing.parting(run), strict=True):
+            left, right = st.columns([2, 3], gap="large")
+            with left:
+                show_blocks([figure])
+            with right:
+                _show_comments(table, (150, 120))
+        show_blocks([Folded(noticing.TITLE, noticing.table(runs))])
+
+
+def _offer_probe(run: Run) -> None:
+    job, key, allowed = probing.latest(run), "", True
+    follow(job)
+    if job and not job.is_over:
+        return
+    if warning := probing.warning(run):
+        st.warning(plain(warning))
+        key = st.text_input("Its key", type="password", help="Kept only until the probe is done.")
+        allowed = st.checkbox(plain(f"Send this study's comments to {run.config.server}"))
+    actions.button(
+        f"Probe run #{run.pk}",
+        partial(probing.queue, run, api_key=key),
+        about=("probe", run.key),
+        with_inputs=True,
+        disabled=not allowed,
+        help="Scores its test comments again, with swapped parents and with none.",
+    )
 
 
 def _levels(candidates: list[Run]) -> None:
@@ -153,7 +196,7 @@ def _comments(runs: list[Run]) -> None:
     _show_comments(differences.twins_differ(*pairs[chosen.pk]))
 
 
-def _show_comments(table: Table) -> None:
+def _show_comments(table: Table, pixels: tuple[int, int] = (330, 220)) -> None:
     """A table whose ticked row is shown whole below it."""
     st.subheader(table.title, anchor=False)
     if table.frame.empty:
@@ -161,7 +204,7 @@ def _show_comments(table: Table) -> None:
         return
     advice = f"At most {hard_comments.LISTED} are listed; tick one to read it whole."
     st.caption(plain(f"{table.note} {advice}"))
-    widths = {1: st.column_config.TextColumn(width=330), 2: st.column_config.TextColumn(width=220)}
+    widths = {n: st.column_config.TextColumn(width=width) for n, width in enumerate(pixels, 1)}
     event = show_numbers(
         table.frame, table.title, columns=widths, on_select="rerun", selection_mode="single-row"
     )
@@ -171,6 +214,7 @@ def _show_comments(table: Table) -> None:
 
 
 SLOTS = {
+    "probes": _probes,
     "levels": _levels,
     "overview": _overview,
     "thesis": _thesis,
