@@ -40,7 +40,8 @@ def by_comment(tests: pd.DataFrame) -> pd.DataFrame:
 def mean_gain(gains: Floats, folds: int) -> Estimate:
     """The mean of each comment's gain in squared error, itself a mean over its test folds."""
     if (n := len(gains)) < MIN_COMMENTS:
-        return Estimate.undefined(f"it needs {MIN_COMMENTS} test comments with a parent", n)
+        needs = f"it needs {MIN_COMMENTS} test comments with a parent"
+        return Estimate(float(gains.mean()) if n else None, n=n, reason=needs)
     mean, half = float(gains.mean()), _margin(gains, folds)
     return Estimate(mean, mean - half, mean + half, n)
 

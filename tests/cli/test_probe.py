@@ -30,7 +30,7 @@ def test_a_run_that_reads_the_parent_is_probed_and_its_probe_travels(cli, worksp
     assert "no probe" in cli("runs", "probe", blind["id"]).err
     assert cli("runs", "probe", aware["id"], "--json").json()["runs"] == [aware]
 
-    cli("export", "study", "--what", "archive", "--out", tmp_path / "study.zip")
+    cli("export", "study", "archive", "--out", tmp_path / "study.zip")
     assert cli("import", tmp_path / "study.zip", "--study", "again").status == 0
     copy = cli("results", "again", "--json").json()["runs"][1]
     assert [copy[key] for key in KEYS] == [aware[key] for key in KEYS]
@@ -58,12 +58,11 @@ def test_saved_models_give_the_probe_that_training_would(cli, workspace, monkeyp
 
 @pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
 def test_a_released_run_can_be_probed(cli, workspace, release):
-    cli(
-        "import", Path(__file__).parents[1] / "releases" / release / "archive.zip", "--study", "old"
-    )
+    archive = Path(__file__).parents[1] / "releases" / release / "archive.zip"
+    cli("import", archive, "--study", "old")
     run = next(filter(probes.applies, runs.all_runs(studies.get(workspace, "old"))))
     assert probes.of(run).gain.reason == "the run has not been probed"
-    assert cli("runs", "probe", run.pk, "--json").json()["runs"][0]["parent_gain"]["n"] >= 10
+    assert cli("runs", "probe", run.pk, "--json").json()["runs"][0]["parent_gain"]["value"] > 0
 
 
 def test_a_server_is_probed_only_when_that_is_asked_for(cli, workspace, monkeypatch):

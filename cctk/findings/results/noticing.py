@@ -55,15 +55,15 @@ def answer(runs: Sequence[Run]) -> list[Block]:
         use = sum(side_of_zero(each.gain) == 1 for each in found)
         track = sum(side_of_zero(each.tracking) == 1 for each in found)
         said.append(
-            f"That is the leading one of {len(found)} probed runs. Clearly using the parent: {use}. "
-            f"Clearly moving with people: {track}. Nothing corrects for their number."
+            f"That is the leading one of {len(found)} probed runs. Of those, {use} clearly used "
+            f"the parent and {track} clearly moved with people. Nothing corrects for their number."
         )
     return said
 
 
 def sentence(run: Run) -> str:
     probe, name = probes.of(run), run.plain_name
-    if probe.gain.value is None:
+    if probe.gain.low is None:
         return f"Whether {name} uses the parent is unknown: {probe.gain.reason}."
     some = len(probe.folds) < run.config.folds
     part = f" Only {len(probe.folds)} of its {run.config.folds} folds are probed." if some else ""
@@ -161,7 +161,7 @@ def _tracking(run: Run) -> str:
     if side_of_zero(ceiling) != 1:
         return f"{said} People's shifts may be all noise, so there may be nothing to follow."
     since = "" if is_current else ", by ratings that have changed since the run"
-    best = f"{ceiling.text(2)} that any model can expect{since}"
+    best = f"the most that any model can expect is {stated(ceiling)}{since}"
     if side == 1 and value < ceiling.value:
-        return f"{said} That is {percent(value / ceiling.value)} of the ceiling, the {best}."
-    return f"{said} The ceiling is the {best}."
+        return f"{said} That is {percent(value / ceiling.value)} of the ceiling: {best}."
+    return f"{said} As a ceiling, {best}."
