@@ -51,6 +51,7 @@ _PHRASES = [
     "Without context, ~ and interval α is {AlphaNoContextStated}",
     "With context, ~ and interval α is {AlphaContextStated}",
     "the difference in interval α is {AlphaDifferenceStated}",
+    "{ParentFinding}",
     "{ModelsFinding}",
 ]
 

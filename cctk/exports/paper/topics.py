@@ -24,10 +24,10 @@ from cctk.findings import (
 )
 from cctk.findings.document import Blocks, Caution, Content, Figure, Note, Table, in_order
 from cctk.findings.finding import Finding
-from cctk.findings.results import caveats, differences, headline, overview, tables
+from cctk.findings.results import caveats, differences, headline, noticing, overview, tables
 from cctk.findings.switch_summary import about
 from cctk.schemes.scheme import CONTEXT, NO_CONTEXT, Arm
-from cctk.services.runs import comparable, evaluation
+from cctk.services.runs import comparable, evaluation, probes
 from cctk.services.runs.runs import Run, all_runs
 from cctk.services.study import conditions
 from cctk.services.study.selection import Selected, Selection
@@ -260,8 +260,15 @@ def _models(material: Material) -> Topic:
     numbers |= macros("BestRocAuc", metrics.get("roc_auc", no_run), 3)
     numbers |= macros("BestFOne", metrics.get("f1_tuned", no_run), 3)
     numbers["ModelsFinding"] = headline.finding(runs) if runs else ""
-    blocks = _notes_in_captions(_results(material)) if runs else []
+    probed = [run for run in noticing.readers(runs)[:1] if probes.of(run).folds]
+    probe = probes.of(probed[0]) if probed else None
+    no_probe = Estimate.undefined("no run that reads the parent has been probed")
+    numbers |= macros("ParentGain", probe.gain if probe else no_probe, 4)
+    numbers |= macros("Tracking", probe.tracking if probe else no_probe)
+    numbers["ParentFinding"] = noticing.sentence(probed[0]) if probed else ""
+    blocks = kept(_results(material)) if runs else []
     method = f"Models were tested on the study's labels. {caveats.METHOD}"
+    method += f" {noticing.METHOD}" * bool(probed)
     method += f" {caveats.LEVELS_METHOD}" * bool(overview.with_levels(runs))
     return Topic("Models", "Models", blocks, numbers, method, lacks)
 
@@ -274,6 +281,9 @@ def _results(material: Material) -> Iterator[Content]:
     named = comparable.names(runs)
     rows = [(named[run.pk], describe_plainly(run.config), run.config.seed) for run in runs]
     yield Table("The runs", pd.DataFrame(rows, columns=["Run", "Model", "Seed"]))
+    if noticing.answer(runs):
+        yield from noticing.shifts(noticing.readers(runs)[0])
+        yield noticing.table(runs)
     if graded := overview.with_levels(runs):
         yield from kept(overview.levels(graded, graded[0]), "Gold and predicted")
     shown = kept(overview.blocks(runs, overview.leaders(runs)))

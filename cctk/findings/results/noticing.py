@@ -92,7 +92,12 @@ def blocks(runs: Sequence[Run]) -> Iterator[Block]:
     for run in readers(runs)[:1]:
         yield from shifts(run)
         yield from map(differences.shortened, parting(run))
-    yield from table(runs)
+        yield from every_run(runs)
+
+
+def every_run(runs: Sequence[Run]) -> Iterator[Block]:
+    yield table(runs)
+    yield Note(METHOD)
 
 
 def shifts(run: Run) -> Iterator[Figure]:
@@ -118,7 +123,7 @@ def parting(run: Run) -> Iterator[Table]:
         )
 
 
-def table(runs: Sequence[Run]) -> Iterator[Block]:
+def table(runs: Sequence[Run]) -> Table:
     found, rows = readers(runs), []
     names = comparable.names(found)
     for run in found:
@@ -127,17 +132,16 @@ def table(runs: Sequence[Run]) -> Iterator[Block]:
         rows.append(
             {
                 "Run": names[run.pk],
-                "Gain over swapped parents": probe.gain.text(4),
-                "Gain over no parent": probe.gain_over_none.text(4),
+                "Gain over swapped": probe.gain.text(4),
+                "Gain over none": probe.gain_over_none.text(4),
                 "n": probe.gain.n,
                 "Tracking": probe.tracking.text(),
                 "n in both arms": probe.tracking.n,
                 "Swaps": " to ".join(map(str, ends)) or "–",
             }
         )
-    if rows:
-        yield Table("Probes", pd.DataFrame(rows), caveats.legend(found), wide=True)
-        yield Note(METHOD)
+    note = f"Gains in squared error, and tracking, with 95% intervals. {caveats.legend(found)}"
+    return Table("Probes", pd.DataFrame(rows), note, wide=True)
 
 
 def to_json(run: Run) -> dict[str, Any]:

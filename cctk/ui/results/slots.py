@@ -49,7 +49,7 @@ def _probes(runs: list[Run]) -> None:
                 show_blocks([figure])
             with right:
                 _show_comments(table, (150, 120))
-        show_blocks([Folded(noticing.TITLE, noticing.table(runs))])
+        show_blocks([Folded(noticing.TITLE, noticing.every_run(runs))])
 
 
 def _offer_probe(run: Run) -> None:
