@@ -21,7 +21,7 @@ class BothArms(embed.Embed):
             reader = Embedder(MULTILINGUAL[MINILM], tokens, deep=True)
             return [("text", reader), ("parent", reader)]
         reader = Embedder(embed.SMALL_ENCODER, tokens, deep=True, prefix="query: ")
-        return [("text", reader), ("parent", reader), ("parent", Embedder(embed.MINILM, tokens))]
+        return [("text", reader), ("parent", reader), ("parent", Embedder(MINILM, tokens))]
 
     def fit(self, train: pd.DataFrame, validation: pd.DataFrame) -> None:
         self._sources = [(column, each.pinned(self.runtime)) for column, each in self.sources()]

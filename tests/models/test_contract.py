@@ -13,7 +13,7 @@ from scipy.special import logit
 from sklearn.metrics import roc_auc_score
 
 from cctk.errors import ConflictError, InputError, NotFoundError
-from cctk.models import embed, registry
+from cctk.models import both_arms, embed, registry
 from cctk.models.base import Runtime
 from cctk.models.config import RunConfig
 from cctk.models.saved import MANIFEST, load_model, save_model
@@ -35,7 +35,7 @@ AWKWARD = pd.DataFrame(
 def small_encoders(monkeypatch):
     monkeypatch.setattr(embed, "LARGE_ENCODERS", (TINY_BERT,))
     monkeypatch.setattr(embed, "SMALL_ENCODER", TINY_BERT)
-    monkeypatch.setattr(embed, "MINILM", TINY_BERT)
+    monkeypatch.setattr(both_arms, "MINILM", TINY_BERT)
 
 
 def save_classifier(folder, classes=("fine", "Toxic"), **options):

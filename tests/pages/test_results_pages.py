@@ -85,7 +85,7 @@ def test_results_open_with_the_probe_and_offer_one_that_is_missing(open_page, tw
     [earlier] = trained(twins[0].study, RunConfig("ca-tfidf", folds=1, seed=1))
     page = reloaded(page, probed=earlier.pk)
     assert "has not been probed" in shown(page)
-    press(page, f"Probe run #{earlier.pk}")
+    press(page, "Probe this run")
     assert probing.latest(earlier).status == "queued"
 
 
@@ -93,7 +93,7 @@ def test_the_demo_scores_a_drawn_comment_and_keeps_typed_text_as_text(open_page,
     page = press(open_page("demo"), "Draw a switched comment")
     assert "toxic with context" in page.caption[0].value
     assert shown(page).count("With the parent") == 1
-    assert "Without context: 3 × Non-toxic. With context: 3 × Toxic." in shown(page)
+    assert "Without context: 3 × non-toxic. With context: 3 × toxic." in shown(page)
     html = shown(score(page, "<img src=x> *idiot*"))
     assert "&lt;img" in html
     assert "Without context" not in html

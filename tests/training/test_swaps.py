@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.swap_claims import rates
-from cctk.models import embed, registry
+from cctk.models import both_arms, embed, registry
 from cctk.models.base import ReadyModel, Runtime
 from cctk.models.config import RunConfig
 from cctk.stats import parent_swap
@@ -54,7 +54,7 @@ def test_a_network_takes_the_swaps_that_its_epochs_pay_for():
 @pytest.mark.parametrize("name", ["ca-tfidf", "ca-embed", "ca-both-arms"])
 def test_adding_the_parents_term_gives_what_predicting_each_swap_does(name, monkeypatch):
     monkeypatch.setattr(embed, "SMALL_ENCODER", TINY_BERT)
-    monkeypatch.setattr(embed, "MINILM", TINY_BERT)
+    monkeypatch.setattr(both_arms, "MINILM", TINY_BERT)
     model = registry.build(RunConfig(name, encoder=TINY_BERT), Runtime())
     model.fit(comments(60, 1, "parent"), comments(30, 2, "parent"))
     quick = swaps.probe(model, comments(5, 3, "parent"), None, 0)

@@ -260,12 +260,12 @@ def _models(material: Material) -> Topic:
     numbers |= macros("BestRocAuc", metrics.get("roc_auc", no_run), 3)
     numbers |= macros("BestFOne", metrics.get("f1_tuned", no_run), 3)
     numbers["ModelsFinding"] = headline.finding(runs) if runs else ""
-    probed = [run for run in noticing.readers(runs)[:1] if probes.of(run).folds]
-    probe = probes.of(probed[0]) if probed else None
+    probed = noticing.leader(runs)
+    probe = probes.of(probed) if probed else None
     no_probe = Estimate.undefined("no run that reads the parent has been probed")
     numbers |= macros("ParentGain", probe.gain if probe else no_probe, 4)
     numbers |= macros("Tracking", probe.tracking if probe else no_probe)
-    numbers["ParentFinding"] = noticing.sentence(probed[0]) if probed else ""
+    numbers["ParentFinding"] = noticing.sentence(probed) if probed else ""
     blocks = kept(_results(material)) if runs else []
     method = f"Models were tested on the study's labels. {caveats.METHOD}"
     method += f" {noticing.METHOD}" * bool(probed)
@@ -281,8 +281,8 @@ def _results(material: Material) -> Iterator[Content]:
     named = comparable.names(runs)
     rows = [(named[run.pk], describe_plainly(run.config), run.config.seed) for run in runs]
     yield Table("The runs", pd.DataFrame(rows, columns=["Run", "Model", "Seed"]))
-    if noticing.answer(runs):
-        yield from noticing.shifts(noticing.readers(runs)[0])
+    if probed := noticing.leader(runs):
+        yield from noticing.shifts(probed)
         yield noticing.table(runs)
     if graded := overview.with_levels(runs):
         yield from kept(overview.levels(graded, graded[0]), "Gold and predicted")

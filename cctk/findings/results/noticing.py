@@ -44,6 +44,11 @@ def readers(runs: Sequence[Run]) -> list[Run]:
     return sorted(ranked, key=lambda run: not probes.of(run).folds)
 
 
+def leader(runs: Sequence[Run]) -> Run | None:
+    """The run that the answer is about, if any has been probed."""
+    return next((run for run in readers(runs) if probes.of(run).folds), None)
+
+
 def answer(runs: Sequence[Run]) -> list[Block]:
     """Empty unless a run that reads the parent has been probed."""
     probed = [run for run in readers(runs) if probes.of(run).folds]
@@ -89,7 +94,7 @@ def in_brief(run: Run, runs: Sequence[Run]) -> Iterator[str]:
 
 def blocks(runs: Sequence[Run]) -> Iterator[Block]:
     """What the answer rests on."""
-    for run in readers(runs)[:1]:
+    if run := leader(runs):
         yield from shifts(run)
         yield from map(differences.shortened, parting(run))
         yield from every_run(runs)

@@ -62,7 +62,7 @@ def _offer_probe(run: Run) -> None:
         key = st.text_input("Its key", type="password", help="Kept only until the probe is done.")
         allowed = st.checkbox(plain(f"Send this study's comments to {run.config.server}"))
     actions.button(
-        f"Probe run #{run.pk}",
+        "Probe this run",
         partial(probing.queue, run, api_key=key),
         about=("probe", run.key),
         with_inputs=True,
