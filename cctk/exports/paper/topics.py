@@ -266,7 +266,7 @@ def _models(material: Material) -> Topic:
     numbers |= macros("ParentGain", probe.gain if probe else no_probe, 4)
     numbers |= macros("Tracking", probe.tracking if probe else no_probe)
     numbers["ParentFinding"] = noticing.sentence(probed) if probed else ""
-    blocks = kept(_results(material)) if runs else []
+    blocks = _notes_in_captions(_results(material)) if runs else []
     method = f"Models were tested on the study's labels. {caveats.METHOD}"
     method += f" {noticing.METHOD}" * bool(probed)
     method += f" {caveats.LEVELS_METHOD}" * bool(overview.with_levels(runs))
