@@ -119,6 +119,7 @@ def test_choices_outlast_a_reload_and_a_change_of_page(study, server, new_page):
     page.get_by_role("tab", name="Switched comments").click()
     expect(page.locator(".cctk-blurred")).to_have_count(10)
     settle(page)
+    page.get_by_role("combobox", name="Cause").first.hover()  # Scrolling would close its list.
     page.get_by_role("combobox", name="Cause").first.click()
     tags.replace(study, "c0", ["banter"])
     page.get_by_role("option", name="sarcasm").click()

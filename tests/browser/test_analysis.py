@@ -56,7 +56,11 @@ def test_tagging_refreshing_and_downloading(workspace, server, new_page):
     settle(page)
     page.get_by_role("tab", name="Switched comments").click()
     expect(page.locator(".cctk-comment")).to_have_text(MARKUP)
-    page.get_by_role("combobox", name="Cause").fill("Running Joke")
+    cause = page.get_by_role("combobox", name="Cause")
+    cause.hover()  # It is below the fold, and scrolling would close its list.
+    cause.click()
+    cause.fill("Running Joke")
+    page.get_by_role("option", name="Running Joke").wait_for()
     page.keyboard.press("Enter")
     assert wait_until(lambda: list(tags.of(study)["tag"])) == ["running joke"]
     expect(page.get_by_text("Causes of switches")).to_be_visible()
