@@ -100,6 +100,21 @@ CREATE INDEX ix_jobs_status_lane ON jobs (status, lane);
 
 CREATE INDEX ix_jobs_study_pk ON jobs (study_pk);
 
+CREATE TABLE llm_annotators (
+    pk INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    study_pk INTEGER NOT NULL,
+    name TEXT,
+    source TEXT NOT NULL,
+    server TEXT NOT NULL,
+    model TEXT NOT NULL,
+    prompt TEXT NOT NULL,
+    settings JSON NOT NULL,
+    created_at DOUBLE NOT NULL,
+    CONSTRAINT uq_llm_annotators_study_pk_name UNIQUE (study_pk, name),
+    CONSTRAINT ck_llm_annotators_source CHECK (source IN ('server', 'local', 'import')),
+    CONSTRAINT fk_llm_annotators_study_pk FOREIGN KEY(study_pk) REFERENCES studies (pk) ON DELETE CASCADE
+);
+
 CREATE TABLE needs_bases (
     study_pk INTEGER NOT NULL,
     basis TEXT NOT NULL,
@@ -363,6 +378,31 @@ CREATE INDEX ix_leases_annotator_pk_state_purpose ON leases (annotator_pk, state
 CREATE INDEX ix_leases_annotator_pk_text_hash ON leases (annotator_pk, text_hash);
 
 CREATE INDEX ix_leases_comment_pk_arm_expires_at ON leases (comment_pk, arm, expires_at);
+
+CREATE TABLE llm_answers (
+    llm_pk INTEGER NOT NULL,
+    comment_pk INTEGER NOT NULL,
+    arm TEXT NOT NULL,
+    study_pk INTEGER NOT NULL,
+    outcome TEXT NOT NULL,
+    code INTEGER,
+    probabilities JSON,
+    reply TEXT NOT NULL,
+    version TEXT NOT NULL,
+    shown TEXT NOT NULL,
+    created_at DOUBLE NOT NULL,
+    CONSTRAINT pk_llm_answers PRIMARY KEY (llm_pk, comment_pk, arm),
+    CONSTRAINT fk_llm_answers_study_pk_code FOREIGN KEY(study_pk, code) REFERENCES codes (study_pk, code) ON DELETE CASCADE,
+    CONSTRAINT ck_llm_answers_arm CHECK (arm IN ('no_context', 'context')),
+    CONSTRAINT ck_llm_answers_outcome CHECK (outcome IN ('rated', 'refused', 'unreadable', 'too_long')),
+    CONSTRAINT ck_llm_answers_code CHECK ((outcome = 'rated') = (code IS NOT NULL)),
+    CONSTRAINT fk_llm_answers_llm_pk FOREIGN KEY(llm_pk) REFERENCES llm_annotators (pk) ON DELETE CASCADE,
+    CONSTRAINT fk_llm_answers_comment_pk FOREIGN KEY(comment_pk) REFERENCES comments (pk) ON DELETE CASCADE
+);
+
+CREATE INDEX ix_llm_answers_comment_pk ON llm_answers (comment_pk);
+
+CREATE INDEX ix_llm_answers_study_pk ON llm_answers (study_pk);
 
 CREATE TABLE needs (
     comment_pk INTEGER NOT NULL,

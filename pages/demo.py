@@ -7,6 +7,7 @@ from cctk.services.runs.runs import Run
 from cctk.services.scoring import file_scoring, model_jobs, saved_models
 from cctk.ui import actions, choices, uploads
 from cctk.ui.following import follow
+from cctk.ui.llm import views
 from cctk.ui.results import controls, demo_view
 from cctk.ui.results.controls import NO_MODEL, require_runs
 from cctk.ui.session import require_study, start_page
@@ -37,7 +38,7 @@ def score_file(runs: list[Run]) -> None:
 
 viewer = start_page("demo")
 study = require_study()
-runs = require_runs(study, NO_MODEL, saved_models.can_predict)
+runs = require_runs(study, NO_MODEL, saved_models.can_predict, views.demo_alone)
 if study.is_sample:
     st.caption(saved_models.SAMPLE_WARNING)
 

@@ -43,6 +43,7 @@ STAGES = {
         Command("inspect", "results", "Print a run's errors, calibration and slices."),
         Command("hardest", "results", "Write the comments that most runs get wrong."),
         Command("audit", "scoring", "Test a saved model on HateCheck."),
+        Command("llm", "llm", "Let a language model rate, and compare it with people."),
         Command("evaluate", "scoring", "Rank a shared task's submissions."),
     ),
     "Use a model": (

@@ -25,6 +25,7 @@ from cctk.findings import (
     switches,
 )
 from cctk.findings.document import Caution, Figure, Section, Table, in_order
+from cctk.findings.llm import overview as language_models
 from cctk.findings.results.section import section
 from cctk.findings.switch_summary import regression
 from cctk.formats.table_text import WRITERS
@@ -58,6 +59,7 @@ def html(
         Section("Annotators", annotators.blocks(selected, named=named)),
         Section("Dataset", contents.FINDING.details(selected)),
         section(study),
+        Section(language_models.TITLE, language_models.whole(study)),
         Section("Methods", [*filter(None, [filters]), *methods.paragraphs(selected.data)]),
     ]
     notices = [SAMPLE_NOTICE] if study.is_sample else []

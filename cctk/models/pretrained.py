@@ -45,6 +45,17 @@ def load_classifier(name: str, revision: str | None = None) -> Any:
     )
 
 
+def load_language_model(name: str, revision: str | None, dtype: Any) -> Any:
+    """A model that writes text: causal, or an encoder with a decoder."""
+
+    def load(name: str, **where: Any) -> Any:
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False, **where)
+        causal, paired = transformers.AutoModelForCausalLM, transformers.AutoModelForSeq2SeqLM
+        return _model(paired if config.is_encoder_decoder else causal, name, dtype, **where)
+
+    return _fetched(load, name, revision)
+
+
 def located(name: str) -> tuple[str, int]:
     """A folder's full path and a number that changes with its files, or a Hub's name and 0."""
     if not (folder := Path(name)).is_dir():
@@ -60,14 +71,14 @@ def _tokenizer(name: str, **where: Any) -> Any:
     return tokenizer
 
 
-def _model(kind: Any, name: str, **where: Any) -> Any:
+def _model(kind: Any, name: str, dtype: Any = "float32", **where: Any) -> Any:
     if not Path(name).is_dir():
         where["revision"] = Path(cached_file(name, "config.json", **where)).parent.name
     model, loading = kind.from_pretrained(
         name,
         use_safetensors=True,
         trust_remote_code=False,
-        dtype="float32",
+        dtype=dtype,
         ignore_mismatched_sizes=True,
         output_loading_info=True,
         **where,

@@ -21,6 +21,7 @@ from sqlalchemy import (
 from cctk.store.archive_rows import archived_tables
 from cctk.store.database import Transaction
 from cctk.store.tables.annotation import invites, leases, needs_bases
+from cctk.store.tables.llm import llm_answers
 from cctk.store.tables.ratings import annotator_attributes, annotators, given_labels, ratings
 from cctk.store.tables.runs import runs
 from cctk.store.tables.studies import (
@@ -100,6 +101,7 @@ def losses(tx: Transaction, import_pk: int) -> dict[str, int]:
             given_labels.c.comment_pk.in_(own), given_labels.c.source == "adjudication"
         ),
         "tags": select(func.count()).where(switch_tags.c.comment_pk.in_(own)),
+        "model-labelled answers": select(func.count()).where(llm_answers.c.comment_pk.in_(own)),
         "exclusions": select(func.count()).where(
             annotators.c.import_pk == import_pk, annotators.c.excluded
         ),

@@ -55,6 +55,7 @@ SIDEBAR: dict[str, list[Entry]] = {
             Page("training", "Training", "model_training"),
             Page("needs_context", "Needs context", "low_priority", "two arms"),
         ],
+        [Page("language_models", "Language models", "smart_toy")],
         [
             Page("results", "Results", "show_chart", for_visitors=True),
             Page("audit", "Audit", "fact_check"),

@@ -41,6 +41,11 @@ def run(claim: Claim) -> object:
             from cctk.services.runs import shift_ranking
 
             return shift_ranking.rank(claim)
+        case "llm_rate":
+            from cctk.services.llm import rating
+
+            rating.work(claim)
+            return None
         case "score_file":
             from cctk.services.scoring import file_scoring
 

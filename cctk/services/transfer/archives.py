@@ -9,6 +9,7 @@ from cctk.bundles.archive_file import Archive
 from cctk.errors import ConflictError
 from cctk.schemes.scheme import Scheme
 from cctk.services.annotation import languages
+from cctk.services.llm import annotators
 from cctk.services.runs import runs
 from cctk.services.study import questionnaire, studies
 from cctk.services.study.studies import State, Study
@@ -94,6 +95,7 @@ def _load(staged: Staging, source: Archive, loader: Loader, progress: Progress) 
     study = studies.get_by_pk(staged.workspace, staged.study_pk)
     if not all(_RUN_KEY.fullmatch(run.key) for run in runs.all_runs(study)):
         raise UnsoundError("a run's folder leads out of the study")
+    annotators.check_stored(study)
     for fraction in source.unpack_files(study.folder()):
         progress(_ROWS_SHARE + (1 - _ROWS_SHARE) * fraction, "Unpacking saved models")
         with staged.write():  # Shows that the import is still alive.

@@ -111,11 +111,15 @@ def _names(runs: Sequence[Run]) -> dict[int, str]:
 
 
 def require_runs(
-    study: Study, missing: str, usable: Callable[[Run], bool] = lambda run: True
+    study: Study,
+    missing: str,
+    usable: Callable[[Run], bool] = lambda run: True,
+    instead: Callable[[Study], None] = lambda study: None,
 ) -> list[Run]:
-    """The usable runs that have a finished fold, best first. Without one the page ends here.
+    """The usable runs that have a finished fold, best first.
 
-    While any run is training, the page reruns with each finished fold.
+    Without one the page draws `instead`, and ends here. While any run is training, the page reruns
+    with each finished fold.
     """
     every = classifiers(study)
     active = sum(run.is_active for run in every)
@@ -127,6 +131,7 @@ def require_runs(
         if active and found:
             st.caption(f"Still training: {active} of {len(every)} runs. This page follows them.")
     if not found:
+        instead(study)
         training = "Training is under way. This page fills in as soon as a fold finishes."
         stop_empty(training if active else missing, "training")
     return found

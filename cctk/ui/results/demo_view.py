@@ -16,6 +16,7 @@ from cctk.services.scoring import demo, saved_models
 from cctk.services.scoring.demo import Drawn, Reading
 from cctk.services.scoring.saved_models import SavedModel
 from cctk.stats.attribution import Piece
+from cctk.ui.llm import views
 from cctk.ui.results import controls
 from cctk.ui.session import viewer
 from cctk.ui.text import markup, plain
@@ -53,6 +54,7 @@ def draw(runs: list[Run], *, scoring: bool = True) -> None:
     text, parent, drawn = _ask(models)
     if scoring and text.strip():
         _show_readings(models, text, parent, drawn)
+        views.in_demo(runs[0].study, text, parent)
         _show_words(models, text, parent)
 
 

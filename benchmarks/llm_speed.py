@@ -1,0 +1,76 @@
+"""Local rating against a `transformers` generation loop, on the same prompts and the same model.
+
+python -m benchmarks.llm_speed cat_small.csv [COMMENTS] [MODEL]
+
+The loop calls `generate` once a prompt, greedily, for as many tokens as a server is allowed. It is
+timed again stopping at the code itself, which is the least that a loop could do. Both sides get
+the same token ids and precision, and loading the model is left out.
+"""
+
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import torch
+
+from cctk.models.llm.local import LocalRater
+from cctk.services.llm import prompts
+from cctk.services.study import dataset, studies
+from cctk.services.transfer import imports
+from cctk.services.workspace.workspace import open_workspace
+
+NEW_TOKENS = 16
+
+
+def generate(rater, shown, new_tokens):
+    written = []
+    for text in shown:
+        tokens = torch.tensor([rater.tokens(text)], device=rater.model.device)
+        options = {"max_new_tokens": new_tokens, "do_sample": False}
+        output = rater.model.generate(tokens, attention_mask=torch.ones_like(tokens), **options)
+        written.append(output[0, tokens.shape[1] :].tolist())
+    return written
+
+
+def rate(rater, shown):
+    replies = {}
+    rater.rate(shown, replies.update, lambda: None)
+    return [replies[place] for place in range(len(shown))]
+
+
+def timed(work, *arguments):
+    """On a CPU it counts the process's own time, which other programs disturb less."""
+    clock = time.perf_counter if torch.cuda.is_available() else time.process_time
+    start = clock()
+    return work(*arguments), clock() - start
+
+
+def main(path, comments="20", model="HuggingFaceTB/SmolLM2-135M-Instruct"):
+    imports.import_files(open_workspace(), "speed", [Path(path)])
+    study = studies.get(open_workspace(), "speed")
+    drawn = dataset.load(study).comments.sample(int(comments), random_state=0).index
+    shown = [item.text for item in prompts.items(study, drawn)]
+    rater = LocalRater(prompts.question(study, prompts.default(study)), model, "auto", {})
+    generate(rater, shown[:1], 2)
+    replies, ours = timed(rate, rater, shown)
+    length = sum(len(rater.tokens(text)) for text in shown) / len(shown)
+    print(f"{len(shown)} prompts of {length:.0f} tokens on average; {rater.settings}")
+    print(f"ours: {ours / len(shown):.3f} s a prompt")
+    to_the_code = len(rater.tokenizer.encode(" 0", add_special_tokens=False))
+    for new_tokens in (NEW_TOKENS, to_the_code):
+        written, theirs = timed(generate, rater, shown, new_tokens)
+        digits = [rater.tokenizer.decode(tokens).strip()[:1] for tokens in written]
+        same = sum(reply.digit == digit for reply, digit in zip(replies, digits, strict=True))
+        print(
+            f"loop, up to {new_tokens} tokens ({sum(map(len, written)) / len(shown):.1f} written): "
+            f"{theirs / len(shown):.3f} s a prompt, {theirs / ours:.2f} times ours (target: 3); "
+            f"the same code for {same} of {len(shown)}"
+        )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["CCTK_HOME"] = home
+        main(*sys.argv[1:])

@@ -1,0 +1,1 @@
+"""Asking a language model for a code: on a server, or on this machine."""

@@ -1,0 +1,1 @@
+"""Language models as annotators. Their answers are model-labelled, and never ratings."""

@@ -1,0 +1,1 @@
+"""Language models as annotators, on their own page, in Results and in the Demo."""
