@@ -6,10 +6,17 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
+from cctk.exports.paper import topics
 from cctk.schemes.scheme import load_scheme
+from cctk.services.background import jobs
+from cctk.services.llm import annotators
+from cctk.services.study import dataset, studies
+from cctk.services.study.selection import UNFILTERED, Selected
 from cctk.stats import paired
 from cctk.stats.alternative_annotator import alternative_test
 from cctk.stats.rated import RatedArm
+from cctk.worker.runner import execute
+from tests.chat_server import ChatServer
 from tests.factories import make_study, shared_file
 
 
@@ -96,6 +103,18 @@ def test_a_model_that_knows_the_truth_passes_and_a_constant_fails(oracle, cli, t
     assert "repeats: 160" in again
 
 
+def test_the_paper_has_it(oracle, workspace):
+    topic = topics._language_models(
+        topics.Material(
+            Selected(dataset.load(studies.get(workspace, "study"))), UNFILTERED, (), (), None
+        )
+    )
+    assert topic.numbers == {"ModelAnnotators": "1"}
+    titles = [getattr(block, "title", "") for block in topic.blocks]
+    assert "The alternative annotator test: *oracle*" in titles
+    assert "ROC curves of language models" in titles
+
+
 def test_it_appears_on_its_page_in_results_and_in_the_demo(oracle, open_page):
     def shown(page):
         assert not page.exception, page.exception
@@ -108,6 +127,22 @@ def test_it_appears_on_its_page_in_results_and_in_the_demo(oracle, open_page):
     assert "ROC AUC, context" in shown(results)
     assert len(results.get("plotly_chart")) == 1
     assert "*oracle* (model-labelled)" in shown(open_page("demo").button[0].click().run())
+
+
+def test_a_trial_starts_on_the_page_once_sending_is_allowed(workspace, open_page):
+    study = make_study(workspace, [[0]] * 25)
+    page = open_page("language_models")
+    with ChatServer() as server:
+        for box, typed in zip(page.text_input, ("m", server.url, "x"), strict=True):
+            box.set_value(typed)
+        page.text_area[0].set_value("Be fair. {comment}").run()
+        assert "50 requests" in page.warning[0].value
+        assert all(button.disabled for button in page.button)
+        page.checkbox[-1].check().run()
+        page.button[0].click().run()
+        execute(jobs.claim(workspace, annotators.get(study, "m").job().pk))
+    assert [each["messages"][0]["content"] for each in server.requests] == ["Be fair."] * 40
+    assert "10 requests" in open_page("language_models").warning[0].value
 
 
 def test_a_file_as_people_save_it_and_its_faults(workspace, cli, tmp_path):

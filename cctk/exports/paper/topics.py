@@ -24,9 +24,12 @@ from cctk.findings import (
 )
 from cctk.findings.document import Blocks, Caution, Content, Figure, Note, Table, in_order
 from cctk.findings.finding import Finding
+from cctk.findings.llm import compared
+from cctk.findings.llm import overview as language_models
 from cctk.findings.results import caveats, differences, headline, noticing, overview, tables
 from cctk.findings.switch_summary import about
 from cctk.schemes.scheme import CONTEXT, NO_CONTEXT, Arm
+from cctk.services.llm.annotators import roster
 from cctk.services.runs import comparable, evaluation, probes
 from cctk.services.runs.runs import Run, all_runs
 from cctk.services.study import conditions
@@ -273,6 +276,17 @@ def _models(material: Material) -> Topic:
     return Topic("Models", "Models", blocks, numbers, method, lacks)
 
 
+def _language_models(material: Material) -> Topic:
+    study = material.selected.data.study
+    blocks = kept(language_models.whole(study), "Shift by shift")
+    if blocks and material.selection.described():
+        blocks.append("The filters do not apply to the language models' figures.")
+    numbers = {"ModelAnnotators": f"{roster(study).tried:,}"}
+    method = f"{compared.METHOD} The study's archive holds each prompt and answer."
+    lacks = "the language models' answers"
+    return Topic("LanguageModels", language_models.TITLE, blocks, numbers, method, lacks)
+
+
 def _results(material: Material) -> Iterator[Content]:
     runs = material.runs
     yield from kept(headline.blocks(runs))
@@ -365,4 +379,5 @@ TOPICS: list[Callable[[Material], Topic]] = [
     _annotators,
     _balance,
     _models,
+    _language_models,
 ]

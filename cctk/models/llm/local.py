@@ -5,6 +5,7 @@ A causal model reads the instructions once, and every batch goes on from that st
 
 import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from inspect import signature
 from itertools import takewhile
 from typing import Any
@@ -18,6 +19,7 @@ from cctk.errors import InputError
 from cctk.models import pretrained
 from cctk.models.devices import choose_device, memory_guard, native_precision
 from cctk.models.llm.replies import Keep, Question, Reply, as_one_turn
+from cctk.models.packing import OneDnnLinear
 
 ANSWER_START = "Answer:"
 """A causal model's reply is begun for it, so that its next word is the code."""
@@ -85,7 +87,8 @@ class LocalRater:
         return self.tokenizer.encode(text + ANSWER_START, add_special_tokens=False)
 
     def rate(self, shown: Sequence[str], keep: Keep, waiting: Callable[[], None]) -> None:
-        with torch.inference_mode(), memory_guard(self._device):
+        kernels = OneDnnLinear() if self._device == "cpu" else nullcontext()
+        with torch.inference_mode(), memory_guard(self._device), kernels:
             self._read_instructions()
             for start in range(0, len(shown), _SORTED_AT_ONCE):
                 some = dict(
@@ -117,7 +120,7 @@ class LocalRater:
             self._shared = [token for token, _ in takewhile(lambda of: of[0] == of[1], pairs)][:-1]
         if 0 < len(self._shared) < self._longest:
             shared = torch.tensor([self._shared], device=self._device)
-            state = self.model(shared, use_cache=True).get(self._state_name)
+            state = self.model.base_model(shared, use_cache=True).get(self._state_name)
             if {type(layer) for layer in getattr(state, "layers", [None])} <= _PLAIN_ATTENTION:
                 self._state = state
 
@@ -127,7 +130,7 @@ class LocalRater:
         for at in sorted(prompts, key=lambda at: len(prompts[at])):
             own = len(prompts[at]) - len(self._shared)
             is_full = (len(batch) + 1) * len(prompts[at]) > _TOKENS_A_BATCH[self._device]
-            if batch and (is_full or own > 1.2 * (len(prompts[batch[0]]) - len(self._shared))):
+            if batch and (is_full or own > 1.1 * (len(prompts[batch[0]]) - len(self._shared))):
                 yield batch
                 batch = []
             batch.append(at)
