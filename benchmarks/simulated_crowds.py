@@ -2,6 +2,7 @@
 
     python -m benchmarks.simulated_crowds [--people 40] [--comments 600] [--crowds 2] [--sets 500]
                                           [--plan-shift 0.03] [--plan-target 5] [--only-plans]
+                                          [--plan-severity 0.16]
 
 Simulated people work through the real assignment, which gives a `Layout`: who rated what, in which
 arm and block. It does not depend on their codes, so many sets of codes are drawn over each layout
@@ -159,23 +160,26 @@ def _covers(estimate, truth):
 
 
 def _is_as_planned(plan, power):
-    print(f"power {power:.1%}, where the planner says {plan.power:.1%}", flush=True)
-    return abs(power - plan.power) <= 0.1
+    print(f"power {power:.1%}, where the planner says {plan.expected_power:.1%}", flush=True)
+    return abs(power - plan.expected_power) <= 0.1
 
 
 def _own_plans(asked, generator):
     """Whether the studies that the planner itself proposes reach their power."""
     met = True
-    for plan in planner.propose(
-        {"shift": asked.plan_shift, "target": asked.plan_target}
-    ).plans.values():
+    wish = {"shift": asked.plan_shift, "target": asked.plan_target, "severity": asked.plan_severity}
+    proposal = planner.propose(wish)
+    for plan in proposal.plans.values():
         size = plan.design, plan.people, plan.comments, plan.target
         layouts = [lay_out(*size, at_once=asked.people, seed=n) for n in range(asked.crowds)]
         print(
             f"\n{plan.design}, as planned for a shift of {asked.plan_shift}: {plan.people} people, "
             f"{plan.comments} comments. Count: {[it.ratings['person'].nunique() for it in layouts]}"
         )
-        met &= _is_as_planned(plan, reached(layouts, asked.sets, generator, asked.plan_shift)[1])
+        spreads = proposal.wish.spreads
+        coverage, power = reached(layouts, asked.sets, generator, asked.plan_shift, spreads)
+        print(f"coverage {coverage:.1%}, formula {plan.power:.1%}", end=", ")
+        met &= _is_as_planned(plan, power)
     return met
 
 
@@ -185,6 +189,7 @@ def main():
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--plan-shift", type=float, default=SHIFT)
     parser.add_argument("--plan-target", type=int, default=5)
+    parser.add_argument("--plan-severity", type=float, default=Spreads.severity)
     parser.add_argument("--only-plans", action="store_true")
     asked, generator, met = parser.parse_args(), np.random.default_rng(1), True
     print(f"A true shift of {SHIFT}. Targets, if counterbalanced: coverage of 92-98%, and order")

@@ -36,6 +36,11 @@ def percent(share: float, digits: int = 0) -> str:
     return f"{share:.{digits}%}"
 
 
+def chance(power: float) -> str:
+    """A power, which is never certain."""
+    return "over 99%" if power >= 0.995 else f"{power:.0%}"
+
+
 def digits_for(estimate: Estimate, digits: int) -> int:
     """These digits, or as many more as it takes to see that the interval leaves out 0."""
     if side_of_zero(estimate):

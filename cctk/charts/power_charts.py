@@ -28,7 +28,7 @@ def power_by_cost(
         for rows, mode in ((curve, "lines"), (plans[plans["design"] == design], "markers")):
             figure.add_scatter(
                 x=rows[x],
-                y=rows["power"],
+                y=rows["expected_power"],
                 customdata=rows[["people", "comments", "target"]],
                 name=design.title(),
                 legendgroup=design,

@@ -17,7 +17,7 @@ from cctk.services.planning.planner import Plan, Proposal
 from cctk.services.planning.wishes import COSTS, SPREADS, USUAL_POWER, Wish
 from cctk.services.study import setup
 from cctk.services.study.studies import Study
-from cctk.wording import count, stated
+from cctk.wording import chance, count, stated
 
 METHOD = (
     "With n comments, r ratings a comment in each arm and K people, the shift's variance "
@@ -26,11 +26,8 @@ METHOD = (
     "comments' shifts and σq that of people's responses. Power is that of a two-sided t test at 5% "
     "(Westfall, Kenny and Judd, 2014). The default σp, σe and σc are from crowd ratings of Civil "
     "Comments in Context (Xenos et al., 2021), and σq is an assumption. Drop-out changes only the "
-    "cost."
-)
-HOPEFUL = (
-    "With so few ratings a comment, the shift's interval errs on the wide side, so the real power "
-    "may be well below the figure given."
+    "cost. Where the interval that Switches reports will be wider than this variance implies, the "
+    "power shown is that interval's."
 )
 _WORDS = {
     "severity": "the spread of severity",
@@ -39,10 +36,6 @@ _WORDS = {
     "response": "the spread of people's responses",
     "seconds_per_rating": "the seconds a rating",
 }
-
-
-def chance(power: float) -> str:
-    return "over 99%" if power >= 0.995 else f"{power:.0%}"
 
 
 def blocks(proposal: Proposal) -> Blocks:
@@ -86,14 +79,13 @@ def to_json(proposal: Proposal) -> dict[str, Any]:
 
 
 def cautions(proposal: Proposal) -> list[str]:
-    wish, best = proposal.wish, proposal.best
-    said = [unmet(wish, plan) for plan in proposal.plans.values() if not plan.meets_wish]
+    wish, best, plans = proposal.wish, proposal.best, proposal.plans.values()
+    said = [unmet(wish, plan) for plan in plans if not plan.meets_wish]
     if proposal.pilot and proposal.pilot.study.is_sample:
         said.append("The pilot is the sample study. Its ratings are simulated, unlike a crowd's.")
-    if not wish.wanted_power and best.power < USUAL_POWER:
+    if not wish.wanted_power and best.expected_power < USUAL_POWER:
         said.append(f"That is weak: a study is usually planned for a power of {USUAL_POWER:.0%}.")
-    if any(plan.precision(wish.spreads).is_hopeful for plan in proposal.plans.values()):
-        said.append(f"{HOPEFUL} A higher target avoids that.")
+    said += [f"{text} A higher target loses less." for text in map(too_wide, plans) if text]
     if best.minutes > wish.most_minutes + 1e-6:
         said.append(
             f"Each person would work for {best.minutes:,.0f} minutes, which is over the limit of "
@@ -107,6 +99,17 @@ def cautions(proposal: Proposal) -> list[str]:
     return said
 
 
+def too_wide(plan: Plan) -> str:
+    """Why the power is below the formula's, if it is by enough to notice."""
+    if plan.power - plan.expected_power < 0.02:
+        return ""
+    return (
+        f"With {count(plan.target, 'rating')} a comment and these spreads, the {plan.design} "
+        f"design's interval errs on the wide side: expect a power of {chance(plan.expected_power)}"
+        f", where the formula alone gives {chance(plan.power)}."
+    )
+
+
 def unmet(wish: Wish, plan: Plan) -> str:
     """Why this plan, the nearest of its design, does not meet the wish."""
     design = f"The {plan.design} design cannot"
@@ -115,15 +118,16 @@ def unmet(wish: Wish, plan: Plan) -> str:
         return f"{design} keep to {wish.budget:,.0f}: {which} costs {plan.cost:,.2f}."
     text = f"{design} reach a power of {100 * (wish.wanted_power or 0):g}%"
     unbounded = planner.plan(wish.model_copy(update={"budget": None}), plan.design)
-    if wish.budget and unbounded.power >= (wish.wanted_power or 0):
+    if wish.budget and unbounded.expected_power >= (wish.wanted_power or 0):
         return f"{text} for {wish.budget:,.0f}. That would cost {unbounded.cost:,.0f}."
-    nouns = {"people": "people", "comments": "comments", "target": "ratings a comment"}
+    ratings = "rating a comment" if wish.target == 1 else "ratings a comment"
+    nouns = {"people": "people", "comments": "comments", "target": ratings}
     fixed = [f"{getattr(wish, name):,} {nouns[name]}" for name in nouns if getattr(wish, name)]
     if not fixed:
         fixed = [f"up to {planner.MOST_PEOPLE:,} people"]
     if not wish.is_sized:
         fixed.append(f"{wish.most_minutes:g} minutes a person")
-    return f"{text} with {_listed(fixed)}. The nearest has {chance(plan.power)}."
+    return f"{text} with {_listed(fixed)}. The nearest has {chance(plan.expected_power)}."
 
 
 def applied(fit: Fit) -> str:
@@ -143,11 +147,6 @@ def setup_cautions(study: Study) -> list[str]:
             f"shift of {ahead.aim.shift:g} is {chance(ahead.power)}, given {_usual(ahead)} "
             f"spreads. Plan a stronger study (cctk plan --shift {ahead.aim.shift:g})."
         )
-    elif ahead and ahead.is_collecting and ahead.precision.is_hopeful:
-        said.append(
-            "With so few ratings a comment, the shift's interval errs on the wide side, and the "
-            "study may be weaker than planned. A higher target avoids that."
-        )
     return said
 
 
@@ -165,7 +164,7 @@ def precision(ahead: Forecast) -> str:
         f"±{ahead.precision.margin:.3f} (95% interval). Its chance of finding a shift of "
         f"{ahead.aim.shift:g} is {chance(ahead.power)}. This rests on {basis}, and says "
         "nothing of the effect itself."
-    ) + (f" {HOPEFUL}" if ahead.precision.is_hopeful else "")
+    )
 
 
 def precision_json(ahead: Forecast) -> dict[str, Any]:
@@ -175,7 +174,6 @@ def precision_json(ahead: Forecast) -> dict[str, Any]:
         "margin": float(ahead.precision.margin),
         "shift": ahead.aim.shift,
         "power": ahead.power,
-        "caution": HOPEFUL if ahead.precision.is_hopeful else None,
         "measured": list(ahead.measured),
     }
 
@@ -195,14 +193,14 @@ def _lead(proposal: Proposal) -> str:
     best = proposal.best
     text = (
         f"In the {best.design} design, {best.people:,} people who each give {best.cap:,} ratings "
-        f"have a power of {chance(best.power)} to find a shift of {proposal.wish.shift:g}, "
-        f"{_price(best)}."
+        f"have a power of {chance(best.expected_power)} to find a shift of "
+        f"{proposal.wish.shift:g}, {_price(best)}."
     )
     for other in proposal.plans.values():
         if other is not best:
             text += (
                 f" In the {other.design} design, {other.people:,} people have "
-                f"{chance(other.power)}, {_price(other)}."
+                f"{chance(other.expected_power)}, {_price(other)}."
             )
     return text
 
@@ -222,7 +220,7 @@ def _plans(proposal: Proposal) -> Table:
             "Minutes a person": f"{plan.minutes:,.1f}",
             "Cost": f"{plan.cost:,.2f}",
             "Standard error": f"{plan.standard_error:.4f}",
-            "Power": chance(plan.power),
+            "Power": chance(plan.expected_power),
         }
         for plan in proposal.plans.values()
     }
@@ -233,7 +231,7 @@ def _plot(proposal: Proposal) -> go.Figure:
     wish, curves = proposal.wish, {}
     for design, plan in proposal.plans.items():
         curve = planner.neighbours(wish, plan)
-        curves[str(design)] = curve[curve["power"].shift(fill_value=0) < 0.995]
+        curves[str(design)] = curve[curve["expected_power"].shift(fill_value=0) < 0.995]
     plans = pd.DataFrame(map(asdict, proposal.plans.values()))
     return power_by_cost(curves, plans, wish.wanted_power or USUAL_POWER, wish.budget)
 
@@ -262,7 +260,7 @@ def _sources(proposal: Proposal) -> Iterator[str]:
         spreads = replace(wish.spreads, **highs)  # type: ignore[arg-type]
         yield (
             f"At the top of the pilot's intervals, the {best.design} plan's power would be "
-            f"{chance(best.precision(spreads).power(wish.shift))}."
+            f"{chance(best.precision(spreads).expected_power(wish.shift))}."
         )
 
 

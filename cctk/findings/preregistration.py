@@ -2,9 +2,10 @@
 
 import cctk
 from cctk.findings import order
-from cctk.findings.planning import HOPEFUL, chance
+from cctk.findings.planning import too_wide
 from cctk.services.planning.planner import Plan, Proposal
 from cctk.services.planning.wishes import SPREADS, Wish
+from cctk.wording import chance
 
 _DESIGNS = {
     "groups": "Each annotator will work in one arm only. The arms will be balanced at random.",
@@ -51,10 +52,9 @@ def text(proposal: Proposal, plan: Plan) -> str:
         "Sample size": (
             f"We expect to recruit {plan.recruits:,} people, for {plan.people:,} to finish. That "
             f"gives a standard error of {plan.standard_error:.4f}, and a power of "
-            f"{chance(plan.power)} for a two-sided t test at 5% (Westfall, Kenny and Judd, 2014). "
-            f"It rests on these standard deviations: {spreads}."
-            + (f" {HOPEFUL}" if plan.precision(wish.spreads).is_hopeful else "")
-        ),
+            f"{chance(plan.expected_power)} for a two-sided t test at 5% (Westfall, Kenny and "
+            f"Judd, 2014). It rests on these standard deviations: {spreads}. {too_wide(plan)}"
+        ).strip(),
         "Stopping and exclusions": (
             "Collection will stop when every comment has its ratings or was set aside after many "
             "skips, whatever the shift is by then. Answers to checks, and ratings beyond a "

@@ -9,6 +9,7 @@ from cctk.services.annotation import desk, invites
 from cctk.services.planning import applying, planner
 from cctk.services.study import setup, studies
 from cctk.stats.power import Precision
+from cctk.wording import chance as worded
 from tests.crowd import Person, answer
 from tests.factories import make_study, shared_file
 
@@ -56,6 +57,7 @@ def test_a_given_size_has_its_known_power_and_cost(plan):
         "cost": round(42.5 / 2 * 9 * 1.333, 2),
         "standard_error": pytest.approx(0.009928, abs=5e-7),
         "power": pytest.approx(0.838, abs=5e-4),
+        "expected_power": pytest.approx(0.838, abs=5e-4),
         "meets_wish": True,
     }
 
@@ -70,9 +72,15 @@ def test_drop_out_and_pay_change_only_the_cost(plan):
     assert "50 minutes" in outcome.err
 
 
-def test_few_ratings_a_comment_come_with_a_caution(plan):
-    for options in (("--target", 2), ("--severity", 0.3, "--noise", 0.1)):
-        assert "real power may be well below" in plan(*options).out
+def test_a_plan_is_made_larger_where_the_interval_errs_on_the_wide_side(plan):
+    for options in (("--target", 1), ("--target", 2), ("--severity", 0.3, "--noise", 0.1)):
+        found = by_design(plan(*options, "--json"))["counterbalanced"]
+        assert 0.8 <= found["expected_power"] < 0.81 < 0.85 < found["power"]
+        said = plan(*options).out
+        assert "have a power of 80%" in said
+        assert (
+            f"expect a power of 80%, where the formula alone gives {worded(found['power'])}" in said
+        )
     assert plan("--json").json()["cautions"] == []
 
 
@@ -91,7 +99,7 @@ def test_every_plan_is_whole_and_keeps_to_its_wish():
                 assert getattr(found, name) == wish.get(name, getattr(found, name))
             least = wish.get("power", 0 if "budget" in wish else 0.8)
             assert found.meets_wish == (
-                found.power >= least and found.cost <= wish.get("budget", 1e9)
+                found.expected_power >= least and found.cost <= wish.get("budget", 1e9)
             )
 
 
@@ -102,7 +110,7 @@ def test_no_much_cheaper_study_has_the_power(design):
         people * (5 + cap / 6) / 60
         for people in range(10, 240, 2)
         for cap in range(10, 151, 5)
-        if Precision.of(design, people * cap // 10, 5, people).power(0.08) >= 0.8
+        if Precision.of(design, people * cap // 10, 5, people).expected_power(0.08) >= 0.8
     ]
     assert found.power >= 0.8
     assert found.hours <= 1.01 * min(hours)
@@ -111,7 +119,7 @@ def test_no_much_cheaper_study_has_the_power(design):
 def test_a_budget_buys_the_most_power_and_is_not_wasted(plan):
     found = by_design(plan("--budget", 1000, "--pay-per-hour", 9, "--json"))
     assert 980 < found["groups"]["cost"] <= 1000
-    assert 0.99 <= found["counterbalanced"]["power"] < 0.992
+    assert 0.99 <= found["counterbalanced"]["expected_power"] < 0.992
     assert found["counterbalanced"]["cost"] < 600
 
 
@@ -165,7 +173,8 @@ def test_an_applied_plan_runs_as_planned(workspace, cli, plan, tmp_path, design)
     done = plan(*SMALL, "--design", design, "--apply", "study", "--json").json()
     assert (done["plans"][0]["cap"], done["applied"]["cap"]) == (12, 13)
     assert done["applied"]["misfits"] == [
-        "The cap counts gold checks, so it is 13: 12 ratings and 1 check."
+        f"The {design} plan has a power of only {done['plans'][0]['expected_power']:.0%}.",
+        "The cap counts gold checks, so it is 13: 12 ratings and 1 check.",
     ]
     before = cli("monitor", "study", "--json").json()
     assert sum(arm["more_annotators"] for arm in before["arms"].values()) == 12
@@ -204,6 +213,12 @@ def test_a_study_that_people_have_joined_keeps_its_design(workspace, cli, plan):
     assert "design cannot change" in refused.err
     assert cli("setup", "study", "--json").json()["cap"] == 0
     assert plan("--apply", "study", "--json").json()["applied"]["design"] == "groups"
+    cli("setup", "study", "--state", "closed")
+    said = plan("--people", 40, "--comments", 600, "--apply", "study").err
+    for part in ("groups plan has a power of only 9%", "is closed", "joined with a cap of 10."):
+        assert part in said
+    assert "36 comments to rate" in plan("--apply", "study", shift=0.9).err
+    assert "power of over 99%. " in plan("--apply", "study", shift=0.9).err
 
 
 def test_a_plan_is_not_applied_over_a_change_that_it_has_not_seen(workspace):
@@ -227,6 +242,22 @@ def test_set_up_warns_of_a_weak_study_by_the_plan_that_was_applied(workspace, cl
     assert cli("setup", "study", "--state", "closed").err == ""
     cli("copy", "study", "again")
     assert "shift of 0.05" in cli("setup", "again").err
+
+
+def test_nothing_is_forecast_of_ratings_that_nobody_means_to_collect(workspace, cli):
+    def is_forecast(name):
+        is_warned = "weak" in cli("setup", name).err
+        assert is_warned == bool(cli("monitor", name, "--json").json()["precision"])
+        return is_warned
+
+    imported = make_study(workspace, [[0, 2]] * 30, name="imported")
+    assert not is_forecast("imported")
+    invites.open_link(imported)
+    assert is_forecast("imported")
+    studies.set_state(imported, "closed")
+    assert not is_forecast("imported")
+    setup.change(study_of(workspace, 30, "one arm"), arms=("context",))
+    assert not is_forecast("one arm")
 
 
 def test_a_pilot_gives_what_it_can_and_the_rest_is_assumed(workspace, cli, plan):
@@ -255,7 +286,7 @@ def test_the_monitors_precision_is_blind_to_the_effect(workspace, cli):
     none, large = (cli("monitor", name, "--json").json()["precision"] for name in ("none", "large"))
     assert none["measured"] == large.pop("measured") == ["severity", "noise", "comment_shift"]
     assert none["standard_error"] == pytest.approx(large["standard_error"])
-    assert set(large) == {"people", "standard_error", "margin", "shift", "power", "caution"}
+    assert set(large) == {"people", "standard_error", "margin", "shift", "power"}
 
 
 def test_the_cat_data_names_nobody(cli, plan):

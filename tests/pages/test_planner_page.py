@@ -24,6 +24,8 @@ def test_a_plan_is_made_without_a_study_and_applied_to_one(workspace, open_page)
     assert "to find a shift of 0.1," in words(page.run())
     assert "The study has 60 comments" in page.info[0].value
     assert not page.checkbox[0].check().run().info
+    assert "over the budget" in fill(page, "Budget", 2.0).info[-1].value
+    fill(page, "Budget", None)
     next(each for each in page.button if "Apply" in each.label).click().run()
     chosen = setup.of(studies.get(workspace, "*mine*"))
     assert (chosen.design, chosen.planned["shift"]) == ("counterbalanced", 0.1)

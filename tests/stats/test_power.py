@@ -10,6 +10,7 @@ from cctk.schemes.scheme import ARMS, load_scheme
 from cctk.stats import spreads
 from cctk.stats.power import Precision, Spreads
 from cctk.stats.rated import RatedArm
+from cctk.stats.shift import mean_shift
 from cctk.stats.spreads import estimate_spreads
 
 STEPS = 200
@@ -35,18 +36,41 @@ def test_known_answers(design, comments, people, standard_error, power):
     found = Precision.of(design, comments, 5, people)
     assert found.standard_error == pytest.approx(standard_error, abs=5e-7)
     assert found.power(0.03) == pytest.approx(power, abs=5e-4)
+    assert found.expected_power(0.03) == found.power(0.03)
 
 
 def test_power_rises_from_the_tests_level_to_one_and_is_never_nan():
     errors = np.geomspace(1e4, 1e-4, 200)
     for degrees in (1, 2, 9, 39, 1000, 100_000):
-        power = Precision(errors, degrees).power(1)
+        power = Precision(errors, degrees, errors, errors, degrees).power(1)
         assert power[0] == pytest.approx(0.05, abs=1e-4)
         assert (np.diff(power) > -1e-9).all()
         assert power[-1] > 0.999
     critical = stats.t.ppf(0.975, 4)
     expected = stats.nct.sf(critical, 4, 1) + stats.nct.cdf(-critical, 4, 1)
-    assert Precision(1, 4).power(1) == pytest.approx(expected)
+    assert Precision(1, 4, 1, 1, 4).power(1) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("target", "severity"), [(1, 0.07), (2, 0.07), (5, 0.12)])
+def test_the_expected_margin_is_that_of_the_real_interval(target, severity):
+    generator, comments, people = np.random.default_rng(5), 200, 20
+    true = Spreads(severity, noise=0.06, comment_shift=0.02, response=0.005)
+    rows, squares = np.repeat(np.arange(comments), target), []
+    for _ in range(25):
+        harsh, response = generator.normal(0, [severity, true.response], (people, 2)).T
+        moved, arms = generator.normal(0, true.comment_shift, comments), {}
+        for side, arm in enumerate(ARMS):
+            # Each half of the comments goes round one half of the people, in a new order each time.
+            seats = generator.random((comments * target // 10, 10)).argsort()
+            who = 2 * seats.ravel() + (2 * rows // comments + side) % 2
+            values = 0.5 + harsh[who] + generator.normal(0, true.noise, len(rows))
+            values += (side - 0.5) * (moved[rows] + response[who])
+            arms[arm] = RatedArm.of(rows, (STEPS * values.clip(0, 1)).round(), comments, FINE, who)
+        found = mean_shift(arms, FINE).mean
+        squares.append((found.high - found.value) ** 2)
+    expected = Precision.of("counterbalanced", comments, target, people, true)
+    assert np.sqrt(np.mean(squares)) == pytest.approx(expected.margin, rel=0.15)
+    assert expected.margin > 1.3 * stats.t.ppf(0.975, people - 1) * expected.standard_error
 
 
 def pilot(layout, seed, shift=0.0, comments=300, people=40, is_named=True):

@@ -11,7 +11,7 @@ from cctk.services.study.studies import Study
 from cctk.stats.power import Precision
 from cctk.store import dataset_rows, study_rows
 from cctk.store.annotation import annotator_rows, check_rows
-from cctk.wording import count, percent
+from cctk.wording import chance, count
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,19 @@ def fit(study: Study, proposal: Proposal, plan: Plan) -> Fit:
         f"People have joined, so the study must keep the {chosen.design} design.": (
             is_joined and plan.design != chosen.design
         ),
+        f"The {plan.design} plan has a power of only {chance(plan.expected_power)}.": (
+            plan.expected_power < aim["power"]
+        ),
+        f"The {plan.design} plan costs {plan.cost:,.2f}, which is over the budget.": (
+            plan.cost > (wish.budget or plan.cost)
+        ),
+        f"The study is {study.state}, and takes no ratings until you open it.": (
+            study.state != "open"
+        ),
+        f"People joined with {f'a cap of {chosen.cap:,}' if chosen.cap else 'no cap'}. The new cap "
+        "holds for them too, so their work will differ from what they were told.": (
+            is_joined and cap != chosen.cap
+        ),
         f"The cap counts gold checks, so it is {cap:,}: {plan.cap:,} ratings and "
         f"{count(cap - plan.cap, 'check')}.": cap != plan.cap,
         "The study has had one arm, and the plan turns on both.": len(chosen.arms) < len(ARMS),
@@ -93,7 +106,7 @@ def _other_comments(proposal: Proposal, plan: Plan, comments: int) -> str:
     text += f" As it is, it would take {people:,} people"
     if people > 2:
         precision = Precision.of(plan.design, comments, plan.target, people, proposal.wish.spreads)
-        text += f" and have a power of {percent(precision.power(proposal.wish.shift))}"
+        text += f" and have a power of {chance(precision.expected_power(proposal.wish.shift))}"
     if comments < plan.comments:
         advice = f"Import {plan.comments - comments:,} more"
     else:

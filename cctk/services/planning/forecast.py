@@ -14,7 +14,8 @@ from cctk.services.planning.wishes import SPREADS, USUAL_POWER, Wish
 from cctk.services.study.setup import Design
 from cctk.services.study.studies import Study
 from cctk.stats.power import Precision, Spreads
-from cctk.store.annotation import check_rows, progress
+from cctk.store import study_rows
+from cctk.store.annotation import annotator_rows, check_rows, invite_rows, progress
 from cctk.validation import checked
 
 _LEEWAY = 0.02
@@ -43,7 +44,7 @@ class Forecast:
 
     @property
     def power(self) -> float:
-        return float(self.precision.power(self.aim.shift))
+        return float(self.precision.expected_power(self.aim.shift))
 
     @property
     def is_weak(self) -> bool:
@@ -52,12 +53,17 @@ class Forecast:
 
 
 def of(study: Study, own: Mapping[str, float] | None = None) -> Forecast | None:
-    """With its `own` spreads, if any. None if it has one arm, or too few known people."""
+    """With its `own` spreads, if any.
+
+    None if it has one arm or too few known people, or lacks ratings that nobody means to collect.
+    """
     with read_desk(study) as desk:
         comments = progress.complete_everywhere(desk.tx, study.pk)["comments"]
         if len(desk.setup.arms) < len(ARMS) or comments < 2:
             return None
         missing = sum(progress.of_arm(desk.tx, study.pk, arm)["missing"] for arm in ARMS)
+        if missing and (desk.study.state == "closed" or _is_only_imported(desk)):
+            return None
         people = progress.people(desk.tx, study.pk, desk.in_use)
         people = people[~people["excluded"] & people["blocks"].ne("left")]
         number = _people_in_the_end(desk, people, comments, missing)
@@ -73,12 +79,21 @@ def of(study: Study, own: Mapping[str, float] | None = None) -> Forecast | None:
         desk.study.target,
         number,
         has_cap=bool(desk.setup.cap),
-        is_collecting=bool(missing) and desk.study.state != "closed",
+        is_collecting=bool(missing),
         aim=aim,
         is_planned=bool(desk.setup.planned),
         measured=tuple(measured),
         spreads=Spreads(**asdict(aim.spreads) | measured),
     )
+
+
+def _is_only_imported(desk: Desk) -> bool:
+    """Whether it came with its ratings or labels, and nothing is prepared for collecting more."""
+    tx, pk, chosen = desk.tx, desk.study.pk, desk.setup
+    if chosen.cap or chosen.has_blocks or annotator_rows.has_enrolled(tx, pk):
+        return False
+    is_rated = any(study_rows.has_ratings_or_labels(tx, pk, arm) for arm in ARMS)
+    return is_rated and not invite_rows.of_study(tx, pk)
 
 
 def _people_in_the_end(desk: Desk, people: pd.DataFrame, comments: int, missing: int) -> int:

@@ -38,6 +38,9 @@ class Plan:
     cost: float
     standard_error: float
     power: float
+    """By the formula."""
+    expected_power: float
+    """Of the interval that will be reported. Plans are chosen and described by this one."""
     meets_wish: bool
 
     def precision(self, spreads: Spreads) -> Precision:
@@ -59,7 +62,7 @@ class Proposal:
         budget, enough = self.wish.budget or np.inf, self.wish.wanted_power or AMPLE_POWER
         return min(
             self.plans.values(),
-            key=lambda each: (max(each.cost, budget), -min(each.power, enough), each.hours),
+            key=lambda it: (max(it.cost, budget), -min(it.expected_power, enough), it.hours),
         )
 
     def source(self, name: str) -> Literal["given", "pilot", "assumed"]:
@@ -79,7 +82,7 @@ def propose(given: Mapping[str, Any], pilot: Pilot | None = None) -> Proposal:
 def plan(wish: Wish, design: Design) -> Plan:
     options = _frontier(wish, design)
     affordable = options[options["cost"] <= (wish.budget or np.inf)]
-    enough = affordable[affordable["power"] >= (wish.wanted_power or AMPLE_POWER)]
+    enough = affordable[affordable["expected_power"] >= (wish.wanted_power or AMPLE_POWER)]
     if len(enough):
         chosen = enough.head(1)
     else:
@@ -115,11 +118,18 @@ def _frontier(wish: Wish, design: Design) -> pd.DataFrame:
         return Precision.of(design, *columns, wish.spreads)  # type: ignore[call-arg]
 
     # Power is slow to compute, so most studies are first ruled out by their standard error.
-    table = table.assign(standard_error=precision().standard_error)
-    table = table.sort_values(["hours", "standard_error"])
-    table = table[table["standard_error"] <= 1.05 * table["standard_error"].cummin()]
-    table = table.assign(power=precision().power(wish.shift))
-    return table[table["power"] > table["power"].cummax().shift(fill_value=0) + 1e-9]
+    found = precision()
+    widest = np.maximum(found.jackknife, found.floor)
+    table = table.assign(standard_error=found.standard_error, widest=widest)
+    table = table.sort_values(["hours", "widest"])
+    widest = table.pop("widest")
+    table = table[widest <= 1.05 * widest.cummin()]
+    found = precision()
+    table = table.assign(
+        power=found.power(wish.shift), expected_power=found.expected_power(wish.shift)
+    )
+    power = table["expected_power"]
+    return table[power > power.cummax().shift(fill_value=-1) + 1e-9]
 
 
 def _sizes(wish: Wish) -> pd.DataFrame:
