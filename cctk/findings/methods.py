@@ -6,7 +6,9 @@ import pandas as pd
 
 import cctk
 from cctk.findings import agreement, annotators, features, order, robustness, switches
+from cctk.languages.catalogue import BUILT_IN, ENGLISH, base_of
 from cctk.schemes.scheme import ARMS, CONTEXT, NO_CONTEXT, Arm, Code
+from cctk.services.annotation import languages
 from cctk.services.study import setup
 from cctk.services.study.dataset import Dataset
 from cctk.stats.labels import labels
@@ -23,7 +25,7 @@ def paragraphs(data: Dataset) -> list[str]:
     """Each part is there only if the study has the data that it describes."""
     scheme, is_rated = data.study.scheme, any(counts.any() for counts in data.counts.values())
     if is_rated:
-        study = [_design(data), _codes(data), _labels(data), _exclusions(data)]
+        study = [_design(data), _card(data), _codes(data), _labels(data), _exclusions(data)]
     else:
         study = [_design(data), *_given_labels(data), _given_levels(data)]
     found = [" ".join(part for part in study if part)]
@@ -65,6 +67,19 @@ def _design(data: Dataset) -> str:
     if setup.of(data.study).has_blocks and not order.has_run(data):
         sentences.append("The study is set up as counterbalanced, but no rating here is from that.")
     return " ".join(filter(None, [*sentences, order.left_out(data)]))
+
+
+def _card(data: Dataset) -> str:
+    if not (data.annotators["source"] == "browser").any():
+        return ""
+    choice = languages.choice_in(data.study.settings)
+    sources = []
+    if base_of(choice.language) in BUILT_IN.keys() - {ENGLISH}:
+        sources.append("CCTK's model-translated strings")
+    if choice.file_in_use:
+        sources.append("the study's own wording")
+    strings = f", with {' and '.join(sources)}" if sources else ""
+    return f"The annotators' interface is set to {languages.name_of(choice.language)}{strings}."
 
 
 def _counterbalanced(data: Dataset) -> str:

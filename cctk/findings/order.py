@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cctk.charts.intervals import dot_plot
@@ -37,6 +38,12 @@ def finished(data: Dataset) -> dict[Arm, pd.Index]:
     return {arm: people.index[people["arm"] == arm] for arm in ARMS}
 
 
+def _in_both(data: Dataset) -> dict[Arm, pd.Index]:
+    """Less those who filled a study's last places in one arm, and so have no order."""
+    arms = data.all_ratings.groupby("annotator_pk")["arm"].nunique()
+    return {arm: those[arms[those].to_numpy() > 1] for arm, those in finished(data).items()}
+
+
 def unfinished(data: Dataset) -> dict[Arm, int]:
     """By their first arm, how many people left before the end, or have yet to reach it."""
     people = data.annotators[~data.annotators["excluded"]]
@@ -61,6 +68,13 @@ def summary(selected: Selected) -> list[Block]:
         first = f"In the first blocks alone, the shift is {stated(report.first_blocks, 3)}."
         said = f"{_verdict(report)} {first}"
         blocks.append(Caution(said) if side_of_zero(report.difference) else said)
+        if others := _other_ratings(selected):
+            total = sum(len(rated.rows) for rated in selected.arms.values())
+            blocks.append(
+                f"The shift includes {count(others, 'rating')} of {total:,} from people who did "
+                "not rate both blocks, whose severity does not cancel. Among those who rated "
+                f"both, it is {stated(report.both_blocks, 3)}."
+            )
     return [*blocks, *filter(None, [left_out(selected.data)])]
 
 
@@ -69,7 +83,13 @@ def _applies(selected: Selected) -> bool:
 
 
 def _report(selected: Selected) -> OrderReport:
-    return order_report(selected.arms, selected.data.study.scheme, finished(selected.data))
+    return order_report(selected.arms, selected.data.study.scheme, _in_both(selected.data))
+
+
+def _other_ratings(selected: Selected) -> int:
+    """How many were imported, or come from a single block."""
+    people = np.concatenate(list(_in_both(selected.data).values()))
+    return sum(int((~np.isin(each.annotators, people)).sum()) for each in selected.arms.values())
 
 
 def _verdict(report: OrderReport) -> str:
@@ -86,7 +106,8 @@ def _verdict(report: OrderReport) -> str:
 
 def _blocks(selected: Selected) -> Blocks:
     report = selected.once(_report)
-    rows = {"Both blocks": selected.switches.shift.mean, "First blocks alone": report.first_blocks}
+    rows = {"All ratings": selected.switches.shift.mean} if _other_ratings(selected) else {}
+    rows |= {"Both blocks": report.both_blocks, "First blocks alone": report.first_blocks}
     rows |= {_ORDERS[arm]: report.by_order[arm] for arm in ARMS}
     drawn = pd.DataFrame(
         [(name, each.value, each.low, each.high, each.n) for name, each in rows.items()],
@@ -133,6 +154,7 @@ def _to_json(selected: Selected) -> dict[str, Any]:
     report, people = selected.once(_report), _people(selected.data)
     return {
         "design": chosen.design,
+        "both_blocks_shift": report.both_blocks.to_json(),
         "first_blocks_shift": report.first_blocks.to_json(),
         "order_difference": report.difference.to_json(),
         "orders": {

@@ -21,6 +21,8 @@ _TOO_FEW = "too few people have finished in each order"
 
 @dataclass(frozen=True)
 class OrderReport:
+    both_blocks: Estimate
+    """The shift among all of these people, and nobody else."""
     first_blocks: Estimate
     by_order: dict[Arm, Estimate]
     """The shift among the people who began in each arm."""
@@ -35,8 +37,13 @@ def order_report(
     first_blocks = {arm: arms[arm].by(began[arm], scheme) for arm in ARMS}
     orders = {first: {arm: arms[arm].by(began[first], scheme) for arm in ARMS} for first in ARMS}
     by_order = {first: mean_shift(theirs, scheme).mean for first, theirs in orders.items()}
+    everyone = np.concatenate([np.asarray(began[first]) for first in ARMS])
+    both_blocks = {arm: arms[arm].by(everyone, scheme) for arm in ARMS}
     return OrderReport(
-        mean_shift(first_blocks, scheme).mean, by_order, _difference(orders, by_order, scheme)
+        mean_shift(both_blocks, scheme).mean,
+        mean_shift(first_blocks, scheme).mean,
+        by_order,
+        _difference(orders, by_order, scheme),
     )
 
 

@@ -40,6 +40,7 @@ def test_a_carry_over_is_reported_wherever_the_shift_is(workspace, cli, open_pag
     assert "Order" in [tab.label for tab in open_page("switches").tabs]
     assert "Began here" in [metric.label for metric in open_page("monitor").metric]
 
+    cli("setup", "study", "--card-language", "es")
     report, release, table = (tmp_path / name for name in ("r.html", "r.zip", "ratings.csv"))
     cli("report", "study", "--out", report)
     cli("export", "study", "release", "--out", release)
@@ -48,10 +49,11 @@ def test_a_carry_over_is_reported_wherever_the_shift_is(workspace, cli, open_pag
     for text in (report.read_text(), readme):
         for words in ("design was counterbalanced", "Order mattered", "not finished both blocks"):
             assert words in text
+        assert "interface is set to Spanish" in text
     cli("export", "study", "ratings", "--out", table)
     assert pd.read_csv(table)["rating_block"].value_counts().to_dict() == {1: 32, 2: 32}
     for path in (table, release):
-        assert cli("import", path, "--study", path.suffix[1:], "--same-people").status == 0
+        assert cli("import", path, "--study", path.suffix[1:]).status == 0
         assert cli("switches", path.suffix[1:], "--json").json()["mean_shift"] == pytest.approx(
             found["mean_shift"]
         )

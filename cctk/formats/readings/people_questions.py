@@ -76,7 +76,7 @@ def one_file_a_person(view: View) -> Question | None:
 
 
 def in_both_arms(view: View) -> Question | None:
-    if view.options.same_people:
+    if view.same_people:
         return None
     new = view.batch.ratings[["annotator", "arm", "file", "row"]]
     new = new.drop_duplicates(["annotator", "arm"])

@@ -125,6 +125,12 @@ class View:
             batches.append(assembly.batch_of(cells, file, cells.scale(self.scale) or "codes"))
         return Batch.of(**{name: [getattr(batch, name) for batch in batches] for name in COLUMNS})
 
+    @property
+    def same_people(self) -> bool:
+        """Whether a name in both arms is one person, as a counterbalanced study's export says."""
+        has_blocks = any("rating_block" in table.sheet.cells for table in self.tables)
+        return self.options.same_people or has_blocks
+
     def let_go_of_cells(self) -> None:
         """Free the sheets' memory, once `batch` has been made from them."""
         for sheet in [*self.files.sheets, *(table.sheet for table in self.tables)]:
@@ -137,7 +143,7 @@ class View:
         if self.faults.count:
             return None
         texts_withheld = not self.has_texts
-        comparison = Comparison(self.tables, self.faults, self.options.same_people, texts_withheld)
+        comparison = Comparison(self.tables, self.faults, self.same_people, texts_withheld)
         changes = comparison.changes(batch, self.files.stored, self.files.stored_annotators)
         return None if self.faults.count else changes
 

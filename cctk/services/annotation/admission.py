@@ -98,7 +98,7 @@ def _sizes(desk: Desk, annotator: Row, room: dict[Side, Room]) -> tuple[int, int
         if arm == NO_CONTEXT:  # Nobody there gets both a comment and its parent.
             there = {**annotator, "arm": arm, "half": half}
             comments = assignment.most_for(desk, there, min(comments, most))
-        share = min(share, comments / each.places) if each.places else share
+        share = min(share, comments / each.places) if each.places and comments else share
     if not second:
         return max(round(share * first), 1), 0
     total = max(round(share * (first + second)), 2)

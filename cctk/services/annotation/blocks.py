@@ -5,11 +5,12 @@ Their `blocks` are `under_way` while they hold their places, `left` once those h
 """
 
 from cctk.languages.catalogue import translatable
-from cctk.schemes.scheme import CONTEXT, NO_CONTEXT
+from cctk.schemes.scheme import CONTEXT, NO_CONTEXT, Arm
 from cctk.services.annotation import assignment, languages
 from cctk.services.annotation.assignment import Share, in_second_block
 from cctk.services.annotation.desk import Desk
 from cctk.services.annotation.status import Status, Step
+from cctk.services.study.studies import Study
 from cctk.store.annotation import annotator_rows, block_rows, leases
 from cctk.store.database import Row
 
@@ -72,13 +73,13 @@ def move_on(desk: Desk, annotator: Row) -> Row:
     return annotator
 
 
-def interlude(desk: Desk, annotator: Row) -> dict[str, str]:
+def interlude(study: Study, next_arm: Arm) -> dict[str, str]:
     """The screen between two blocks. No card is sent these words until its first is closed."""
-    words = languages.of(desk.study)
+    words = languages.of(study)
     same = words.say("The comments are new, and the question is the same.")
     return {
         "heading": words.say("The first part is done"),
-        "message": f"{words.say(_WHAT_CHANGES[annotator['arm']])} {same}",
+        "message": f"{words.say(_WHAT_CHANGES[next_arm])} {same}",
         "button": words.say("Start the second part"),
     }
 

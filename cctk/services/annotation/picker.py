@@ -20,6 +20,9 @@ class Picker:
         self._annotator_pk = annotator["pk"]
         self._is_on = annotator["arm"] == NO_CONTEXT and not desk.setup.allow_comment_and_parent
         self._block = annotator["arm"] if desk.setup.has_blocks else None
+        self._annotator = annotator
+        is_known = self._block == NO_CONTEXT and not annotator["arm_was_drawn"]
+        self._elsewhere = block_rows.shown_elsewhere(desk.tx, annotator) if is_known else set()
         self._taken: dict[int | None, Row] = {}
         self._texts: set[int | None] = set()
         self._parents: set[int | None] = set()
@@ -39,8 +42,11 @@ class Picker:
             return comments
         pairs = [_hashes(comment) for comment in comments]
         asked = {each for pair in pairs for each in pair if each is not None}
-        met, new = block_rows.related(self._tx, self._annotator_pk, asked), []
+        titles = {comment["title"] for comment in comments} - {""}
+        met, new = block_rows.related(self._tx, self._annotator, asked, titles), []
         for comment, (text, parent) in zip(comments, pairs, strict=True):
+            if purpose == "study" and not self._elsewhere.isdisjoint((text, parent)):
+                continue
             lease = {**comment, "text_hash": text, "parent_hash": parent}
             lease |= {"arm": self._block, "purpose": purpose}
             if not any(_clash(lease, earlier) for earlier in (*met, self._taken.get(text, lease))):
@@ -66,13 +72,14 @@ class Picker:
 def _clash(new: Row, earlier: Row) -> bool:
     """Whether two leases tie a person's blocks together, or are a check and its original.
 
-    Texts recur under several ids, and checks from outside the study are in neither half.
+    Texts recur under several ids, checks from outside the study are in neither half, and a later
+    import may tie the halves together.
     """
     checks = sum(lease["purpose"] != "study" for lease in (new, earlier))
     if new["arm"] == earlier["arm"]:
         return checks == 1 and new["text_hash"] == earlier["text_hash"]
     shown = [{lease["text_hash"], lease["parent_hash"]} - {None} for lease in (new, earlier)]
-    return bool(shown[0] & shown[1]) or (checks == 2 and new["title"] == earlier["title"] != "")
+    return bool(shown[0] & shown[1]) or new["title"] == earlier["title"] != ""
 
 
 def _hashes(comment: Row) -> tuple[int | None, int | None]:

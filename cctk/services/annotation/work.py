@@ -114,7 +114,7 @@ def _next(desk: Desk, annotator: Row, batch: Batch) -> Json:
             # A card of release 0.1.0 that is still open knows only of endings.
             return reply | dict.fromkeys(("waiting", "ending"), endings.waiting(desk.study))
         case "between":
-            return reply | {"interlude": blocks.interlude(desk, now.annotator)}
+            return reply | {"interlude": blocks.interlude(desk.study, now.annotator["arm"])}
         case "terms":
             return reply | {"terms_changed": True}
         case way:

@@ -6,7 +6,7 @@ A field of `Setup` is all that a setting needs: `cctk setup` and the Set-up page
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, ClassVar, Final, Literal
 
 from cctk.errors import ConflictError, InputError
@@ -18,7 +18,7 @@ from cctk.services.study.studies import Study
 from cctk.services.workspace.versions import require_unchanged
 from cctk.store import study_rows
 from cctk.store.annotation import annotator_rows, halves
-from cctk.store.database import Transaction
+from cctk.store.database import Database, Transaction
 from cctk.validation import checked
 from cctk.wording import count
 
@@ -202,13 +202,10 @@ def design_cautions(study: Study) -> list[str]:
     if not of(study).has_blocks:
         return []
     with study.db.read() as tx:
-        split = halves.describe(tx, study.pk)
+        version = halves.version(tx, study.pk)
+    split = _split(study.db, study.pk, version)
     said = {
         f"{_lopsided(split)} Add other threads, or severity will not cancel.": split.is_lopsided,
-        "Most comments have the same title, so a person's two blocks are kept apart by replies "
-        "alone. They will be shown the title of comments that they rate without context.": (
-            split.shares_titles
-        ),
         f"The study's own threads gave {count(split.qualifying, 'qualification check')}. Each "
         "goes only to the people who begin with its thread's half of the comments. To give "
         "everyone the same round, take them from elsewhere.": split.qualifying,
@@ -216,10 +213,18 @@ def design_cautions(study: Study) -> list[str]:
     return [caution for caution, applies in said.items() if applies]
 
 
+@lru_cache(maxsize=16)
+def _split(db: Database, study_pk: int, version: object) -> halves.Split:
+    """Kept, since Set-up asks at every click and 20,000 comments take about a second."""
+    with db.read() as tx:
+        return halves.describe(tx, study_pk)
+
+
 def _lopsided(split: halves.Split) -> str:
     return (
         f"One thread holds {split.sizes[1]:,} of this study's {sum(split.sizes):,} comments, and "
-        "a person's two blocks must come from different threads."
+        "a person's two blocks must come from different threads. Comments are one thread if "
+        "replies link them or they have the same title, so leave out a title that names no thread."
     )
 
 

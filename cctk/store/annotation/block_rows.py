@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import BindParameter, bindparam, case, func, or_, select
+from sqlalchemy import BindParameter, bindparam, case, func, or_, select, union
 
+from cctk.schemes.scheme import CONTEXT
 from cctk.store.annotation import annotator_rows, needs
 from cctk.store.annotation.annotator_rows import ARM_NOW
 from cctk.store.database import Row, Transaction
-from cctk.store.tables.annotation import enrolments, leases
+from cctk.store.tables.annotation import browsers, enrolments, leases
 from cctk.store.tables.ratings import annotators
 from cctk.store.tables.studies import comments
 
@@ -35,6 +36,8 @@ _STAYING = _IN_STUDY.add_columns(
 ).where(enrolments.c.blocks != "left", ~annotators.c.excluded)
 _UNDER_WAY = _IN_STUDY.with_only_columns(func.count()).where(enrolments.c.blocks == "under_way")
 _HASHES: BindParameter[list[int]] = bindparam("hashes", expanding=True)
+_TITLES: BindParameter[list[str]] = bindparam("titles", expanding=True)
+_IS_ALIKE = leases.c.text_hash.in_(_HASHES) | leases.c.parent_hash.in_(_HASHES)
 _RELATED = (
     select(*leases.c["arm", "purpose", "text_hash", "parent_hash"], comments.c.title)
     .join_from(leases, comments)
@@ -42,17 +45,40 @@ _RELATED = (
     .where(
         or_(
             leases.c.purpose != "study",
-            leases.c.text_hash.in_(_HASHES),
-            leases.c.parent_hash.in_(_HASHES),
+            _IS_ALIKE,
+            (leases.c.arm != bindparam("arm")) & comments.c.title.in_(_TITLES),
         )
     )
 )
+_THEIR_BROWSERS = select(browsers.c.token_hash).where(
+    browsers.c.annotator_pk == bindparam("annotator")
+)
+_SAME_PERSON = union(
+    select(enrolments.c.annotator_pk).where(enrolments.c.prolific_pid == bindparam("pid")),
+    select(browsers.c.annotator_pk).where(
+        browsers.c.token_hash.in_(_THEIR_BROWSERS.correlate(None))
+    ),
+)
+_SHOWN_ELSEWHERE = select(*leases.c["text_hash", "parent_hash"]).where(
+    leases.c.annotator_pk.in_(_SAME_PERSON),
+    leases.c.annotator_pk != bindparam("annotator"),
+    leases.c.arm == CONTEXT,
+)
 
 
-def related(tx: Transaction, annotator_pk: int, hashes: Collection[int]) -> list[Row]:
-    """Their leases of checks, and those whose text or parent has one of these hashes."""
-    asked = {"annotator": annotator_pk, "hashes": list(hashes)}
+def related(
+    tx: Transaction, annotator: Row, hashes: Collection[int], titles: Collection[str]
+) -> list[Row]:
+    """Their leases of checks, of these texts or parents, and in their other arm of these titles."""
+    who = {"annotator": annotator["pk"], "arm": annotator["arm"]}
+    asked = who | {"hashes": list(hashes), "titles": list(titles)}
     return list(tx.execute(_RELATED, asked).mappings())
+
+
+def shown_elsewhere(tx: Transaction, annotator: Row) -> set[int]:
+    """The hashes of what other studies, such as a pilot, showed this person with context."""
+    who = {"annotator": annotator["pk"], "pid": annotator["prolific_pid"]}
+    return {each for row in tx.execute(_SHOWN_ELSEWHERE, who) for each in row if each is not None}
 
 
 def under_way(tx: Transaction, study_pk: int) -> int:

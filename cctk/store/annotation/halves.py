@@ -9,26 +9,27 @@ from typing import Final
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import bindparam, case, select, update
+from sqlalchemy import bindparam, case, func, select, update
 
 from cctk.store.counted import committed
 from cctk.store.database import Transaction, frame
 from cctk.store.tables.annotation import checks, enrolments, leases, needs
 from cctk.store.tables.ratings import annotators
-from cctk.store.tables.studies import comments
+from cctk.store.tables.studies import comments, imports
 
 HALVES: Final = (1, 2)
 LEAST_SHARE = 0.25
-"""A half should have this share of the comments. Titles are split only to reach it."""
+"""A half must have this share of the comments."""
 EVEN_ENOUGH = 0.4
 """Equal texts stay together unless that leaves a half with less than this share."""
+_MOST_USES = (np.inf, 20, 5, 2, 0)
+"""Then stock phrases are parted first, since a rare text that recurs is a sign of one thread."""
 
 
 @dataclass(frozen=True)
 class Split:
     sizes: list[int]
     """How many comments to rate each half has, the smaller first."""
-    shares_titles: bool
     qualifying: int
     """How many qualification checks belong to a half, and so reach only some people."""
 
@@ -57,34 +58,62 @@ def assign(tx: Transaction, study_pk: int) -> None:
 def describe(tx: Transaction, study_pk: int) -> Split:
     table = _comments(tx, study_pk)
     halves = split(table)
-    titled = table["is_target"] & (table["title"] != "")
-    shares_titles = (halves[titled].groupby(table["title"]).nunique() > 1).any()
     qualifying = (table["purpose"] == "qualification") & (halves > 0)
-    return Split(_sizes(table, halves), bool(shares_titles), int(qualifying.sum()))
+    return Split(_sizes(table, halves), int(qualifying.sum()))
+
+
+def version(tx: Transaction, study_pk: int) -> tuple[object, ...]:
+    """Quick to read. It changes with the comments and checks, which are what `describe` is of."""
+    queries = (
+        select(func.count(), func.max(comments.c.pk)).where(comments.c.study_pk == study_pk),
+        select(imports.c.pk).where(imports.c.study_pk == study_pk, imports.c.committed),
+        select(*checks.c["comment_pk", "purpose"]).where(checks.c.study_pk == study_pk),
+    )
+    return tuple(frozenset(map(tuple, tx.execute(query))) for query in queries)
 
 
 def split(table: pd.DataFrame) -> pd.Series:
     """Each comment's half, or 0 where its thread has no comment to rate, as most checks' have not.
 
-    Replies always stay with their parents, and checks with the comments that they were copied
-    from. A thread that has had a half keeps it.
+    Replies always stay with their parents and their title, and checks with the comments that they
+    were copied from. A thread that has had a half keeps it.
     """
     is_check = table["purpose"].notna()
     is_check |= table.index.isin(table.loc[is_check, "parent_pk"])
-    replies = table.index.get_indexer(table["parent_pk"])
-    had = table["half"].fillna(table["half"].groupby(_joined([replies])).transform("first"))
+    replies, borrowers = table.index.get_indexer(table["parent_pk"]), _borrowers(table)
+    own_replies = np.where(borrowers > 0, -1, replies)
+    # From the closest tie outwards, or a later import that ties two threads would move one of them.
+    had = _shared_within(table["half"], _joined([own_replies]))
     texts, titles = (_first_alike(table[name], had, is_check) for name in ("text", "title"))
-    always = [replies, np.where(is_check, texts, -1)]
+    always = [own_replies, titles, np.where(is_check, texts, -1)]
+    had = _shared_within(_shared_within(had, _joined([titles])), _joined(always))
+    uses = table.groupby("text")["text"].transform("size")
     weights, found = table["is_target"].astype(int), {}
-    for by_title, by_text in ((True, True), (True, False), (False, True), (False, False)):
-        threads = _joined([*always, np.where(by_title, titles, -1), np.where(by_text, texts, -1)])
-        halves = _evenly(threads, had.fillna(had.groupby(threads).transform("first")), weights)
-        share = _sizes(table, halves)[0] / max(weights.sum(), 1)
-        merit = by_title and share >= LEAST_SHARE, min(share, EVEN_ENOUGH), by_title, by_text
-        found[merit] = halves.where(weights.groupby(threads).transform("any"), 0)
-        if share >= EVEN_ENOUGH:
+    for most in _MOST_USES:
+        by_text = [np.where(uses <= most, texts, -1), np.where(borrowers <= most, replies, -1)]
+        threads = _joined([*always, *by_text])
+        halves = _evenly(threads, _shared_within(had, threads), weights)
+        smaller, total = _sizes(table, halves)[0], max(weights.sum(), 1)
+        twentieths = 20 * smaller // total  # A smaller gain is not worth parting texts for.
+        found[twentieths, most] = halves.where(weights.groupby(threads).transform("any"), 0)
+        if smaller >= EVEN_ENOUGH * total:
             break
     return found[max(found)]
+
+
+def _borrowers(table: pd.DataFrame) -> pd.Series:
+    """For a reply whose parent is first met under another title: how many replies that has. Or 0.
+
+    Parents that are known by their text alone are stored once, so "[deleted]" is in many threads.
+    """
+    named = table[table["parent_pk"].isin(table.index[~table["is_target"]])]
+    titles = named["title"].groupby(named["parent_pk"])
+    sizes = titles.transform("size").where(named["title"] != titles.transform("first"), 0)
+    return sizes.reindex(table.index, fill_value=0)
+
+
+def _shared_within(had: pd.Series, groups: np.ndarray) -> pd.Series:
+    return had.fillna(had.groupby(groups).transform("first"))
 
 
 def _first_alike(words: pd.Series, had: pd.Series, is_check: pd.Series) -> np.ndarray:

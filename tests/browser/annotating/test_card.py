@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from cctk.services.annotation import checks, documents, invites, people, preview
-from cctk.services.study import studies
+from cctk.services.study import setup, studies
 from cctk.services.transfer import restore
 from tests.browser.card import begin, rate, ratings, shown, wait_until_saved
 from tests.crowd import stored
@@ -240,6 +240,14 @@ def test_a_researcher_previews_and_signs_out_of_a_link(new_study, open_card, new
     begin(page, server.url + preview.path(study, "context"))
     expect(page.get_by_test_id("parent")).to_have_text("parent 0")
     assert [rate(page, 0), rate(page, 1)] == ["comment 0", "comment 1"]
+    expect(page.get_by_test_id("done")).to_contain_text("Nothing was stored")
+    setup.change(study, design="counterbalanced")
+    begin(page, server.url + preview.path(study, "no_context"))
+    expect(page.get_by_test_id("parent")).to_have_count(0)
+    rate(page, 0)
+    page.get_by_role("button", name="Start the second part").click()
+    expect(page.get_by_test_id("parent")).to_have_text("parent 1")
+    rate(page, 0)
     expect(page.get_by_test_id("done")).to_contain_text("Nothing was stored")
     assert len(people.table(study)) == 0
 

@@ -4,14 +4,17 @@ from collections import Counter
 
 import pandas as pd
 import pytest
+from sqlalchemy import select
 
 from cctk.errors import ConflictError, InputError
 from cctk.schemes.scheme import ARMS
-from cctk.services.annotation import checks, erasure, invites, monitor, people
+from cctk.services.annotation import checks, desk, erasure, invites, monitor, people
 from cctk.services.annotation.checks import Check
 from cctk.services.study import dataset, setup, studies
 from cctk.services.transfer import archives
 from cctk.services.transfer.imports import ImportOptions, import_files
+from cctk.store.tables.annotation import needs
+from cctk.store.tables.studies import comments
 from tests.crowd import Person, answer
 
 ANY_CODE = dict.fromkeys(ARMS, range(4))
@@ -145,12 +148,86 @@ def test_titles_are_threads_also_for_checks_and_later_imports(imported, join):
         assert len(alone) == len(titles) == len(alone ^ titles) / 2 == 2
 
 
-def test_a_study_of_one_title_is_split_by_replies_and_says_so(imported, join):
-    study = imported([(f"reply {n}", f"above {n // 2}", "one title") for n in range(8)])
-    study = setup.change(study, design="counterbalanced")
-    assert "same title" in setup.design_cautions(study)[0]
-    assert len((person := join(study)).finish()) == 8
-    assert not {f"above {int(t[-1]) // 2}" for t in rated_alone(person)} & seen(person, "parent")
+def halves_of(study):
+    with desk.read_desk(study) as at:
+        found = at.tx.execute(select(comments.c.text, needs.c.half).join_from(needs, comments))
+        return dict(found.all())
+
+
+def test_a_study_of_one_title_is_refused_or_gives_nobody_two_blocks(imported, join):
+    def rows(title, size):
+        return [(f"{title} {n}", f"above {title} {n}", title) for n in range(size)]
+
+    with pytest.raises(InputError, match="same title"):
+        setup.change(imported(rows("one", 2)), design="counterbalanced")
+    study = setup.change(imported(rows("two", 2)), design="counterbalanced")
+    assert not setup.design_cautions(study)
+    imported(rows("one", 20))
+    assert "One thread holds 20 of" in setup.design_cautions(study)[0]
+    for person in [join(study, arm) for arm in ARMS * 2]:
+        person.finish()
+        assert not {text[:3] for text in rated_alone(person)} & seen(person, "title")
+
+
+def test_a_stock_parent_does_not_make_one_thread_of_all_titles(workspace, imported):
+    rows = [(f"{n % 4} said {n}", f"above {n}", f"{n % 4} topic") for n in range(12)]
+    rows += [(f"{n} late", "[deleted]", f"{n} topic") for n in range(4)]
+    study = setup.change(imported(rows), design="counterbalanced", target=1, rate_parents=True)
+    link = invites.open_link(study).path
+    for _ in range(12):
+        if (person := Person(workspace, link)).welcome()["step"] != "end":
+            person.join().finish()
+            titles = {title[0] for title in seen(person, "title")}
+            assert not {text[0] for text in rated_alone(person)} & titles
+    assert missing(study) == 0
+
+
+def test_a_thread_known_by_texts_alone_stays_whole_among_stock_phrases(imported):
+    turns = [(f"{n} turn {k}", f"{n} turn {k - 1}", "") for n in range(8) for k in (1, 2, 3)]
+    study = imported([*turns, *(("ok", f"{n} turn 3", "") for n in range(8))])
+    half = halves_of(setup.change(study, design="counterbalanced"))
+    assert sorted(half[f"{n} turn 1"] for n in range(8)) == [1] * 4 + [2] * 4
+    assert all(len({half[f"{n} turn {k}"] for k in (1, 2, 3)}) == 1 for n in range(8))
+
+
+def test_an_import_that_ties_two_titles_moves_neither(imported, join):
+    rows = [(f"{n % 2} said {n}", f"above {n}", f"{n % 2} topic") for n in range(40)]
+    study = setup.change(imported(rows), design="counterbalanced", cap=4)
+    for arm in ARMS:
+        join(study, arm).finish()
+    before = halves_of(study)
+    others = [(f"other {n}", "", f"title {n}") for n in range(60)]
+    imported([("lol", "a", "0 topic"), ("lol", "b", "1 topic"), *others])
+    assert before.items() <= halves_of(study).items()
+
+
+@pytest.mark.parametrize("known_by", ["pid", "browser"])
+def test_a_pilots_parents_bar_their_comments_without_context(
+    workspace, new_study, blocked, known_by
+):
+    query = {"PROLIFIC_PID": "p1"} if known_by == "pid" else {}
+    pilot, study = new_study(3, "pilot"), blocked(16)
+    earlier = Person(workspace, invites.personal(pilot, 1, "context")[0].path, **query).join()
+    earlier.finish()
+    browser = None if query else earlier.browser
+    person = Person(workspace, invites.open_link(study).path, browser, **query).join()
+    person.finish()
+    assert person.way == "finished"
+    assert len(rated_alone(person)) >= 5
+    assert not rated_alone(person) & seen(earlier, "comment")
+
+
+def test_the_shift_says_what_came_from_a_single_block(workspace, blocked, join, cli):
+    study = blocked(target=1)
+    skipper = join(study)
+    skipper.send(answer(skipper.hand[0], state="skipped"))
+    skipper.finish()
+    join(study, "context").finish()
+    join(study).finish(code=3)
+    assert (counted(study), missing(study)) == (16, 0)
+    assert "1 rating of 16 from people who did not rate both" in cli("switches", "study").out
+    found = cli("switches", "study", "--json").json()
+    assert (found["mean_shift"]["value"], found["both_blocks_shift"]["value"]) == (-1 / 8, 0)
 
 
 def test_a_design_that_cannot_work_is_refused(workspace, imported, blocked, join, tmp_path):
@@ -190,3 +267,23 @@ def test_someone_is_flagged_before_their_ratings_count(blocked, join):
     found = people.flags(study)
     assert found["annotator"].tolist() == [person.name] * 2
     assert found["flag"].tolist() == ["too_fast", "failed_gold"]
+
+
+def test_a_late_reply_across_titles_puts_no_title_in_both_blocks(workspace, join, tmp_path):
+    def add(*rows):
+        (path := tmp_path / "more.csv").write_text("\n".join(["id,text,parent_id,title", *rows]))
+        import_files(workspace, "study", [path], ImportOptions())
+        return studies.get(workspace, "study")
+
+    study = add("a,A one,,A", "b,B one,,B", "c,A two,a,A", "d,B two,b,B")
+    study = setup.change(study, design="counterbalanced")
+    join(study).finish()
+    add("e,A three,b,A", "f,B three,a,B")
+    for person in [join(study, arm) for arm in ARMS]:
+        person.finish()
+        assert not {text[0] for text in rated_alone(person)} & seen(person, "title")
+
+
+def test_the_design_can_be_chosen_before_there_are_comments_or_parents(blocked, imported, join):
+    assert not setup.design_cautions(blocked(0))
+    assert len(join(imported([("one", "", ""), ("two", "", "")])).finish()) == 2

@@ -291,9 +291,9 @@ def test_a_release_with_answers_is_offered_only_while_they_are_chosen(answered, 
     page = open_page("export_data").radio[0].set_value("release").run()
     assert page.multiselect[0].options == ["faith", "sites", "age"]
     page.multiselect[0].select("faith").run().button[0].click().run()
-    job, _ = prepared.latest(answered, "release", "study-release.zip", ["faith"])
+    job, _ = prepared.latest(answered, "release", "study-release.zip", attributes=["faith"])
     run_here(answered.workspace, [job.pk], lambda job: None)
-    job, _ = prepared.latest(answered, "release", "study-release.zip", ["faith"])
+    job, _ = prepared.latest(answered, "release", "study-release.zip", attributes=["faith"])
     with zipfile.ZipFile(prepared.path_of(job)) as bundle:
         assert "data/annotators.parquet" in bundle.namelist()
     assert page.run().get("download_button")
