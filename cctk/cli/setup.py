@@ -67,6 +67,7 @@ def set_up(
     documents.save(opened, texts)
     if card_language is not None:
         opened = languages.choose(opened, card_language)
+    if card_language is not None or "language" in changes:
         tell(" ".join([languages.summary(opened), *languages.cautions(opened)]))
     if questions:
         tell(questionnaire.save(opened, wanted))

@@ -57,6 +57,7 @@ def test_checks_are_added_and_removed(cli, tmp_path):
 
 def test_the_cards_language_and_file_go_into_copies_and_archives(cli, workspace, tmp_path):
     assert cli("setup", "study", "--card-language", "it", "--cap", 1).status == 1
+    assert "the card is in English" in cli("setup", "study", "--language", "es").err
     assert "model-translated" in cli("setup", "study", "--card-language", "es").err
     chosen = cli("setup", "study", "--json").json()
     assert (chosen["card_language"], chosen["cap"] != 1) == ("es", True)
