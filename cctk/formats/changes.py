@@ -205,8 +205,8 @@ class Comparison:
     ) -> pd.DataFrame:
         """A Prolific id stands for its pseudonym. Of a stranger nothing is kept, not even an id."""
         pseudonyms = dict(zip(stored["prolific_pid"], stored["annotator"], strict=True))
-        names = attributes["annotator"].astype("str")
-        attributes = attributes.assign(annotator=names.map(pseudonyms).fillna(names).astype("str"))
+        names = attributes["annotator"]
+        attributes = attributes.assign(annotator=names.map(pseudonyms).astype("str").fillna(names))
         is_known = _positions(attributes["annotator"], known) >= 0
         if len(strangers := attributes[~is_known].drop_duplicates("annotator")):
             first = self._place(next(strangers.itertuples()), "annotator")

@@ -33,7 +33,9 @@ def test_nothing_sent_without_context_hints_at_more(study, new_client, design):
     setup.change(study, whole_thread=True, design=design, gold_every=2)
     client = new_client()
     responses = [*enter(client, invites.personal(study, 1, "no_context")[0].path)]
-    *items, _ = responses[-1].json()["items"]
+    # One that is no check stays unanswered, so that the first block is not over.
+    hand = responses[-1].json()["items"]
+    *items, _ = sorted(hand, key=lambda item: item["blocks"][-1]["text"] != "four")
     assert len(items) == 3 or design == "counterbalanced"
     person = responses[-2].json()
     for more in (
