@@ -8,7 +8,7 @@ run: $(VENV)/.installed
 	$(BIN)/cctk serve $(ARGS)
 
 test: $(VENV)/.dev-installed
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/.dev-installed
 	$(BIN)/ruff check .

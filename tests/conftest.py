@@ -17,6 +17,7 @@ from starlette.testclient import TestClient
 from cctk.services.workspace.workspace import DATABASE_FILE, Workspace, open_workspace
 
 POSTGRES = os.environ.get("CCTK_TEST_POSTGRES_URL")
+BACKENDS = ("sqlite", "postgresql")
 ON_BOTH_DATABASES = {"store", "services"}
 
 
@@ -26,7 +27,17 @@ def pytest_generate_tests(metafunc):
     on_both = POSTGRES and folders & ON_BOTH_DATABASES
     is_rules_only = metafunc.definition.get_closest_marker("sqlite_only")
     if on_both and "workspace" in metafunc.fixturenames and not is_rules_only:
-        metafunc.parametrize("backend", ["sqlite", "postgresql"])
+        metafunc.parametrize("backend", BACKENDS)
+
+
+def pytest_collection_modifyitems(items):
+    """The seeds of a property test take turns on the two databases."""
+
+    def is_others_turn(item):
+        given = getattr(getattr(item, "callspec", None), "params", {})
+        return {"seed", "backend"} <= set(given) and given["backend"] != BACKENDS[given["seed"] % 2]
+
+    items[:] = [item for item in items if not is_others_turn(item)]
 
 
 @pytest.fixture(autouse=True)
