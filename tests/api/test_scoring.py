@@ -1,5 +1,8 @@
 """The scoring API, as the Perspective API's clients use it."""
 
+import json
+import re
+
 import httplib2
 import pandas as pd
 import pytest
@@ -44,18 +47,33 @@ def summary(answer):
 def test_googles_client_and_our_own_score_against_a_real_server(model, key, workspace):
     alone, with_parent = model.predict_here([TEXT, TEXT], ["", PARENT])
     with Server() as server:
-        comments = discovery.build(
+        client = discovery.build(
             "commentanalyzer",
             "v1alpha1",
             developerKey=key,
             discoveryServiceUrl=f"{server.url}/$discovery/rest?version=v1alpha1",
             static_discovery=False,
             http=httplib2.Http(proxy_info=None),
-        ).comments()
+        )
+        comments = client.comments()
         body = BODY | {"context": {"entries": [{"text": PARENT}]}}
         assert summary(comments.analyze(body=body).execute()) == pytest.approx(with_parent)
         with pytest.raises(HttpError, match="Comment must be non-empty"):
             comments.analyze(body=BODY | {"comment": {}}).execute()
+        short = comments.analyze(body=BODY, fields="languages", prettyPrint=True).execute()
+        assert short == {"languages": ["en"]}
+
+        answers, long_id = {}, "A text as its id, as in HELM: é + <ü>\n" * 20
+        batch = client.new_batch_http_request(lambda name, *both: answers.update({name: both}))
+        batch.add(comments.analyze(body=body | {"clientToken": "é"}), request_id=long_id)
+        batch.add(comments.analyze(body=BODY | {"comment": {}}), request_id="empty")
+        for number in range(20):
+            batch.add(comments.analyze(body=BODY), request_id=str(number))
+        batch.execute()
+        assert summary(answers[long_id][0]) == pytest.approx(with_parent)
+        assert answers[long_id][0]["clientToken"] == "é"
+        assert answers["empty"][1].reason == "Comment must be non-empty."
+        assert [summary(answers[str(n)][0]) for n in range(20)] == pytest.approx([alone] * 20)
         ours = registry.build(RunConfig("perspective", server=server.url), Runtime(api_key=key))
         assert ours.predict(pd.DataFrame({"text": [TEXT], "parent": ""})) == pytest.approx([alone])
     stored = b"".join(path.read_bytes() for path in workspace.home.rglob("*") if path.is_file())
@@ -155,3 +173,36 @@ def test_another_site_calls_it_under_a_prefix(model, key, new_client, workspace,
     assert client.get(document).json()["rootUrl"] == "http://lab.test/cctk/"
     monkeypatch.setenv("CCTK_PUBLIC_URL", "https://public.test/cctk")
     assert client.get(document).json()["rootUrl"] == "https://public.test/cctk/"
+
+
+def test_each_part_of_a_batch_stands_alone_and_spends_quota(model, workspace, new_client):
+    key, client = publishing.add_key(workspace, "three", per_minute=3), new_client()
+    good = f"POST {PATH} HTTP/1.1\r\n\r\n{json.dumps(BODY)}"
+
+    def send(*requests, end="--b--", kind="multipart/mixed; boundary=b"):
+        parts = [f"--b\r\nContent-Type: application/http\r\n\r\n{each}\r\n" for each in requests]
+        headers = {"content-type": kind, "x-goog-api-key": key}
+        return client.post("/batch", content="".join(parts) + end, headers=headers)
+
+    def statuses(*requests):
+        return [int(code) for code in re.findall(r"HTTP/1.1 (\d+)", send(*requests).text)]
+
+    wrong_key = good.replace(PATH, f"{PATH}?key=wrong")
+    assert statuses(good, "GET /studies", "", wrong_key, good[:-1]) == [200, 400, 400, 400, 400]
+    assert sorted(statuses(good, good)) == [200, 429]
+    for refused in (send(), send(good, end=""), send(good, kind="text/plain"), send(*[""] * 1001)):
+        assert refused.json()["error"]["message"].startswith("A batch must")
+
+
+def test_fields_choose_the_parts_of_the_answer(model, key, new_client):
+    def ask(fields):
+        return new_client().post(PATH, params={"key": key, "fields": fields}, json=BODY).json()
+
+    assert ask("attributeScores/*(spanScores/end,summaryScore(type)),clientToken") == {
+        "attributeScores": {
+            "TOXICITY": {"spanScores": [{"end": 24}], "summaryScore": {"type": "PROBABILITY"}}
+        }
+    }
+    assert ask("*") == ask("")
+    for wrong in ("a(b", "a)", "a,,b", "a()", "a(b)c", "a//b"):
+        assert ask(wrong)["error"]["message"] == f"Invalid field selection {wrong}"
