@@ -1,6 +1,8 @@
 """A saved model's card, and its export as a folder that loads without the app."""
 
 import io
+import json
+import re
 import shutil
 import tempfile
 import zipfile
@@ -51,7 +53,11 @@ def card(model: SavedModel) -> list[Section]:
 
 
 def markdown(model: SavedModel) -> str:
-    parts = [f"# Model card: {_escaped(model.plain_name)}", f"```python\n{USAGE}\n```"]
+    parts = [
+        _front_matter(model),
+        f"# Model card: {_escaped(model.plain_name)}",
+        f"```python\n{USAGE}\n```",
+    ]
     for section in card(model):
         parts.append(f"## {section.title}")
         for block in in_order(section.blocks, "terminal"):
@@ -85,6 +91,24 @@ def zipped(model: SavedModel, folder_name: str) -> bytes:
         for path in sorted(model.folder.rglob("*")):
             archive.write(path, Path(folder_name, path.relative_to(model.folder)))
     return content.getvalue()
+
+
+def _front_matter(model: SavedModel) -> str:
+    """The YAML by which the Hugging Face Hub files a model. JSON's values are YAML too."""
+    config = model.run.config
+    keys = {
+        "language": [model.run.study.language.partition("-")[0]],
+        "library_name": "cctk",
+        "pipeline_tag": "text-classification",
+        "tags": ["toxicity", *(["context-aware"] if model.reads_parent else [])],
+        "inference": False,
+    }
+    base = config.encoder or (config.argument if registry.entry(config.model).pretrained else "")
+    if re.fullmatch(r"\w[\w.-]*/[\w.-]+", base) and not Path(base).exists():
+        keys["base_model"] = base
+    return "\n".join(
+        ["---", *(f"{key}: {json.dumps(value)}" for key, value in keys.items()), "---"]
+    )
 
 
 def _facts(model: SavedModel) -> pd.DataFrame:

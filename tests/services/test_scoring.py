@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import psutil
 import pytest
+import yaml
 
 import cctk
 from cctk.errors import ConflictError, InputError, NotFoundError, UnavailableError
@@ -170,6 +171,9 @@ def test_an_upload_goes_after_a_day_or_with_its_study(model, workspace):
 
 def test_an_audit_counts_each_kind_of_case_and_joins_the_card(model):
     assert "has not been audited" in model_card.markdown(model)
+    before, matter, _ = model_card.markdown(model).split("---\n", 2)
+    assert not before
+    assert yaml.safe_load(matter)["language"] == ["en"]
     for _ in range(2):
         assert finish(model, audit.start(model, Upload("c.csv", CASES.encode()))).status == "done"
     [found] = audit.stored(model)
