@@ -13,6 +13,7 @@ class Command(NamedTuple):
 STAGES = {
     "Start": (
         Command("serve", "serve", "Start the app."),
+        Command("doctor", "doctor", "Check that this machine's devices can train models."),
         Command("sample", "study", "Make the sample study, with simulated ratings."),
         Command("download-cat", "study", "Download the public CAT data."),
         Command("import", "imports", "Import comments, ratings or labels."),

@@ -22,29 +22,24 @@ SOURCE_FILE = "source.json"
 MAX_TOKENS = 512
 
 _USUAL_NAMES = ("toxic", "toxicity")
+_FURTHEST_FROM_HALF, _STRAY_SHARE = 0.75, 0.05
 _SEAM_TOKENS = 2
 """Two texts can take a token more together than apart."""
 
 
 class Classifier(Model):
     def fit(self, train: pd.DataFrame, validation: pd.DataFrame) -> None:
-        self._open(name=self.config.argument)
+        self._open(name=self.config.argument, half=True)
+        if self._is_regression:
+            self._check_scale(self._outputs(validation))
 
     def predict(self, comments: pd.DataFrame) -> Floats:
         if comments.empty:
             return np.empty(0)
-        rows = remembered(
-            self.runtime.cache / CACHE_FILE if self.runtime.cache else None,
-            repr((self._frozen.digest, self._limit, self._independent)),
-            self._joined(comments) if reading(self.config) else comments["text"].tolist(),
-            lambda new: self._frozen.run(
-                new, self._limit, self._probabilities, self.runtime, skips_padding=self._is_fast
-            ),
-        )
-        return rows[:, self._toxic].astype(np.float64)
+        return self._outputs(comments).clip(0, 1)
 
     def save(self, folder: Path) -> None:
-        source = {key: getattr(self._frozen, key) for key in ("name", "revision", "digest")}
+        source = {key: getattr(self._frozen, key) for key in ("name", "revision", "digest", "half")}
         (folder / SOURCE_FILE).write_text(json.dumps(source, indent=2), encoding="utf-8")
 
     def load(self, folder: Path) -> None:
@@ -53,7 +48,7 @@ class Classifier(Model):
     def prepare_to_serve(self) -> None:
         pack(self._frozen.model)
 
-    def _open(self, **source: str) -> None:
+    def _open(self, **source: Any) -> None:
         self._frozen = open_frozen(load_classifier, self.runtime.device, **source)
         self._limit = self._frozen.token_limit(self.config.max_tokens or MAX_TOKENS)
         self._is_fast = unpadded.can_run(self._frozen.model, self._frozen.tokenizer)
@@ -62,6 +57,28 @@ class Classifier(Model):
         self._toxic = self._toxic_among(classes)
         multiple = published.problem_type == "multi_label_classification"
         self._independent = multiple or len(classes) == 1
+        self._is_regression = published.problem_type == "regression"
+
+    def _check_scale(self, outputs: Floats) -> None:
+        """A regression head may be on any scale, and clipping suits only one from 0 to 1."""
+        if (np.abs(outputs - 0.5) > _FURTHEST_FROM_HALF).mean() > _STRAY_SHARE:
+            raise InputError(
+                f'"{self.config.argument}" is a regression model whose scores run from '
+                f"{outputs.min():.2f} to {outputs.max():.2f} here, not from 0 to 1. Rescale them "
+                "yourself, and bring them as your own model (cctk runs import)."
+            )
+
+    def _outputs(self, comments: pd.DataFrame) -> Floats:
+        kind = "regression" if self._is_regression else self._independent
+        rows = remembered(
+            self.runtime.cache / CACHE_FILE if self.runtime.cache else None,
+            repr((self._frozen.cache_key, self._limit, kind)),
+            self._joined(comments) if reading(self.config) else comments["text"].tolist(),
+            lambda new: self._frozen.run(
+                new, self._limit, self._probabilities, self.runtime, skips_padding=self._is_fast
+            ),
+        )
+        return rows[:, self._toxic].astype(np.float64)
 
     def _toxic_among(self, classes: list[str]) -> int:
         named = self.config.toxic_class
@@ -77,7 +94,9 @@ class Classifier(Model):
     def _probabilities(self, batch: Any) -> torch.Tensor:
         model = self._frozen.model
         logits = unpadded.logits(model, batch) if self._is_fast else model(**batch).logits
-        return logits.sigmoid() if self._independent else logits.softmax(-1)
+        if self._is_regression:
+            return logits
+        return logits.float().sigmoid() if self._independent else logits.float().softmax(-1)
 
     def _joined(self, comments: pd.DataFrame) -> list[str]:
         """Parent and comment joined, the longer cut first, so that the comment is always read."""

@@ -1,10 +1,9 @@
-"""The devices that models run on: choosing one, its speed, and running out of its memory."""
+"""The devices that models run on: choosing one, its precision, shapes and memory."""
 
 import platform
-import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import TypeVar
 
 import torch
 
@@ -12,28 +11,42 @@ from cctk.errors import InputError, UnavailableError
 
 # A CPU and Apple's GPU raise a plain RuntimeError, which only its words tell from any other.
 _OUT_OF_MEMORY = ("out of memory", "can't allocate memory", "not enough memory")
-_SIDE = {"cpu": 1_024, "cuda": 4_096, "mps": 2_048}
-"""Of the matrices that a device is timed on."""
-_TRIES = 12
+DEVICES = ("cuda", "mps", "cpu")
+"""The fastest first."""
+
+Row = TypeVar("Row")
 
 
 def choose_device(requested: str = "auto") -> str:
-    """`cuda`, `mps` or `cpu`: the one requested, or for `auto` the fastest that is here."""
-    present = {
-        "cuda": torch.cuda.is_available(),
-        "mps": torch.backends.mps.is_available(),
-        "cpu": True,
-    }
+    """`cuda`, `mps` or `cpu`: the one requested, or for `auto` the fastest that works here."""
     if requested == "auto":
-        return next(device for device, here in present.items() if here)
-    if requested not in present:
+        return next(device for device in DEVICES if not why_unusable(device))
+    if requested not in DEVICES:
         raise InputError(f'"{requested}" is not a device. Choose auto, cpu, cuda or mps.')
-    if not present[requested]:
+    if reason := why_unusable(requested):
         raise UnavailableError(
-            f"PyTorch {torch.__version__} finds no {requested} device on this machine. "
-            "Choose the device auto or cpu, or install the build of PyTorch for your GPU."
+            f"{reason} Choose the device auto or cpu, or check the devices to learn what to "
+            "install (cctk doctor)."
         )
     return requested
+
+
+def why_unusable(device: str) -> str | None:
+    """A GPU must also compute: CUDA is "available" on a card that the build has no kernels for."""
+    if device == "cpu":
+        return None
+    if not (torch.cuda if device == "cuda" else torch.backends.mps).is_available():
+        return f"PyTorch {torch.__version__} finds no {device} device on this machine."
+    try:
+        _compute_on(device)
+    except RuntimeError as error:
+        said = str(error).strip().partition("\n")[0].rstrip(".")
+        return f"PyTorch {torch.__version__} cannot compute on the {device} device ({said})."
+    return None
+
+
+def _compute_on(device: str) -> None:
+    torch.ones(2, device=device).sum().item()
 
 
 def describe_device(device: str) -> str:
@@ -85,21 +98,30 @@ def gpu_memory(device: str) -> int:
     return torch.cuda.get_device_properties(device).total_memory if device == "cuda" else 0
 
 
-def measure_devices() -> dict[str, dict[str, Any]]:
-    """The `description` and `flops` (a second) of each device that is here, and of `auto`."""
-    found = {}
-    for requested in ("auto", *_SIDE):
-        with suppress(UnavailableError):
-            device = choose_device(requested)
-            found[requested] = {"description": describe_device(device), "flops": _flops(device)}
-    return found
+def reads_in_half(device: str) -> bool:
+    """Whether frozen models gain from float16 here. A CPU's results must not depend on its make."""
+    return device != "cpu" and native_precision(device) != torch.float32
 
 
-def _flops(device: str) -> float:
-    matrix = torch.rand(_SIDE[device], _SIDE[device], device=device).to(native_precision(device))
-    seconds = []
-    for _ in range(_TRIES):
-        started = time.perf_counter()
-        (matrix @ matrix)[0, 0].item()
-        seconds.append(time.perf_counter() - started)
-    return 2 * len(matrix) ** 3 / min(seconds)
+def is_like_mps(device: str) -> bool:
+    """Apple's GPU keeps a compiled graph and buffers for each shape that it meets (pytorch#181213),
+    and its fused attention has no dropout (pytorch#184126). An unknown device gets the same care.
+    """
+    return device not in ("cpu", "cuda")
+
+
+def rounded(size: int, device: str) -> int:
+    """The size to give a dimension: on MPS, 2ⁿ or 1.5 × 2ⁿ, so that few shapes ever occur.
+
+    >>> [rounded(size, "mps") for size in (1, 5, 100, 128, 129)], rounded(100, "cpu")
+    ([1, 6, 128, 128, 192], 100)
+    """
+    if not is_like_mps(device):
+        return size
+    step = 2 ** max(0, (size - 1).bit_length() - 2)
+    return -(-size // step) * step
+
+
+def filled(rows: Sequence[Row], device: str) -> list[Row]:
+    """The rows, with the last repeated until their number is `rounded`."""
+    return [*rows, *[rows[-1]] * (rounded(len(rows), device) - len(rows))]

@@ -23,6 +23,7 @@ from sklearn.metrics import roc_auc_score
 from cctk.models.base import AdditiveModel, Floats, Progress, comment_weights
 from cctk.models.embeddings import Embedder
 from cctk.models.memo import Rows
+from cctk.models.pretrained import prefix_for
 from cctk.models.registry import MINILM, MULTILINGUAL, reading
 from cctk.models.ridge import PENALTIES, calibration, ridge_path
 
@@ -52,7 +53,8 @@ class Embed(AdditiveModel):
 
     def embedders(self, tokens: int) -> list[Embedder]:
         """Those that read the comment, the smallest last."""
-        return [Embedder(self.config.encoder or MINILM, tokens)]
+        encoder = self.config.encoder or MINILM
+        return [Embedder(encoder, tokens, prefix=prefix_for(encoder))]
 
     def sources(self) -> list[Source]:
         """The parent matters less than the comment, so only the smallest encoder reads it."""

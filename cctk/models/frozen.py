@@ -3,18 +3,22 @@
 import hashlib
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import torch
 
 from cctk.errors import ConflictError
 from cctk.models import pretrained
 from cctk.models.base import Progress, Runtime
+from cctk.models.devices import filled, reads_in_half, rounded
 from cctk.models.memo import Rows
 
-_TOKENS_A_BATCH = {"cpu": 2_048, "mps": 8_192, "cuda": 16_384}
+_TOKENS_A_BATCH = {"cpu": 2_048, "cuda": 16_384}
+_TOKENS_ELSEWHERE = 8_192
 _LIKE_LENGTH = 0.8
 
 Loader = Callable[[str, str | None], Any]
@@ -28,9 +32,15 @@ class Frozen:
     """Of its weights, which a folder's name cannot vouch for."""
     tokenizer: Any
     model: Any
+    half: bool = False
+    """Its products are in float16."""
+
+    @property
+    def cache_key(self) -> str:
+        return f"{self.digest} float16" if self.half else self.digest
 
     def token_limit(self, wanted: int) -> int:
-        positions = getattr(self.model.config, "max_position_embeddings", wanted)
+        positions = pretrained.positions(self.model) or wanted
         return min(wanted, self.tokenizer.model_max_length, positions)
 
     def run(
@@ -53,30 +63,50 @@ class Frozen:
         while waiting:
             runtime.report(Progress(done / total, f"reading {len(texts):,} new texts"))
             longest = lengths[waiting[-1]]
-            size = max(1, _TOKENS_A_BATCH[runtime.device] // longest)
+            size = max(1, _TOKENS_A_BATCH.get(runtime.device, _TOKENS_ELSEWHERE) // longest)
             if runtime.device == "cpu" and not skips_padding:  # Padding costs more than a batch.
                 too_short = bisect_left(waiting, _LIKE_LENGTH * longest, key=lengths.__getitem__)
                 size = min(size, len(waiting) - too_short)
             batch, waiting[-size:] = waiting[-size:], []
-            columns = {name: [column[row] for row in batch] for name, column in encoded.items()}
-            padded = self.tokenizer.pad(columns, return_tensors="pt").to(runtime.device)
-            with torch.inference_mode():
-                rows = forward(padded).float().cpu().numpy()
+            read = filled(batch, runtime.device)
+            columns = {name: [column[row] for row in read] for name, column in encoded.items()}
+            width = min(limit, rounded(longest, runtime.device))
+            padded = self.tokenizer.pad(
+                columns, padding="max_length", max_length=width, return_tensors="pt"
+            ).to(runtime.device)
+            rows = _computed(forward, padded, runtime.device, self.half)[: len(batch)]
             done += sum(lengths[row] for row in batch)
             yield [texts[row] for row in batch], rows
 
 
+def _computed(forward: Callable[[Any], torch.Tensor], batch: Any, device: str, half: bool) -> Rows:
+    """float16 has three more bits than bfloat16, and a narrow range: an overflow is done again."""
+    with torch.inference_mode(), torch.autocast(device, torch.float16) if half else nullcontext():
+        rows = forward(batch).float().cpu().numpy()
+    if half and not np.isfinite(rows).all():
+        return _computed(forward, batch, device, half=False)
+    return rows
+
+
 def open_frozen(
-    load: Loader, device: str, name: str, revision: str | None = None, digest: str | None = None
+    load: Loader,
+    device: str,
+    name: str,
+    revision: str | None = None,
+    digest: str | None = None,
+    half: bool = False,
 ) -> Frozen:
-    """The model, loaded once in a process. With a `digest`, its weights must still be those."""
+    """The model, loaded once in a process. With a `digest`, its weights must still be those.
+
+    `half` allows float16, on a device that gains from it.
+    """
     name, changed = pretrained.located(name)
     frozen = _kept(load, name, revision, device, changed)
     if digest not in (None, frozen.digest):
         raise ConflictError(
             f'"{name}" has changed since this model was saved. Put it back, or run the model again.'
         )
-    return frozen
+    return replace(frozen, half=half and reads_in_half(device))
 
 
 @lru_cache(maxsize=4)

@@ -5,6 +5,8 @@ stranger's model executes nothing of theirs. What has been downloaded is used wi
 Hub again, so it needs no network and does not change in the middle of a study.
 """
 
+import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -23,7 +25,10 @@ MAX_CHARACTERS = 20_000
 """More than any encoder reads, so that a huge comment costs no time to tokenise."""
 
 _UNUSABLE = (ValueError, SafetensorError)
+_E5 = re.compile(r"(^|[-_])e5[-_](small|base|large)(?!.*instruct)", re.IGNORECASE)
 
+# Or else transformers runs kernels from the Hub, on a GPU or for a quantised model.
+os.environ["USE_HUB_KERNELS"] = "NO"
 huggingface_hub.logging.set_verbosity_error()
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -56,6 +61,24 @@ def load_language_model(name: str, revision: str | None, dtype: Any) -> Any:
     return _fetched(load, name, revision)
 
 
+def positions(model: Any) -> int | None:
+    """The most tokens that the model can read, if it has a limit."""
+    most = getattr(model.config, "max_position_embeddings", None)
+    table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
+    padding = getattr(table, "padding_idx", None)
+    # RoBERTa and its kin number their positions from just past the padding token's id.
+    return most if most is None or padding is None else most - padding - 1
+
+
+def prefix_for(name: str) -> str:
+    """What an encoder was trained to see before a text. Only its name tells.
+
+    >>> prefix_for("intfloat/multilingual-e5-base"), prefix_for("FacebookAI/roberta-base")
+    ('query: ', '')
+    """
+    return "query: " if _E5.search(Path(name).name) else ""
+
+
 def located(name: str) -> tuple[str, int]:
     """A folder's full path and a number that changes with its files, or a Hub's name and 0."""
     if not (folder := Path(name)).is_dir():
@@ -77,6 +100,8 @@ def _model(kind: Any, name: str, dtype: Any = "float32", **where: Any) -> Any:
     model, loading = kind.from_pretrained(
         name,
         use_safetensors=True,
+        use_kernels=False,
+        attn_implementation=None,  # A model's config.json may name a kernel on the Hub.
         trust_remote_code=False,
         dtype=dtype,
         ignore_mismatched_sizes=True,
@@ -111,6 +136,12 @@ def _fetched(load: Callable[..., Any], name: str, revision: str | None) -> Any:
                 f'The model "{name}" is not on this machine, and the Hugging Face Hub cannot be '
                 "reached. Check the network and try again, or copy the model's folder here and "
                 "give its path."
+            ) from error
+        if "model.safetensors" in str(error):
+            raise NotFoundError(
+                f'The model "{name}" has no safetensors weights, and others are never read, since '
+                "they can hold code. If you trust it, load it and its tokenizer with transformers, "
+                "write both to a folder with save_pretrained, and give that folder's path."
             ) from error
         raise NotFoundError(
             f'The model "{name}" was not found with safetensors weights, as a folder or on the '

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import Literal
 
-from cctk.errors import InputError
+from cctk.errors import InputError, UnavailableError
 from cctk.models.base import Model, Runtime
 from cctk.models.config import RunConfig
 from cctk.models.goals import BINARY, LEVEL, PROBABILITY, SHIFT, Goal
@@ -22,6 +23,12 @@ _GOALS: dict[Family, tuple[Goal, ...]] = {
     "neural": (BINARY, PROBABILITY),
     "ready": (BINARY,),
 }
+
+WITHOUT_TORCH = (
+    "PyTorch is not installed: Intel Macs have no recent build, and elsewhere you add it with pip "
+    "install torch transformers. Collecting and analysing ratings work without it, as do tfidf, "
+    "bow, imported scores and your own model's predictions."
+)
 
 BERT = "google-bert/bert-base-cased"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -251,10 +258,25 @@ def build(config: RunConfig, runtime: Runtime) -> Model:
     return kind(config, runtime)
 
 
+def has_torch() -> bool:
+    return all(find_spec(library) for library in ("torch", "transformers"))
+
+
+def require_torch(what: str) -> None:
+    if not has_torch():
+        raise UnavailableError(f"{what} needs PyTorch. {WITHOUT_TORCH}")
+
+
+def require_libraries(model: str) -> None:
+    if entry(model).uses_torch:
+        require_torch(f'The model "{model}"')
+
+
 def device_for(model: str, requested: str) -> str:
     """The device that a model runs on. Torch is not imported for a model that does without it."""
     if not entry(model).uses_torch:
         return "cpu"
+    require_libraries(model)
     from cctk.models.devices import choose_device
 
     return choose_device(requested)

@@ -84,9 +84,7 @@ def _spread(tasks: Iterable[FoldTask], report: Report) -> Iterator[FoldResult]:
     import ray
 
     mailbox = ray.remote(num_cpus=0, max_restarts=-1)(_Mailbox).remote()
-    # Ray itself starts a fold again elsewhere when its node dies.
-    remote = ray.remote(max_retries=ATTEMPTS - 1)(_run_on_node)
-    running = {remote.options(**_resources(t)).remote(t, mailbox): t.fold for t in tasks}
+    running = {_remote(task).remote(task, mailbox): task.fold for task in tasks}
     try:
         while running:
             done, _ = ray.wait(list(running), timeout=POLL_SECONDS)
@@ -113,12 +111,18 @@ def _collect(mailbox: Any) -> list[tuple[int, Progress]]:
     return []
 
 
-def _resources(task: FoldTask) -> dict[str, float]:
+def _remote(task: FoldTask) -> Any:
+    """Ray starts a fold again elsewhere when its node dies.
+
+    It ends a GPU's worker after one fold, which frees the card, only if `num_gpus` is given here
+    and not in `.options()`.
+    """
     import ray
 
     wants_gpu = registry.entry(task.config.model).uses_torch and task.device in ("auto", "cuda")
     has_gpu = bool(ray.cluster_resources().get("GPU"))
-    return {"num_cpus": 1, "num_gpus": int(wants_gpu and has_gpu)}
+    gpus = int(wants_gpu and has_gpu)
+    return ray.remote(num_cpus=1, num_gpus=gpus, max_retries=ATTEMPTS - 1)(_run_on_node)
 
 
 def _run_on_node(task: FoldTask, mailbox: Any) -> FoldResult | CctkError:

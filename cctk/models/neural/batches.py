@@ -10,6 +10,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from cctk.models.devices import rounded
+
 Integers = NDArray[np.int64]
 
 
@@ -62,14 +64,17 @@ class Layout:
     """Where texts' tokens lie when packed end to end, and when padded to one row a text.
 
     Every index is worked out on the CPU, so that no step has to wait for a GPU's answer.
+    Where sizes are `rounded`, a row is at most `widest`, and spare tokens follow the packed ones.
     """
 
-    def __init__(self, sizes: Iterable[int], device: str) -> None:
+    def __init__(self, sizes: Iterable[int], device: str, widest: int | None = None) -> None:
         self.lengths = list(sizes)
         lengths = np.array(self.lengths, dtype=np.int64)
-        self._real = np.arange(lengths.max()) < lengths[:, None]
+        width = rounded(max(self.lengths), device)
+        self._real = np.arange(min(width, widest or width)) < lengths[:, None]
         self._device = device
-        self._places = to_device(np.flatnonzero(self._real), device)
+        places = np.flatnonzero(self._real)
+        self._places = to_device(np.resize(places, rounded(len(places), device)), device)
         self._sources = to_device(self._real.cumsum() - 1, device)
         self.mask = to_device(self._real, device)
         self.firsts = to_device(lengths.cumsum() - lengths, device)

@@ -12,6 +12,7 @@ from cctk.models.neural.model import NeuralModel, Source
 from cctk.models.neural.network import Network
 from cctk.models.neural.readers import FastReader, PlainReader
 from cctk.models.packing import pack
+from cctk.models.pretrained import prefix_for
 from cctk.models.registry import BERT, reading
 
 CACHE_FOLDER = "layers"
@@ -31,6 +32,7 @@ class Bert(NeuralModel):
             "encoder": self.encoder.name,
             "revision": self.encoder.revision,
             "fingerprint": self.encoder.fingerprint,
+            "prefix": prefix_for(name),
         }
 
     def open_source(self, source: Source) -> None:
@@ -52,18 +54,22 @@ class Bert(NeuralModel):
         tokenize = partial(self.encoder.tokenize, limit=self.token_limit)
         texts = comments["text"].tolist()
         if not (way := reading(self.config)):
-            return list(zip(tokenize(texts)))
-        parents = comments["parent"].tolist()
+            return list(zip(tokenize(self._prefixed(texts))))
+        parents = self._prefixed(comments["parent"].tolist())
         if way == "pair":  # Parent `[SEP]` comment.
             return list(zip(tokenize(parents, texts)))
         if way == "joined":
             return list(zip(self.encoder.tokenize_joined(parents, texts, self.token_limit)))
         # One encoder reads them apart, and the head reads both `[CLS]` vectors.
-        return list(zip(tokenize(parents), tokenize(texts), strict=True))
+        return list(zip(tokenize(parents), tokenize(self._prefixed(texts)), strict=True))
 
     def prepare_to_serve(self) -> None:
         pack(self.encoder.model)
         pack(self.network)
+
+    def _prefixed(self, texts: list[str]) -> list[str]:
+        prefix = self.source.get("prefix")  # A model that was saved without one goes on without.
+        return [f"{prefix}{text}".rstrip() for text in texts] if prefix else texts
 
     def _reader(self) -> nn.Module:
         if not (self.config.fast_path and self.encoder.has_fast_path):

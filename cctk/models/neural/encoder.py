@@ -14,7 +14,7 @@ from cctk.models.devices import gpu_memory
 from cctk.models.neural.batches import Layout, Tokens
 from cctk.models.neural.cache import StateCache
 from cctk.models.neural.layers import is_supported
-from cctk.models.pretrained import MAX_CHARACTERS, load_encoder, load_tokenizer, located
+from cctk.models.pretrained import MAX_CHARACTERS, load_encoder, load_tokenizer, located, positions
 
 
 def layers_of(model: nn.Module) -> nn.ModuleList:
@@ -53,6 +53,7 @@ class Encoder:
                 "such as BERT, RoBERTa, XLM-R, DistilBERT or MiniLM."
             )
         self.width: int = config.hidden_size
+        self.positions = positions(model)
         self.family: str = config.model_type
         self.has_fast_path = is_supported(config)
         self._reads_segments = getattr(config, "type_vocab_size", 0) > 1
@@ -97,10 +98,7 @@ class Encoder:
             )
 
     def _check(self, limit: int) -> None:
-        # RoBERTa and its kin number their positions from just past the padding token's id.
-        skipped = getattr(getattr(self.model, "embeddings", None), "padding_idx", -1) + 1
-        most = getattr(self.model.config, "max_position_embeddings", limit) - skipped
-        if limit > most:
+        if limit > (most := self.positions or limit):
             raise InputError(
                 f'The encoder "{self.name}" reads at most {most} tokens, not {limit}. '
                 f"Set max tokens to {most} or fewer."

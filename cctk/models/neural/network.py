@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from cctk.models.devices import gpu_memory, mixed_precision
+from cctk.models.devices import filled, gpu_memory, mixed_precision
 from cctk.models.neural.batches import Example
 
 HEAD_UNITS = 128
@@ -33,10 +33,11 @@ class Network(nn.Module):
         self.to(device)
 
     def forward(self, examples: Sequence[Example]) -> Tensor:
+        columns = zip(*filled(examples, self.device), strict=True)
         with mixed_precision(self.device):
-            vectors = [self.reader(texts) for texts in zip(*examples, strict=True)]
+            vectors = [self.reader(texts) for texts in columns]
         # The head stays in float32, where close comments do not round to a tie.
-        return self.output(self.hidden(torch.cat(vectors, 1).float()).tanh())
+        return self.output(self.hidden(torch.cat(vectors, 1).float()).tanh())[: len(examples)]
 
     def trained(self) -> dict[str, nn.Parameter]:
         return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}

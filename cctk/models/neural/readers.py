@@ -9,8 +9,9 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
-from cctk.models.devices import native_precision
+from cctk.models.devices import filled, gpu_memory, is_like_mps, native_precision, rounded
 from cctk.models.neural.batches import Layout, Tokens
 from cctk.models.neural.cache import StateCache
 from cctk.models.neural.encoder import Encoder, layers_of
@@ -27,15 +28,21 @@ class PlainReader(nn.Module):
     def __init__(self, encoder: Encoder, trained_layers: int) -> None:
         super().__init__()
         model = copy.deepcopy(encoder.model)
+        if is_like_mps(encoder.device):
+            model.set_attn_implementation("eager")
         stack = layers_of(model)
         self.layers = stack[max(0, len(stack) - trained_layers) :].requires_grad_()
         self.model = model
         self._encoder = encoder
 
     def forward(self, texts: Sequence[Tokens]) -> Tensor:
-        layout = Layout(map(len, texts), self._encoder.device)
+        layout = Layout(map(len, texts), self._encoder.device, self._encoder.positions)
         inputs = self._encoder.inputs(texts, layout)
-        return self.model(**inputs, attention_mask=layout.mask.long()).last_hidden_state[:, 0]
+        mask = layout.mask.long()
+        if self._encoder.has_fast_path and not mask.is_cpu:
+            # transformers would wait for the GPU, to ask whether a flat mask hides anything.
+            mask = (1 - mask[:, None, None]) * torch.finfo(torch.float32).min
+        return self.model(**inputs, attention_mask=mask).last_hidden_state[:, 0]
 
 
 class FastReader(nn.Module):
@@ -77,6 +84,9 @@ class FrozenLayers:
         """The output for every token, packed: (tokens, width)."""
         if self._cache is None:
             return self._compute(texts).float()
+        device = self._encoder.device
+        # Without memory of its own for the cache, a device gets the batch in one copy.
+        home = device if gpu_memory(device) else "cpu"
         keys = [f"{self._recipe}-{text.digest}" for text in texts]
         found, missing = {}, {}
         for key, text in dict(zip(keys, texts, strict=True)).items():
@@ -84,18 +94,22 @@ class FrozenLayers:
             if states is None:
                 missing[key] = text
             else:
-                found[key] = states.to(self._encoder.device)
+                found[key] = states.to(home)
         if missing:
-            computed = self._compute(list(missing.values())).split(list(map(len, missing.values())))
-            for key, states in zip(missing, computed, strict=True):
+            lengths = list(map(len, missing.values()))
+            computed = self._compute(filled(list(missing.values()), device)).to(home)
+            for key, states in zip(missing, computed[: sum(lengths)].split(lengths), strict=True):
                 self._cache.put(key, states)
                 found[key] = states
-        return torch.cat([found[key] for key in keys]).float()
+        packed = torch.cat([found[key] for key in keys])
+        if spare := rounded(len(packed), device) - len(packed):
+            packed = pad(packed, (0, 0, 0, spare))
+        return packed.to(device).float()
 
     def _compute(self, texts: Sequence[Tokens]) -> Tensor:
         if (tokens := sum(map(len, texts))) < _FEWEST_ROWS:
-            return self._compute([*texts, *texts])[:tokens]
-        layout = Layout(map(len, texts), self._encoder.device)
+            return self._compute([*texts, *texts])[: rounded(tokens, self._encoder.device)]
+        layout = Layout(map(len, texts), self._encoder.device, self._encoder.positions)
         states = layout.pack(self._encoder.model.embeddings(**self._encoder.inputs(texts, layout)))
         for layer in self._layers:
             states = layer.every_token(states, layout)

@@ -24,7 +24,8 @@ def can_run(model: Any, tokenizer: Any) -> bool:
 def logits(model: Any, batch: Any) -> Tensor:
     """What `model(**batch).logits` gives."""
     family = model.config.model_type
-    layout = Layout(batch["attention_mask"].sum(1).tolist(), model.device.type)
+    mask = batch["attention_mask"]
+    layout = Layout(mask.sum(1).tolist(), model.device.type, widest=mask.shape[1])
     inputs = {"input_ids": batch["input_ids"]}
     if "token_type_ids" in batch and family != "distilbert":
         inputs["token_type_ids"] = batch["token_type_ids"]

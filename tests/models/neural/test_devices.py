@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from cctk.errors import InputError, UnavailableError
+from cctk.models import devices
 from cctk.models.devices import choose_device, memory_guard, native_precision
 
 
@@ -10,6 +11,7 @@ def machine(monkeypatch):
     def with_devices(cuda=False, mps=False):
         monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
         monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+        monkeypatch.setattr(devices, "_compute_on", lambda device: None)
 
     return with_devices
 
@@ -48,3 +50,14 @@ def test_running_out_of_memory_says_what_to_do():
 def test_other_errors_pass_through_the_guard():
     with pytest.raises(RuntimeError, match="size"), memory_guard("cpu"):
         torch.ones(2) @ torch.ones(3)
+
+
+def test_a_card_that_the_build_has_no_kernels_for_is_passed_over(machine, monkeypatch):
+    def fail(device):
+        raise RuntimeError("CUDA error: no kernel image is available\nSearch for more")
+
+    machine(cuda=True)
+    monkeypatch.setattr(devices, "_compute_on", fail)
+    assert choose_device("auto") == "cpu"
+    with pytest.raises(UnavailableError, match=r"no kernel image is available\)\. Choose"):
+        choose_device("cuda")

@@ -72,7 +72,7 @@ def test_a_missing_model_and_no_network_are_told_apart_and_a_download_needs_neit
 def test_pickled_weights_are_not_read(folder):
     torch.save(load_encoder(str(folder)).state_dict(), folder / "pytorch_model.bin")
     (folder / "model.safetensors").unlink()
-    with pytest.raises(NotFoundError, match="safetensors"):
+    with pytest.raises(NotFoundError, match=r"no safetensors.*save_pretrained"):
         load_encoder(str(folder))
 
 
@@ -100,3 +100,10 @@ def test_a_tokenizer_without_its_vocabulary_is_refused(folder):
     (folder / "tokenizer.json").unlink()
     with pytest.raises(InputError, match="vocabulary is missing"):
         load_tokenizer(str(folder))
+
+
+@pytest.mark.parametrize("setting", ["attn_implementation", "_attn_implementation"])
+def test_no_kernel_is_taken_from_the_hub(folder, setting):
+    edit_config(folder, **{setting: "kernels-community/flash-attn2"})
+    model = load_encoder(str(folder))
+    assert (model.config._attn_implementation, model.use_kernels) == ("sdpa", False)
