@@ -23,10 +23,14 @@ def run(claim: Claim) -> object:
             from cctk.services.background import mixed_model
 
             return mixed_model.run(claim)
-        case "measure_devices":
-            from cctk.models.devices import measure_devices
+        case "measure_devices" | "prove_devices":
+            from cctk.models.machine import survey
 
-            return measure_devices()
+            return survey(prove=claim.kind == "prove_devices")
+        case "time_runs":
+            from cctk.services.runs import trials
+
+            return trials.time_runs(claim)
         case "train":
             from cctk.services.runs import fitting
 

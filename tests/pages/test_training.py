@@ -4,8 +4,9 @@ import pytest
 from sqlalchemy import select
 from streamlit.testing.v1 import AppTest
 
+from cctk.models import registry
 from cctk.services.background import jobs
-from cctk.services.runs import run_queue, runs, shift_ranking
+from cctk.services.runs import runs, shift_ranking, trials
 from cctk.store.tables.ratings import ratings
 from cctk.store.tables.studies import comments
 from cctk.worker.runner import run_here
@@ -36,13 +37,33 @@ def test_an_empty_page_says_what_to_do(open_page, workspace, name):
     assert "Collect or import" in open_page(name).info[0].value
 
 
-def test_the_time_is_estimated_once_the_devices_are_measured(open_page, workspace):
-    toy_study(workspace)
-    assert "Timing this machine" in findings(open_page("training"))
-    run_here(workspace, [run_queue.devices(workspace).pk], lambda job: None)
+def test_the_time_is_estimated_and_the_devices_are_checked(open_page, workspace):
+    study = toy_study(workspace)
     page = open_page("training")
-    assert "20 folds on 120 comments will take roughly" in findings(page)
+    assert "20 folds on 120 comments." in findings(page)
+    labelled(page.radio, "What to train").set_value("levels").run()
+    labelled(page.button, "Estimate the time").click().run()
+    labelled(page.button, "Check the devices").click().run()
+    assert labelled(page.button, "Estimate the time").disabled
+    timing = jobs.latest(workspace, "time_runs", study.pk)
+    waiting = [trials.devices(workspace), timing, trials.latest_proof(workspace)]
+    run_here(workspace, [job.pk for job in waiting], lambda job: None)
+    page.run()
+    assert "15 folds on 120 comments will take roughly" in findings(page)
+    assert "works. 4 small models learned" in page.success[-1].value.replace("\\", "")
     assert any(option.startswith("cpu: CPU") for option in page.selectbox[0].options)
+    labelled(page.radio, "What to train").set_value("quick").run()
+    assert "roughly" not in findings(page)
+
+
+def test_without_torch_the_page_says_which_models_work(open_page, workspace, monkeypatch):
+    toy_study(workspace)
+    monkeypatch.setattr(registry, "has_torch", lambda: False)
+    page = open_page("training")
+    assert "needs PyTorch" in page.error[0].value
+    assert not [button for button in page.button if button.label.startswith("Start")]
+    labelled(page.radio, "What to train").set_value("levels").run()
+    assert not labelled(page.button, "Start").disabled
 
 
 def test_a_run_is_started_cancelled_retried_and_listed(open_page, workspace):

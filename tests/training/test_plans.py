@@ -10,7 +10,7 @@ from cctk.errors import InputError
 from cctk.fields import options_of
 from cctk.models import registry
 from cctk.models.config import RunConfig
-from cctk.training.cost import forecast
+from cctk.training import timing
 from cctk.training.folds import make_task
 from cctk.training.options import describe, describe_plainly, settled
 from cctk.training.plans import make_plans, notes
@@ -174,11 +174,26 @@ def test_presets_fit_the_study():
 
 
 def test_the_forecast_counts_shared_work_once():
-    table = examples([0, 1] * 5_000)
+    def forecast(*configs):
+        plans = make_plans(examples([0, 1] * 50), list(configs))
+        return timing.forecast(plans, {timing.trial_of(p): timing.Pace(1.0, 0.1) for p in plans})
 
-    def most(*configs):
-        return forecast([settled(config) for config in configs], table, 1e10)[1]
+    assert forecast(RunConfig("bert")) == pytest.approx((100 + 50 * 4, 100 + 50 * 10))
+    assert forecast(RunConfig("bert"), RunConfig("bert", seed=1))[1] == pytest.approx(100 + 1000)
+    assert forecast(RunConfig("embed"), RunConfig("ca-embed")) == pytest.approx((200, 200))
+    server = RunConfig("perspective", folds=1, server="https://lab.example", requests_per_second=2)
+    assert forecast(server) == pytest.approx((20, 20))
 
-    bert = RunConfig("bert")
-    assert most(bert) < most(bert, RunConfig("bert", "no_context")) < 2 * most(bert)
-    assert most(RunConfig("embed")) < most(bert) < most(RunConfig("bert", fast_path=False))
+
+def test_the_pace_comes_from_a_sample_that_grows_until_it_takes_long_enough(monkeypatch):
+    sizes = []
+
+    def fit(sample, runtime):
+        sizes.append(count := len(sample.examples))
+        assert sample.examples.groupby(sample.parts[1])["label_context"].nunique().eq(2).all()
+        return count * (0.003 + 2 * 0.001), count * 0.001
+
+    monkeypatch.setattr(timing, "_fit", fit)
+    [plan] = make_plans(examples([0] * 1900 + [1] * 100), [RunConfig("bert", folds=1, epochs=2)])
+    assert timing.measure(plan, "cpu", print) == pytest.approx((0.003, 0.001))
+    assert 400 <= sizes[-1] < 1_000

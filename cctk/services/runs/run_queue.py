@@ -14,13 +14,12 @@ from cctk.models.config import RunConfig
 from cctk.models.goals import LEVEL
 from cctk.schemes.scheme import ARMS
 from cctk.services.background import jobs
-from cctk.services.background.jobs import Job, Lane
+from cctk.services.background.jobs import Lane
 from cctk.services.runs import runs
 from cctk.services.runs.runs import Run
 from cctk.services.study import dataset, withheld
 from cctk.services.study.studies import Study
 from cctk.services.workspace.versions import require_unchanged
-from cctk.services.workspace.workspace import Workspace
 from cctk.store import run_rows, scoring_rows
 from cctk.store.database import Transaction
 from cctk.training import cluster
@@ -44,17 +43,6 @@ class Deletion:
         if self.is_published:
             said += " The scoring API serves it, and will stop answering."
         return f"{said} This cannot be undone."
-
-
-_measuring: dict[str, int] = {}
-
-
-def devices(workspace: Workspace) -> Job:
-    """The job that finds and times the devices. It is queued once in the life of a process."""
-    if workspace.db.name not in _measuring:
-        with workspace.db.write() as tx:
-            _measuring[workspace.db.name] = jobs.add(tx, "measure_devices", {}, lane="short")
-    return jobs.get(workspace, _measuring[workspace.db.name])
 
 
 def examples(study: Study) -> pd.DataFrame:
@@ -106,6 +94,9 @@ def queue(
     """
     if ray:
         cluster.check(ray)
+    else:
+        for config in configs:
+            registry.require_libraries(config.model)
     if device not in DEVICES:
         raise InputError(f'"{device}" is not a device. Choose {" or ".join(DEVICES)}.')
     plans = plans_for(study, configs, examples(study))

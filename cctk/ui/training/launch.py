@@ -5,19 +5,18 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from cctk.errors import ConflictError, for_page
-from cctk.services.background.jobs import Job
-from cctk.services.runs import run_queue
+from cctk.errors import ConflictError
+from cctk.models import registry
+from cctk.services.runs import run_queue, trials
 from cctk.services.study import dataset, withheld
 from cctk.services.study.studies import Study
-from cctk.training.cost import forecast
 from cctk.training.options import describe_plainly
 from cctk.training.plans import Plan, notes
 from cctk.training.presets import PRESETS
 from cctk.ui import actions, choices
 from cctk.ui.session import stop_empty
-from cctk.ui.text import duration, plain, show_finding
-from cctk.ui.training import form
+from cctk.ui.text import plain, show_finding
+from cctk.ui.training import form, machine
 from cctk.ui.widgets import errors_shown, rerun_on_change
 
 _CUSTOM, _RAY = "custom", "ray"
@@ -74,10 +73,12 @@ def draw(study: Study, examples: pd.DataFrame) -> None:
 
 def _ask_where(study: Study, plans: list[Plan]) -> tuple[str, str | None]:
     """The device, and the address of a Ray cluster if one is chosen."""
-    job = run_queue.devices(study.workspace)
-    found = {name: f"{name}: {each['description']}" for name, each in (job.result or {}).items()}
-    names = (found or {"auto": "auto"}) | {_RAY: "A Ray cluster"}
-    row = st.container(horizontal=True)
+    job = trials.devices(study.workspace)
+    found = job.result["devices"] if job.result else {}
+    found = {"auto": next(iter(found.values())), **found} if found else {}
+    names = {name: f"{name}: {description}" for name, description in found.items()}
+    names = (names or {"auto": "auto"}) | {_RAY: "A Ray cluster"}
+    row = st.container(horizontal=True, vertical_alignment="bottom")
     device = choices.kept(
         row.selectbox,
         "Device",
@@ -98,20 +99,9 @@ def _ask_where(study: Study, plans: list[Plan]) -> tuple[str, str | None]:
         )
         show_finding("The folds will run side by side on the cluster, on GPUs if it has any.")
         return "auto", address.strip()
-    _show_time(plans, job, device)
+    for plan in plans:
+        registry.require_libraries(plan.config.model)
+    machine.draw(study, plans, device, row)
     if not job.is_over:
-        rerun_on_change(lambda: run_queue.devices(study.workspace).is_over, False)
+        rerun_on_change(lambda: trials.devices(study.workspace).is_over, False)
     return device, None
-
-
-def _show_time(plans: list[Plan], job: Job, device: str) -> None:
-    configs = [plan.config for plan in plans]
-    fits = f"{sum(config.folds for config in configs)} folds on {len(plans[0].examples):,} comments"
-    if job.result:
-        quickest, slowest = forecast(configs, plans[0].examples, job.result[device]["flops"])
-        time = " to ".join(dict.fromkeys([duration(quickest), duration(slowest)]))
-        show_finding(f"{fits} will take roughly {time}.")
-    else:
-        why_not = for_page(job.error or "") or "Timing this machine for an estimate…"
-        show_finding(f"{fits}. {why_not}")
-    st.caption("The estimate leaves out first downloads. What is cached already will be quicker.")

@@ -1,0 +1,110 @@
+"""How long runs will take, from fitting their own models to a sample of their own comments."""
+
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cctk.models import registry
+from cctk.models.base import Progress, Runtime
+from cctk.models.config import RunConfig
+from cctk.training.folds import make_task
+from cctk.training.plans import Plan
+from cctk.training.splits import HELD_OUT_SHARE
+
+ENOUGH_SECONDS = 2.0
+"""A sample grows until it takes this long, so that fixed costs are a small part of it."""
+
+
+class Pace(NamedTuple):
+    """Seconds for each comment of the study."""
+
+    once: float
+    """Work that is cached, for all folds and arms."""
+    each: float
+    """One epoch of one fold, or one fold of a model without epochs."""
+
+
+def trial_of(plan: Plan) -> RunConfig | None:
+    """What to time for this run. It is equal for runs that differ in nothing that sets the pace.
+
+    A server is never timed: that would send it comments, and its rate limit is known.
+    """
+    if registry.entry(plan.config.model).sends_comments:
+        return None
+    usual = RunConfig(plan.config.model, plan.judged_on, folds=1, epochs=2, patience=2)
+    names = ("labels", "folds", "seed", "epochs", "patience", "loss", "output")
+    return replace(plan.config, **{name: getattr(usual, name) for name in names})
+
+
+def measure(plan: Plan, requested: str, report: Callable[[Progress], None]) -> Pace:
+    """The pace of a trial's plan. A first, untimed fit downloads, loads and warms the model."""
+    device = registry.device_for(plan.config.model, requested)
+    size = 48 if registry.entry(plan.config.model).uses_torch else 600
+    _fit(_sample(plan, size // 3), Runtime(device, None, report))
+    while True:
+        sample = _sample(plan, size)
+        with tempfile.TemporaryDirectory() as cache:
+            runtime = Runtime(device, Path(cache), report)
+            seconds, epoch = _fit(sample, runtime)
+            if seconds >= ENOUGH_SECONDS or size >= len(plan.examples):
+                each = epoch or _fit(sample, runtime)[0]
+                once = max(0.0, seconds - each * (plan.config.epochs if epoch else 1))
+                return Pace(once / len(sample.examples), each / len(sample.examples))
+        size = int(size * np.clip(1.5 * ENOUGH_SECONDS / seconds, 2, 16))
+
+
+def forecast(plans: list[Plan], paces: Mapping[RunConfig, Pace]) -> tuple[float, float]:
+    """Seconds for these runs if each stops as early as it can, and if none stops early."""
+    cached: dict[RunConfig, float] = {}
+    least = most = 0.0
+    for plan in plans:
+        config, count, entry = plan.config, len(plan.examples), registry.entry(plan.config.model)
+        held_out = 1 - (1 - 2 * HELD_OUT_SHARE) ** config.folds
+        if not (trial := trial_of(plan)):
+            cached[config] = held_out * count / config.requests_per_second
+            continue
+        once, each = paces[trial]
+        if not entry.trained:  # It reads only what some fold holds out.
+            once *= held_out / (2 * HELD_OUT_SHARE)
+        cached[trial] = once * count
+        epochs = config.epochs if entry.family == "neural" else 1
+        least += each * count * config.folds * min(epochs, config.patience + 1)
+        most += each * count * config.folds * epochs
+    for trial in list(cached):
+        entry = registry.entry(trial.model)
+        if entry.parent == "apart" and entry.twin:  # It has read the comments for its twin too.
+            cached.pop(replace(trial, model=entry.twin), None)
+    return least + sum(cached.values()), most + sum(cached.values())
+
+
+def _fit(sample: Plan, runtime: Runtime) -> tuple[float, float | None]:
+    """The seconds of a whole fold, and of its last epoch if it has any."""
+    ends = []
+
+    def report(progress: Progress) -> None:
+        if progress.train_loss is not None:
+            ends.append(time.perf_counter())
+        runtime.report(progress)
+
+    task, started = make_task(sample, 1, runtime.device), time.perf_counter()
+    model = registry.build(task.config, replace(runtime, report=report))
+    model.fit(task.train, task.validation)
+    model.predict(pd.concat([task.validation, task.test]))
+    return time.perf_counter() - started, ends[-1] - ends[-2] if ends else None
+
+
+def _sample(plan: Plan, size: int) -> Plan:
+    """About `size` examples, of each part and class, evenly spread from short to long."""
+    examples, kept = plan.examples, []
+    ordered = (examples["text"].str.len()).sort_values(kind="stable")
+    kinds = [plan.parts[1], examples[f"label_{plan.judged_on}"]]
+    for _, group in ordered.groupby(kinds, dropna=False):
+        count = min(len(group), max(2, round(size * len(group) / len(examples))))
+        kept += [*group.index[((np.arange(count) + 0.5) * len(group) / count).astype(int)]]
+    return replace(plan, examples=examples.loc[kept], parts=plan.parts.loc[kept])
