@@ -13,6 +13,7 @@ import pandas as pd
 from cctk.models import registry
 from cctk.models.base import Progress, Runtime
 from cctk.models.config import RunConfig
+from cctk.training.cost import PROBE_SHARE
 from cctk.training.folds import make_task
 from cctk.training.plans import Plan
 from cctk.training.splits import HELD_OUT_SHARE
@@ -37,7 +38,9 @@ def trial_of(plan: Plan) -> RunConfig | None:
     """
     if registry.entry(plan.config.model).sends_comments:
         return None
-    usual = RunConfig(plan.config.model, plan.judged_on, folds=1, epochs=2, patience=2)
+    in_one_arm = plan.examples["shift"].isna().any()
+    arm = plan.config.labels if in_one_arm else plan.judged_on
+    usual = RunConfig(plan.config.model, arm, folds=1, epochs=2, patience=2)
     names = ("labels", "folds", "seed", "epochs", "patience", "loss", "output")
     return replace(plan.config, **{name: getattr(usual, name) for name in names})
 
@@ -70,8 +73,10 @@ def forecast(plans: list[Plan], paces: Mapping[RunConfig, Pace]) -> tuple[float,
             cached[config] = held_out * count / config.requests_per_second
             continue
         once, each = paces[trial]
-        if not entry.trained:  # It reads only what some fold holds out.
-            once *= held_out / (2 * HELD_OUT_SHARE)
+        if not entry.trained:  # It reads what some fold holds out, and each test part twice more.
+            once *= held_out / (2 * HELD_OUT_SHARE) + (config.folds if entry.reads_parent else 0)
+        if entry.family == "neural" and entry.reads_parent:
+            each *= 1 + PROBE_SHARE
         cached[trial] = once * count
         epochs = config.epochs if entry.family == "neural" else 1
         least += each * count * config.folds * min(epochs, config.patience + 1)
@@ -102,8 +107,8 @@ def _fit(sample: Plan, runtime: Runtime) -> tuple[float, float | None]:
 def _sample(plan: Plan, size: int) -> Plan:
     """About `size` examples, of each part and class, evenly spread from short to long."""
     examples, kept = plan.examples, []
-    ordered = (examples["text"].str.len()).sort_values(kind="stable")
-    kinds = [plan.parts[1], examples[f"label_{plan.judged_on}"]]
+    ordered = examples["text"].str.len().sort_values(kind="stable")
+    kinds = [plan.parts[1], examples[f"label_{plan.judged_on}"], examples["shift"].isna()]
     for _, group in ordered.groupby(kinds, dropna=False):
         count = min(len(group), max(2, round(size * len(group) / len(examples))))
         kept += [*group.index[((np.arange(count) + 0.5) * len(group) / count).astype(int)]]

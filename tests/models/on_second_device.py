@@ -11,7 +11,7 @@ import pandas as pd
 import torch
 import transformers
 
-from cctk.models import devices, embed, proof, registry
+from cctk.models import both_arms, devices, embed, proof, registry
 from cctk.models.base import Runtime
 from cctk.models.config import RunConfig
 from cctk.models.saved import load_model, save_model
@@ -29,7 +29,7 @@ def comments(count, seed, longest=6):
 
     return pd.DataFrame(
         {"text": texts(), "parent": texts(), "truth": labels * 1.0, "label": labels}
-    )
+    ).assign(score_no_context=0.2 + 0.4 * labels, shift=random.random(count) / 5)
 
 
 def refusals():
@@ -85,7 +85,7 @@ def main(folder):
     torch.cpu._is_avx512_bf16_supported = lambda: False
     devices.choose_device = lambda requested: requested
     encoder = proof.save_small_encoder(folder / "encoder")
-    embed.LARGE_ENCODERS, embed.SMALL_ENCODER = (encoder,), encoder
+    embed.LARGE_ENCODERS, embed.SMALL_ENCODER, both_arms.MINILM = (encoder,), encoder, encoder
     classifier = folder / "classifier"
     transformers.AutoModelForSequenceClassification.from_pretrained(
         encoder, id2label={0: "fine", 1: "toxic"}

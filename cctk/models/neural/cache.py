@@ -29,6 +29,7 @@ class StateCache:
         self._disk_room = 0
         self._memory: dict[str, Tensor] = {}
         self._memory_room = memory_limit
+        self.uses_memory = memory_limit > 0
 
     def get(self, key: str, shape: tuple[int, int], dtype: torch.dtype) -> Tensor | None:
         if key in self._memory:

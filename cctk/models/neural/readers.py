@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from cctk.models.devices import filled, gpu_memory, is_like_mps, native_precision, rounded
+from cctk.models.devices import filled, is_like_mps, native_precision, rounded
 from cctk.models.neural.batches import Layout, Tokens
 from cctk.models.neural.cache import StateCache
 from cctk.models.neural.encoder import Encoder, layers_of
@@ -86,7 +86,7 @@ class FrozenLayers:
             return self._compute(texts).float()
         device = self._encoder.device
         # Without memory of its own for the cache, a device gets the batch in one copy.
-        home = device if gpu_memory(device) else "cpu"
+        home = device if self._cache.uses_memory else "cpu"
         keys = [f"{self._recipe}-{text.digest}" for text in texts]
         found, missing = {}, {}
         for key, text in dict(zip(keys, texts, strict=True)).items():
