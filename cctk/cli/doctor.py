@@ -25,4 +25,5 @@ def doctor() -> None:
     for advice in found["advice"]:
         print_text(advice)
     if not all(passed for passed, _ in found["proofs"].values()):
+        tell("Do not train on a device that fails. Choose another with --device.")
         raise typer.Exit(1)

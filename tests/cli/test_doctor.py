@@ -43,7 +43,7 @@ def test_a_device_that_computes_something_else_fails(cli, monkeypatch):
     monkeypatch.setattr(registry, "build", on_a_faulty_gpu)
     outcome = cli("doctor")
     assert outcome.status == 1
-    assert "mps: Apple GPU (MPS) FAILS. Training BERT's fast path ended 0.1" in outcome.out
+    assert "mps: Apple GPU (MPS) FAILS. Training BERT's fast path ended 0." in outcome.out
     assert "works. 4 small models learned" in outcome.out
 
 

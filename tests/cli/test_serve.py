@@ -6,7 +6,7 @@ import sys
 import httpx
 import pytest
 
-from tests.harness import free_port, wait_until
+from tests.harness import Server
 
 
 @pytest.mark.parametrize(
@@ -49,24 +49,12 @@ def test_starting_imports_nothing_heavy(statement, absent):
 
 
 def test_where_a_process_cannot_be_replaced_the_command_itself_serves(workspace):
-    port = free_port()
     script = (
         "import os, cctk.cli.serve; cctk.cli.serve._CAN_REPLACE_PROCESS = False; del os.execve;"
-        f"cctk.cli.main(['serve', '--port', '{port}'])"
+        "cctk.cli.main()"
     )
-
-    def answers():
-        try:
-            return httpx.get(f"http://127.0.0.1:{port}/sign-in", trust_env=False).status_code < 400
-        except httpx.TransportError:
-            return False
-
-    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
-    with subprocess.Popen([sys.executable, "-c", script], env=environment) as server:
-        try:
-            wait_until(answers, 120)
-        finally:
-            server.terminate()
+    with Server(command=(sys.executable, "-c", script)) as server:
+        assert httpx.get(server.url, trust_env=False).is_success
 
 
 def test_redirected_output_is_utf_8_whatever_the_code_page():
