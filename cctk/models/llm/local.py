@@ -102,6 +102,8 @@ class LocalRater:
                     read = self._continue if self._is_causal else self._decode
                     steps = read([fitting[at] for at in batch]).float().log_softmax(-1).cpu()
                     keep(dict(zip(batch, map(self._reply, steps), strict=True)))
+                if self._device == "mps":  # It keeps a graph for each shape, and these vary.
+                    torch.mps.empty_cache()
 
     def _spell_answers(self) -> list[Tokens]:
         digits = self._question.choices

@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 from filelock import FileLock, Timeout
 
 from cctk.errors import ConflictError, InputError, NotFoundError
+from cctk.models import registry
 from cctk.models.llm.replies import Question, Rater, Reply
 from cctk.services.background import jobs
 from cctk.services.background.jobs import Claim, Lane
@@ -147,6 +148,8 @@ def start(
     if definition.server:
         _check_address(definition.server)
         _checked_key(key)
+    else:
+        registry.require_torch("A language model on this machine")
     if held and (found := annotators.roster(study).find(name)) and (job := found.job()):
         # A command takes over from a job that nobody is working on, as after a kill.
         with suppress(Timeout), _lock(study, found.pk).acquire(blocking=False):
