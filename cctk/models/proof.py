@@ -17,8 +17,8 @@ from cctk.models import registry
 from cctk.models.base import Floats, Runtime
 from cctk.models.config import RunConfig
 
-TOLERANCE = 0.05
-"""Between two devices' probabilities. Half precision moves them by less; no training, by more."""
+TOLERANCE = 0.02
+"""Between two devices' probabilities. On a CPU, bfloat16 moves them by about 0.001."""
 
 _WORDS = ["rude", "kind", *"abcdefgh"]
 _RARE_DROPOUT = 1e-9
@@ -41,10 +41,10 @@ def prove(devices: list[str]) -> dict[str, tuple[bool, str]]:
 
         @cache
         def predictions(trial: str, device: str) -> Floats:
-            steps = {"epochs": 1, "batch_size": 8, "learning_rate": 3e-3}
+            steps = {"epochs": 1, "batch_size": 8, "learning_rate": 1e-3}
             config = RunConfig.from_json(trials[trial] | steps)
             model = registry.build(config, Runtime(device, Path(name, device)))
-            model.fit(_comments(160, 1), _comments(16, 2))
+            model.fit(_comments(96, 1), _comments(16, 2))
             return model.predict(_comments(16, 3))
 
         def verdict(device: str) -> tuple[bool, str]:
@@ -86,10 +86,10 @@ def save_small_encoder(folder: Path) -> str:
 
 
 def _comments(count: int, seed: int) -> pd.DataFrame:
-    """Of uneven length. Every second one is rude."""
+    """Of uneven length. Every second is rude, and not surely: near 0 or 1 all devices agree."""
     random, labels = np.random.default_rng(seed), np.arange(count) % 2
     texts = [
         " ".join([*[_WORDS[1 - label]] * 3, *random.choice(_WORDS[2:], random.integers(4))])
         for label in labels
     ]
-    return pd.DataFrame({"text": texts, "parent": "", "truth": labels * 1.0, "label": labels})
+    return pd.DataFrame({"text": texts, "parent": "", "truth": 0.2 + 0.6 * labels, "label": labels})
