@@ -57,7 +57,7 @@ def _part(content: bytes) -> Part:
     """The part's own headers, the request's line and headers, and the request's body."""
     outer, head, body = [*_BLANK_LINE.split(content, 2), b"", b""][:3]
     line, _, inner = head.partition(b"\n")
-    method, target, *_ = [*line.decode(errors="replace").split(), "", ""]
+    method, target = [*line.decode(errors="replace").split(), "", ""][:2]
     path, _, query = target.partition("?")
     content_id = _headers(outer).get("content-id", "").removeprefix("<").removesuffix(">")
     return Part(content_id, method, path, dict(parse_qsl(query)), _headers(inner), body)

@@ -31,8 +31,8 @@ def prove(devices: list[str]) -> dict[str, tuple[bool, str]]:
     """For each device whether it passed, and what was seen."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         encoder = save_small_encoder(Path(name, "encoder"))
-        bert = {"model": "bert", "encoder": encoder, "trained_layers": 2}
-        trials = {
+        bert: dict[str, object] = {"model": "bert", "encoder": encoder, "trained_layers": 2}
+        trials: dict[str, dict[str, object]] = {
             "BERT's fast path": bert,
             "BERT's plain path": bert | {"fast_path": False},
             "the BiLSTM": {"model": "bilstm"},

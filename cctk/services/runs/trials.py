@@ -53,7 +53,8 @@ def forecast(plans: list[Plan], timed: Job) -> tuple[float, float]:
 
 
 def time_runs(claim: Claim) -> list[timing.Pace]:
-    study, trials, paces = claim.study, claim.arguments["trials"], []
+    study, trials = claim.study, claim.arguments["trials"]
+    paces: list[timing.Pace] = []
     examples = run_queue.examples(study)
 
     def report(model: str, _progress: Progress | None = None) -> None:
