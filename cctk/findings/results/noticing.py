@@ -113,8 +113,8 @@ def shifts(run: Run) -> Iterator[Figure]:
         yield Figure(
             "The model's shift against people's",
             partial(result_charts.tracking, both),
-            f"{run.plain_name}, on {count(len(both), 'test comment')}. If it moved with people, "
-            "the tenths would rise from left to right.",
+            f"{run.plain_name}, on {count(len(both), 'test comment')}. The more it moves with "
+            "people, the more steadily the tenths rise from left to right.",
             download=both.reset_index,
         )
 

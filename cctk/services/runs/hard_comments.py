@@ -60,7 +60,6 @@ def twins_differ(aware: Run, plain: Run) -> pd.DataFrame:
 def parting(run: Run) -> pd.DataFrame:
     """The test comments on which a probed run's shift is furthest from people's."""
     found = probes.of(run).comments.dropna()
-    found = found.join(evaluate(run).test.groupby("comment_id")[["label", "switch"]].first())
     widest = (found["shift"] - found["model_shift"]).abs().sort_values(ascending=False).index
     titles = {"shift": "People's shift", "model_shift": "Model's shift"}
     return _with_texts(run.study, found.loc[widest], titles)
@@ -77,7 +76,9 @@ def _by_comment(run: Run) -> pd.DataFrame:
 def _with_texts(study: Study, found: pd.DataFrame, titles: dict[str, str]) -> pd.DataFrame:
     texts = dataset.load(study).texts.set_index("comment_id")
     table = found.head(LISTED).join(texts).reset_index()
-    table["label"] = table["label"].map(LABEL_NAMES)
-    leading = {"text": "Comment", "parent": "Parent", "label": "Label", "switch": "Switch"}
+    leading = {"text": "Comment", "parent": "Parent"}
+    if "label" in table:
+        table["label"] = table["label"].map(LABEL_NAMES)
+        leading |= {"label": "Label", "switch": "Switch"}
     columns = leading | titles | {"comment_id": "Id"}
     return table[list(columns)].rename(columns=columns)

@@ -46,10 +46,10 @@ def warning(run: Run) -> str:
 
 
 def queue(run: Run, device: str = "auto", *, api_key: str = "", held: bool = False) -> int:
-    """Queue the job, and return its key."""
+    """Queue the job unless one is under way, and return its key."""
     check(run)
     if (earlier := latest(run)) and not earlier.is_over:
-        raise ConflictError(f"Run {run.plain_name} is being probed already.")
+        return earlier.pk
     with run.study.db.locked(run.study.pk) as tx:
         runs.require_stored(tx, run)
         run.study.key_file(run.key).unlink(missing_ok=True)  # That of a probe that failed.

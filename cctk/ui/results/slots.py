@@ -37,7 +37,7 @@ def _probes(runs: list[Run]) -> None:
             return
         run = readers[0]
         if len(readers) > 1:
-            run = controls.pick_run(readers, "A run that reads the parent", "probed")
+            run = controls.pick_run(readers, "Show the probe of", "probed")
         probe = probes.of(run)
         if run.pk != readers[0].pk or not probe.folds:
             show_blocks([noticing.sentence(run)])
@@ -48,7 +48,7 @@ def _probes(runs: list[Run]) -> None:
             with left:
                 show_blocks([figure])
             with right:
-                _show_comments(table, (150, 120))
+                _show_comments(table, (150, 130))
         show_blocks([Folded(noticing.TITLE, noticing.every_run(runs))])
 
 
