@@ -46,6 +46,8 @@ def ratings(study: str, *, workspace: str | Path | None = None) -> pd.DataFrame:
     data = _stored(study, workspace)
     table = export_tables.private_ratings(data)
     beside = data.parents[["label_parent"]].astype("Int64")
+    if data.imports_parent_labels:
+        beside = beside[[]]  # The imported column then keeps its name.
     table, added = _with_imported(table, beside, data, export_tables.in_order(data)["row"])
     table.attrs[_STUDY] = {
         "scheme": data.study.scheme.to_json(),

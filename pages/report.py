@@ -62,6 +62,5 @@ show_blocks(described)
 show_blocks(answers.headlines(selected))
 st.subheader("Methods", anchor=False)
 st.caption("Filled in from this study, to copy into a paper.")
-st.code(
-    "\n\n".join([*described, *methods.paragraphs(selected.data)]), language=None, wrap_lines=True
-)
+paragraphs = methods.paragraphs(selected.data, len(selected.left_out))
+st.code("\n\n".join([*described, *paragraphs]), language=None, wrap_lines=True)

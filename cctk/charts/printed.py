@@ -162,8 +162,7 @@ def _is_text(cells: Any) -> bool:
 
 def _plain(marked: str, width: int = _LABEL_CHARACTERS) -> str:
     """Plotly's text without its tags, spelled as the paper's text is, in a few short lines."""
-    marked = marked.replace("⚑", "†")  # As a caption has it.
     lines = [spelled(html.unescape(re.sub("</?b>", "", each))) for each in marked.split("<br>")]
     if max(map(len, lines)) > width:
         lines = textwrap.wrap(" ".join(lines), width, max_lines=2, placeholder="…")
-    return "\n".join(lines)
+    return "\n".join(lines).replace("⚑", "†")  # As a caption has it.

@@ -63,11 +63,12 @@ def monitor(
         return print_records("set_aside", monitor.set_aside(opened), as_json)
     if doubts:
         return print_records("doubtful", doubtful.table(opened), as_json)
-    flags, progress = people.flags(opened), monitor.measure(opened)
+    data = dataset.load(opened)
+    flags, progress = people.flags(data), monitor.measure(opened)
     table = people.with_flags(people.table(opened), flags)
     tell(withheld.note(opened, "Rating"))
     _warn_of_doubts(opened)
-    ahead = forecast.of(opened, pilots.measure(dataset.load(opened)).values)
+    ahead = forecast.of(opened, pilots.measure(data).values)
     if as_json:
         lists = {"annotators": records(table), "flags": records(flags)}
         precision = planning.precision_json(ahead) if ahead else None

@@ -48,9 +48,11 @@ def html(
     filters = selection.described(named=named)
     effect = [*map(Caution, regression(selected)), *switches.FINDING.details(selected)]
     has_groups = by or selected.switches.shift.mean.n
+    differences = groups.Family.of(selected, by).headline() if has_groups else []
+    paragraphs = methods.paragraphs(selected.data, len(selected.left_out))
     levels = "Levels and features" if study.scheme.features else "Levels"
     sections = [
-        Section("Findings", answers.headlines(selected)),
+        Section("Findings", [*answers.headlines(selected), *differences]),
         Section("The effect of context", effect),
         Section(groups.TITLE, groups.blocks(selected, by) if has_groups else ()),
         Section("The mixed model", mixed.if_fitted(selected)),
@@ -60,7 +62,7 @@ def html(
         Section("Dataset", contents.FINDING.details(selected)),
         section(study),
         Section(language_models.TITLE, language_models.whole(study)),
-        Section("Methods", [*filter(None, [filters]), *methods.paragraphs(selected.data)]),
+        Section("Methods", [*filter(None, [filters]), *paragraphs]),
     ]
     notices = [SAMPLE_NOTICE] if study.is_sample else []
     if filters:

@@ -61,19 +61,37 @@ def summary(selected: Selected) -> Blocks:
         return [Lead(NO_RATINGS)]
     sentences = [*(_of_arm(report, arm) for arm in selected.data.arms), _difference(report)]
     explanations = [text for arm in report.rated_arms if (text := _paradox(report, arm))]
-    return [Lead(" ".join(sentences).strip()), *explanations[:1], *_few_toxic(report)]
+    lead = Lead(" ".join(sentences).strip())
+    return [*map(Caution, _chosen(selected)), lead, *explanations[:1], *_few_toxic(report)]
+
+
+def _chosen(selected: Selected) -> list[str]:
+    if not selected.by_one_arm:
+        return []
+    names = ", ".join(f"“{name}”" for name in selected.by_one_arm)
+    return [
+        f"The filter on {names} chooses comments by the ratings of one arm, which distorts "
+        "agreement there. A difference between the arms is then no evidence of an effect."
+    ]
+
+
+def _noted(selected: Selected, note: str) -> str:
+    """With the caveats that a table or figure must keep when it is copied."""
+    return " ".join([note, *_chosen(selected), *robustness.alpha_doubts(selected)])
 
 
 def _coefficients(selected: Selected) -> Blocks:
     report = selected.agreement
     first, *others = report.rated_arms
     title = "Agreement in each arm" if others else f"Agreement {IN_ARM[first]}"
-    yield Figure(title, partial(agreement_charts.coefficients, report, ["all"]), _BARS)
+    draw = partial(agreement_charts.coefficients, report, ["all"])
+    yield Figure(title, draw, _noted(selected, _BARS))
     note = (
         "On all comments, with 95% intervals; n counts comments. The answers compared are: "
         f"{'; '.join(report.categories.names)}."
     )
-    yield Table("Agreement table", _table(report, ["all"]).drop(columns="Comments"), note)
+    frame = _table(report, ["all"]).drop(columns="Comments")
+    yield Table("Agreement table", frame, _noted(selected, note))
     yield Note(completeness(selected.data))
     yield Folded("Non-toxic and toxic comments apart", _subsets(report))
     yield Link("paradox", "See how agreement can be high while α is low")
@@ -111,7 +129,8 @@ def _between(selected: Selected) -> Blocks:
     )
     if selected.data.people_in_both_arms:
         note += " Where one person rated a comment in both arms, xRR counts that pair too."
-    yield Table("Between the arms", pd.DataFrame(rows, columns=["Statistic", "Value", "n"]), note)
+    frame = pd.DataFrame(rows, columns=["Statistic", "Value", "n"])
+    yield Table("Between the arms", frame, _noted(selected, note))
 
 
 def _codes(selected: Selected) -> Blocks:
@@ -134,7 +153,10 @@ def _codes(selected: Selected) -> Blocks:
         {"Code": name} | _side_by_side({arm: found.specific[name] for arm, found in arms.items()})
         for name in names
     ]
-    note = "When one annotator gives this code, the share of the others who give it too."
+    note = (
+        "When one annotator gives this code, the share of the others who give it too. Each pair of "
+        "ratings counts once, so a few comments with very many ratings can decide it."
+    )
     yield Table("Agreement on each code", pd.DataFrame(rows), note)
 
 

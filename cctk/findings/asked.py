@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from cctk.findings import agreement, annotators, features, groups, mixed, switches
-from cctk.findings.document import Blocks
+from cctk.findings.document import Blocks, Caution
 from cctk.findings.finding import Finding, Part
 from cctk.services.study.groupings import grouping
 from cctk.services.study.selection import Selected
@@ -19,6 +19,9 @@ class Asked:
     parts: Sequence[Finding | Part]
 
     def blocks(self) -> Blocks:
+        data, whole = self.selected.data, self.selected.whole
+        if data.comments.empty and whole and not whole.comments.empty:
+            yield Caution("No comment meets the conditions.")
         for part in self.parts:
             yield from part.blocks(self.selected)
 

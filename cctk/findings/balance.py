@@ -53,8 +53,11 @@ class Balance:
     asked_after: Sequence[str] = ()
 
 
-def measure(data: Dataset) -> Balance:
-    """In a counterbalanced study, the groups are the two orders."""
+def measure(data: Dataset, fewest: int = 0) -> Balance:
+    """In a counterbalanced study, the groups are the two orders.
+
+    No line describes under `fewest` people. The tests are on every answer all the same.
+    """
     has_orders = setup.of(data.study).has_blocks
     names = [f"{ARM_NAMES[arm]} first" if has_orders else ARM_NAMES[arm] for arm in ARMS]
     raters = [data.annotators.index.intersection(data.ratings(a)["annotator_pk"]) for a in ARMS]
@@ -74,7 +77,7 @@ def measure(data: Dataset) -> Balance:
     lines: list[Line] = []
     for name in table:
         pair = [table[name].reindex(group).dropna() for group in groups]
-        lines += _lines(name, pair, questions.get(name))
+        lines += (_guarded(of, fewest) for of in _lines(name, pair, questions.get(name), fewest))
     after = [name for name, each in questions.items() if each.when == "after" and name in table]
     return replace(found, lines=lines, asked_after=after)
 
@@ -116,7 +119,19 @@ def to_json(found: Balance) -> dict[str, Any]:
     return result | {"balance": lines} | ({"reason": found.reason} if found.reason else {})
 
 
-def _lines(name: str, pair: _Pair, question: Question | None) -> Iterator[Line]:
+def _guarded(line: Line, fewest: int) -> Line:
+    if line.is_mean:
+        sizes = line.sizes
+    else:
+        given = int(sum(each or 0 for each in line.values))
+        sizes = [given, sum(line.sizes) - given]
+    if line.values == [None, None] or not any(0 < size < fewest for size in sizes):
+        return line
+    hidden = Estimate.undefined(f"not shown, as it describes under {fewest} people")
+    return replace(line, values=[None, None], difference=hidden)
+
+
+def _lines(name: str, pair: _Pair, question: Question | None, fewest: int) -> Iterator[Line]:
     everyone = pd.concat(pair)
     has_declined = bool((everyone == DECLINED).any())
     if everyone.empty or (question and question.kind == "text"):
@@ -132,13 +147,15 @@ def _lines(name: str, pair: _Pair, question: Question | None) -> Iterator[Line]:
         if has_declined:
             yield _yes_or_no(name, DECLINED, [own == DECLINED for own in pair])
     else:
-        yield from _categories(name, pair, question.choices if question else ())
+        yield from _categories(name, pair, question.choices if question else (), fewest)
 
 
-def _categories(name: str, pair: _Pair, choices: Sequence[str]) -> Iterator[Line]:
+def _categories(name: str, pair: _Pair, choices: Sequence[str], fewest: int) -> Iterator[Line]:
     """The commonest answers, in the order of the question. The test is over all of them."""
     tally = pd.concat(pair).value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    common = list(tally.index[:MOST_LISTED])
+    common = list(tally.index[tally >= fewest][:MOST_LISTED])
+    if 0 < tally.drop(common).sum() < fewest:  # Or the rest could be found by subtraction.
+        common = common[:-1]
     listed = [answer for answer in dict.fromkeys([*choices, *common]) if answer in common]
     lines = [_share(name, answer, [own == answer for own in pair]) for answer in listed]
     if rest := len(tally) - len(listed):

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from cctk.charts import intervals
+from cctk.findings import robustness
 from cctk.findings.document import Block, Blocks, Caution, Figure, Lead, Note, Table
 from cctk.findings.switch_summary import REGRESSES, TOO_NARROW, regression
 from cctk.services.study.groupings import Grouping, grouping, offered
@@ -68,22 +69,29 @@ class Family:
     def summary(self) -> Iterator[Block]:
         tested = count(len(self.corrected), "grouping")
         if claimed := self.claimed:
-            titles = ", ".join(f"“{each.title}”" for each in claimed)
-            yield Lead(f"The shift differs by {titles} ({tested} tested).")
+            yield Lead(f"The shift differs by {_titles(claimed)} ({tested} tested).")
             yield from map(self._extremes, claimed[:_SPELLED_OUT])
         elif not self.corrected:
             yield Lead("No grouping can be tested.")
         elif not self.repeating():
             yield Lead(f"The shift does not clearly differ between groups ({tested} tested).")
         yield from map(Caution, self.repeating())
-        if self.groupings:
-            yield Caution(EXPLORATORY)
+        if any(len(each.groups) > 1 for each in self.groupings):
+            yield Caution(" ".join([EXPLORATORY, *self._doubts()]))
+
+    def headline(self) -> list[str]:
+        """For the top of a report or paper: the clearest difference, if one is claimed."""
+        if not (claimed := self.claimed):
+            return []
+        tested = count(len(self.corrected), "grouping")
+        start = f"In an exploratory comparison ({tested}), the shift differs by {_titles(claimed)}."
+        return [f"{start} {self._extremes(claimed[0])}"]
 
     def details(self, drawn: Collection[str] | None = None) -> Iterator[Block]:
         """`drawn` has the keys of the groupings to show in full, where that is not all."""
         if shown := [each for each in self.groupings if drawn is None or each.key in drawn]:
             caveats = [TOO_NARROW] if self.selected.switches.shift.ignores_annotators else []
-            caveats += regression(self.selected)
+            caveats += [*regression(self.selected), *self._doubts()]
             yield self._forest(shown, caveats)
             yield self._shifts(shown, caveats)
         yield self._tests()
@@ -101,6 +109,10 @@ class Family:
             for each in self.groupings
             if each.by_one_arm
         ]
+
+    def _doubts(self) -> list[str]:
+        found = robustness.shift_doubts(self.selected)
+        return [f"{each} The groups' shifts may move too." for each in found]
 
     def _extremes(self, each: Grouping) -> str:
         low, *_, high = sorted(each.test.tested, key=lambda at: each.shifts[at].value or 0)
@@ -144,6 +156,10 @@ class Family:
         if self.selected.switches.shift.ignores_annotators:
             note += " Where annotators are unknown it cannot allow for them, and p may be too low."
         return Table("Tests of a difference between groups", frame, note)
+
+
+def _titles(groupings: Sequence[Grouping]) -> str:
+    return ", ".join(f"“{each.title}”" for each in groupings)
 
 
 def blocks(selected: Selected, by: Sequence[str] = ()) -> Blocks:

@@ -21,11 +21,15 @@ _SAW = {
 _SAW_THREAD = "where a comment is read with the thread above it and its title if known"
 
 
-def paragraphs(data: Dataset) -> list[str]:
-    """Each part is there only if the study has the data that it describes."""
+def paragraphs(data: Dataset, left_out: int = 0) -> list[str]:
+    """Each part is there only if the study has the data that it describes.
+
+    `left_out` is the number of annotators whom filters have taken out of `data`.
+    """
     scheme, is_rated = data.study.scheme, any(counts.any() for counts in data.counts.values())
     if is_rated:
-        study = [_design(data), _card(data), _codes(data), _labels(data), _exclusions(data)]
+        study = [_design(data), _card(data), _codes(data), _labels(data)]
+        study.append(_exclusions(data, left_out))
     else:
         study = [_design(data), *_given_labels(data), _given_levels(data)]
     found = [" ".join(part for part in study if part)]
@@ -207,7 +211,7 @@ def _against_rule(data: Dataset, given: dict[Arm, pd.Series]) -> str:
     return f"; their ratings would give another label to {f'{other:,}' if other else 'none'}"
 
 
-def _exclusions(data: Dataset) -> str:
+def _exclusions(data: Dataset, left_out: int) -> str:
     sentences = []
     if (data.annotators["source"] == "browser").any():
         sentences.append(
@@ -217,6 +221,8 @@ def _exclusions(data: Dataset) -> str:
     if excluded := int(data.annotators["excluded"].sum()):
         people = count(excluded, "excluded annotator")
         sentences.append(f"The analysis leaves out all ratings of {people}.")
-    elif len(data.annotators):
+    elif len(data.annotators) and not left_out:
         sentences.append("No annotator was excluded.")
+    if left_out:
+        sentences.append(f"The filters leave out all ratings of {count(left_out, 'annotator')}.")
     return " ".join(sentences)

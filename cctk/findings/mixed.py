@@ -4,6 +4,7 @@ import math
 
 import pandas as pd
 
+from cctk.findings import robustness
 from cctk.findings.document import Blocks, Caution, Lead, Note, Table
 from cctk.services.background import mixed_model
 from cctk.services.study.selection import Selected
@@ -58,6 +59,10 @@ def blocks(selected: Selected, model: MixedModel) -> Blocks:
             "context to move everyone alike, so its interval is too narrow if it moves some more "
             "than others. The shift's interval allows for that."
         )
+    doubts = [
+        f"{each} The model has the same ratings." for each in robustness.shift_doubts(selected)
+    ]
+    yield from map(Caution, doubts)
     found = {f"Odds ratio{suffix}": ratio, f"Log odds ratio{suffix}": log_ratio}
     found |= {_VARIANCES[name]: each for name, each in model.variances.items()}
     rows = [(name, each.text(), each.n) for name, each in found.items()]
@@ -66,7 +71,8 @@ def blocks(selected: Selected, model: MixedModel) -> Blocks:
         "of the raw odds. Its n counts ratings. Variances are in log odds, and their n counts "
         "comments, comments in an arm, and known annotators."
     )
-    yield Table("The mixed model", pd.DataFrame(rows, columns=["Statistic", "Value", "n"]), note)
+    frame = pd.DataFrame(rows, columns=["Statistic", "Value", "n"])
+    yield Table("The mixed model", frame, " ".join([note, *doubts]))
 
 
 def if_fitted(selected: Selected) -> Blocks:

@@ -40,7 +40,7 @@ _OUTCOMES = {
     "not_run": "Not run",
 }
 _FAILURES = {
-    "moved": "it moves to {}, outside its own interval",
+    "moved": "it moves to {}, outside the reported interval",
     "unclear": "it is no longer clear, at {}",
     "clear": "it becomes clear, at {}",
 }
@@ -78,6 +78,9 @@ class Checked:
         held = [self.how(check) for check in self.checks if check.outcome == "holds"]
         if failed:
             text = f"{finding} does not survive every robustness check: {'; '.join(failed)}."
+        elif self.whole.n < robustness.FEWEST_COMMENTS:
+            few = count(self.whole.n, "comment")
+            text = f"No robustness check changes the {self.subject}, but {few} can show little."
         elif held:
             text = f"{finding} survives the robustness checks: it holds {listed(held)}."
         else:
@@ -90,6 +93,13 @@ class Checked:
             elif check.outcome == "not_run":
                 text += f" The check {self.how(check)} cannot be run: {check.estimate.reason}."
         yield Caution(text) if failed else Lead(text)
+
+    def doubts(self) -> list[str]:
+        """The verdict in brief, if it is a failure, for tables and figures that travel alone."""
+        failed = listed([self.how(check) for check in self.checks if check.fails])
+        if not failed or side_of_zero(self.whole) is None:
+            return []
+        return [f"The overall {self.subject} fails the robustness check {failed}."]
 
     def plot(self) -> Blocks:
         if side_of_zero(self.whole) is None:
@@ -152,7 +162,16 @@ def of_alpha(selected: Selected) -> Checked:
     checks = robustness.alpha_checks(
         selected.arms, study.scheme, study.target, selected.flagged, selected.coding
     )
-    return Checked("difference in α", whole, checks, study.target)
+    caveat = " The filters bias all of these." if selected.by_one_arm else ""
+    return Checked("difference in α", whole, checks, study.target, caveat)
+
+
+def shift_doubts(selected: Selected) -> list[str]:
+    return selected.once(of_shift).doubts() if selected.switches.shift.mean.n else []
+
+
+def alpha_doubts(selected: Selected) -> list[str]:
+    return selected.once(of_alpha).doubts()
 
 
 def shift_verdict(selected: Selected) -> Blocks:
@@ -165,16 +184,27 @@ def shift_verdict(selected: Selected) -> Blocks:
         compared = rated.only(~np.isnan(by_comment))
         weights = 1 / compared.sizes[compared.rows]
         notes += _few_people(selected, arm, compared, weights, "the weight in the shift")
-    yield from _one_caution(said, notes)
+    yield from _one_caution(said, [*notes, *_flagged_left_out(selected)])
 
 
 def alpha_verdict(selected: Selected) -> Blocks:
-    notes: list[str] = []
-    for arm, rated in selected.arms.items():
-        paired = rated.only(rated.sizes >= 2)
-        notes += _few_comments(arm, paired)
-        notes += _few_people(selected, arm, paired, np.ones(len(paired.rows)), "the ratings in α")
+    paired = {arm: rated.only(rated.sizes >= 2) for arm, rated in selected.arms.items()}
+    notes = [note for arm, rated in paired.items() for note in _few_comments(arm, rated)]
+    notes += ["α weighs a comment by its ratings."] * bool(notes)
+    for arm, rated in paired.items():
+        notes += _few_people(selected, arm, rated, np.ones(len(rated.rows)), "the ratings in α")
+    notes += _flagged_left_out(selected)
     yield from _one_caution(list(selected.once(of_alpha).verdict()), notes)
+
+
+def _flagged_left_out(selected: Selected) -> Iterator[str]:
+    """The checks only take ratings away, so none of them tries this choice."""
+    if gone := set(selected.left_out) & set(selected.flagged):
+        yield (
+            f"The filters leave out {count(len(gone), 'flagged annotator')}, and no check puts "
+            "them back. To drop people for their answers can make a difference as well as remove "
+            "one."
+        )
 
 
 def _one_caution(said: Sequence[Block], notes: list[str]) -> Blocks:
@@ -235,8 +265,7 @@ def _few_comments(arm: Arm, rated: RatedArm) -> Iterator[str]:
         yield (
             f"{IN_ARM[arm].capitalize()}, {few:,} of {count(of, 'comment')} "
             f"{'has' if few == 1 else 'have'} {percent(share)} of the ratings: up to "
-            f"{sizes.max():,}, where the median is {np.median(sizes):,.0f}. α weighs a comment by "
-            "its ratings, so see what a limit on ratings a comment does to it."
+            f"{sizes.max():,}, where the median is {np.median(sizes):,.0f}."
         )
 
 

@@ -1,6 +1,7 @@
 """What context did to labels and scores."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -72,7 +73,8 @@ def _effect(selected: Selected) -> Blocks:
     if report.shift.mean.n:
         yield Row(rating_figures(selected))
         yield how_real(selected)
-    yield effect_table(report, regression(selected))
+    table = effect_table(report, regression(selected))
+    yield replace(table, note=" ".join([table.note, *robustness.shift_doubts(selected)]))
     labels = pd.DataFrame(report.table, columns=["Non-toxic with context", "Toxic with context"])
     labels.insert(0, "Without context", ["Non-toxic", "Toxic"])
     flow = Figure("From label to label", partial(switch_charts.flow, report.table))
@@ -124,7 +126,7 @@ def rating_figures(selected: Selected) -> list[Figure]:
     on_shift += "interval, where it has one."
     if report.shift.ignores_annotators:
         on_shift += f" {TOO_NARROW}"
-    on_shift = " ".join([on_shift, *regression(selected)])
+    on_shift = " ".join([on_shift, *regression(selected), *robustness.shift_doubts(selected)])
     by_comment = shifts(selected.arms, selected.data.study.scheme)
     against_noise = partial(switch_charts.against_noise, report)
     shift = partial(switch_charts.shift, by_comment, report.shift.mean)

@@ -5,9 +5,14 @@ import re
 import numpy as np
 import pytest
 
+from cctk.findings.asked import of_switches
+from cctk.findings.document import in_order
 from cctk.services.annotation import checks, invites, people
 from cctk.services.background import jobs
-from cctk.services.study import studies
+from cctk.services.study import dataset, studies
+from cctk.services.study.selection import Selection, select
+from cctk.stats.estimate import Estimate
+from cctk.stats.mixed import MixedModel
 from cctk.ui.analysis import live
 from cctk.worker.runner import execute
 from tests.crowd import Person, answer, stored
@@ -152,3 +157,38 @@ def test_the_monitor_flags_someone_who_is_still_rating(open_page, cli, workspace
     assert len(open_page("annotators").get("plotly_chart")) == 5
     people.set_excluded(study, person.name, True)
     assert not open_page("monitor").warning
+
+
+def test_a_failed_check_goes_with_every_figure_that_rests_on_it(cli, spoilt):
+    selected = select(dataset.load(spoilt), Selection())
+    model = MixedModel(Estimate(1.0, 0.5, 1.5, 100))
+    blocks = in_order(
+        of_switches(selected, ["column:score_pooled"]).with_model(model).blocks(), "paper"
+    )
+    doubt = "The overall shift fails the robustness check without flagged annotators."
+    noted = {each.title for each in blocks if doubt in getattr(each, "note", "")}
+    assert noted == {
+        "Shift in score",
+        "The effect of context",
+        "Shift by group",
+        "The shift in each group",
+        "The mixed model",
+    }
+
+
+def test_leaving_out_flagged_people_is_said(cli, spoilt, tmp_path):
+    cli("report", "study", "--without-flagged", "--out", out := tmp_path / "report.html")
+    gone = len(select(dataset.load(spoilt), Selection()).flagged)
+    assert f"leave out all ratings of {gone} annotators" in out.read_text()
+    assert f"leave out {gone} flagged annotators, and no check puts them back" in out.read_text()
+    assert "No annotator was excluded" not in out.read_text()
+
+
+def test_filters_that_leave_a_biased_or_a_tiny_study_are_no_finding(cli, spoilt):
+    said = cli("agreement", "study", "--where", "label_context=1").out
+    assert said.startswith("Caution: The filter on “label_context” chooses comments")
+    assert "Caution: The filter" not in cli("agreement", "study", "--where", "score_pooled>0").out
+    said = cli("switches", "study", "--without-flagged", "--where", "text~11").out
+    assert "comments can show little" in said
+    assert "survives" not in said
+    assert "No comment meets" in cli("switches", "study", "--where", "text~nowhere").out

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import zipfile
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import cctk
 from cctk.exports.paper import floats, sources
 from cctk.exports.paper.folder import Paper
 from cctk.formats import latex
@@ -246,3 +248,52 @@ def test_no_text_becomes_a_command(text):
     ours = r"~=~|\\(?:[&%$#_{}]|(?:text[a-z]+|allowbreak)\{\})|\$(?:-|\\[a-zA-Z]+)\$|\{[][*]?\}"
     assert not set(re.sub(ours, "", floats.text(text))) & set("\\{}$%&#_^~\n\0")
     assert not [c for c in latex.spelled(text) if latex.is_lacking(c) and latex.escape(c) == c]
+
+
+@pytest.mark.usefixtures("no_pictures")
+def test_imported_parents_labels_serve_everywhere_and_rare_answers_nowhere(cli, tmp_path):
+    random, rows = np.random.default_rng(0), []
+    for row, arm, person in product(range(60), ("no_context", "context"), range(8)):
+        is_toxic = random.random() < (0.8 if arm == "context" and row % 2 == 0 else 0.2)
+        job = "astronaut" if (arm, person) == ("context", 0) else ["cook", "clerk"][person % 2]
+        comment = {
+            "comment_id": row,
+            "text": "text",
+            "parent": f"{row:02}",
+            "label_parent": row % 2,
+        }
+        rating = {"arm": arm, "annotator": f"{arm}{person}", "code": 2 * is_toxic}
+        rows.append(comment | rating | {"person:job": job})
+    pd.DataFrame(rows).to_csv(tmp_path / "r.csv", index=False)
+    cli("import", tmp_path / "r.csv", "--study", "s")
+    found = cctk.switches(cctk.ratings("s"), by="parent").to_json()["groups"]
+    assert [each["name"] for each in found] == ["Non-toxic parent", "Toxic parent"]
+    assert found == cli("switches", "s", "--by", "parent", "--json").json()["groups"]
+    cli("report", "s", "--out", tmp_path / "r.html")
+    assert "In an exploratory comparison" in (tmp_path / "r.html").read_text("utf-8")
+
+    write(cli, "s", folder := tmp_path / "paper", "--no-mixed")
+    assert "Non-toxic parent" in macros(folder)["GroupsFinding"]
+    cli("export", "s", "release", "--out", tmp_path / "r.zip")
+    assert cli("rebuild", folder, tmp_path / "r.zip", "--json").json()["agrees"]
+
+    write(cli, "s", folder, "--no-mixed", "--by", "person:job")
+    assert not [path for path in folder.rglob("*.*") if b"astronaut" in path.read_bytes()]
+    table = (folder / "tables/answers-by-group.tex").read_text("utf-8")
+    assert "2 other answers & 4 of 8" in table
+    assert "(small groups)" in (folder / "tables/the-shift-in-each-group.tex").read_text("utf-8")
+
+
+@pytest.mark.usefixtures("no_pictures")
+def test_the_abstract_of_labels_alone_has_their_switches(cli, tmp_path):
+    (tmp_path / "l.csv").write_text("comment_id,text,arm,label\na,x,context,1\na,x,no_context,0\n")
+    cli("import", tmp_path / "l.csv", "--study", "s")
+    write(cli, "s", tmp_path / "paper")
+    main = (tmp_path / "paper/main.tex").read_text("utf-8")
+    assert r"\cctkSwitched" in main
+    assert r"\cctkRatings" not in main
+
+
+def test_a_figure_marks_a_flag_as_its_caption_does():
+    assert sources.printed._plain("Annotator 1 ⚑") == "Annotator 1 †"
+    assert "dagger" in floats.text("⚑")

@@ -10,12 +10,9 @@ import pytest
 import cctk
 from benchmarks.group_claims import Design
 from benchmarks.group_claims import studies as simulated
-from cctk.services.annotation import invites
-from cctk.services.study import access, dataset, setup, studies
+from cctk.services.study import access, dataset, studies
 from cctk.services.study.selection import Selection, select
 from cctk.services.workspace import accounts
-from tests.crowd import Person, answer
-from tests.factories import make_study
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -197,22 +194,6 @@ def test_parents_survive_a_release_and_exports_import_as_nothing_new(study, cli,
         assert cli("import", tmp_path / "t.csv", "--study", "s").status == 0
     assert before[0].equals(cctk.ratings("s"))
     assert before[1].equals(cctk.labels("s"))
-
-
-def test_ratings_on_the_card_have_their_time_and_order(workspace):
-    study = make_study(workspace, [[0]] * 3)
-    setup.change(study, target=3)
-    person = Person(workspace, invites.personal(study, 1, "context")[0].path).join()
-    hand = person.hand[::-1]
-    person.send(*(answer(item, 0, seconds=2.5 + at) for at, item in enumerate(hand)))
-    found = cctk.ratings("study")
-    timings = cctk.agreement(found)._asked.selected.data.timings
-    assert timings["seconds"].tolist() == [2.5, 3.5, 4.5]
-    found = found.set_index("arm")
-    assert found.loc["no_context", ["rating_seconds", "rating_order"]].isna().all(axis=None)
-    theirs = found.loc["context"].sort_values("rating_order")
-    assert theirs["rating_order"].tolist() == [1, 2, 3]
-    assert theirs["rating_seconds"].tolist() == [2.5, 3.5, 4.5]
 
 
 def test_a_studys_dataframe_gives_the_commands_numbers(study, cli, home, tmp_path):

@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 
 from cctk.charts import printed
 from cctk.errors import ConflictError, InputError
+from cctk.exports import small_groups
 from cctk.exports.paper import floats, topics
 from cctk.exports.paper.topics import Material, Topic
 from cctk.findings.document import Caution, Figure, Table
@@ -66,7 +67,8 @@ class Draft:
         """It may fit the mixed model, so it is not for the server's process."""
         if data.comments.empty:
             raise ConflictError(f'The study "{data.study.name}" has no comments. Import some.')
-        selected, model = select(data, selection), None
+        selected = replace(select(data, selection), fewest_people=small_groups.SMALLEST)
+        model = None
         if selected.data.comments.empty:
             raise InputError("No comment meets the conditions, so there is no paper. Loosen them.")
         if has_mixed and selected.switches.shift.mean.n:

@@ -13,6 +13,7 @@ from cctk.errors import InputError
 from cctk.exports.paper import manifest, sources
 from cctk.exports.paper.draft import Draft
 from cctk.exports.paper.manifest import Manifest, digest
+from cctk.exports.small_groups import SMALLEST
 from cctk.formats import latex
 from cctk.services.study import dataset
 from cctk.services.study.selection import UNFILTERED, Selection
@@ -143,6 +144,6 @@ def _notes(draft: Draft, files: dict[str, bytes]) -> Iterator[str]:
     by_people = any(key.startswith("person:") for key in draft.material.by)
     if by_people or draft.floats["Balance"]:
         yield (
-            "The paper and its manifest count annotators by their attributes. Before you publish "
-            "them, see that no small group tells who someone is."
+            "The paper and its manifest describe annotators by their attributes, and name no "
+            f"value that under {SMALLEST} of them have. See that their consent allows it."
         )

@@ -42,10 +42,10 @@ _PHRASES = [
     "Ties count as non-toxic (~{TiesContext} with context",
     "Without context, {ToxicNoContext} of {LabelledNoContext} ({ToxicShareNoContext})",
     "With context, {ToxicContext} of {LabelledContext} ({ToxicShareContext})",
-    "the mean shift in score is {MeanShiftStated}",
+    "mean shift in score~ is {MeanShiftStated}",
     "{Switched} of {Compared} labels switched",
     "about {NoiseFloor} ({NoiseFloorLow} to {NoiseFloorHigh}) would",
-    "{Up} up and {Down} down, against",
+    "{Up} up and {Down} down",
     "real share is {RealShareStated}",
     "the odds ratio is {OddsRatioStated}",
     "Without context, ~ and interval α is {AlphaNoContextStated}",
@@ -63,6 +63,7 @@ def files(draft: Draft, checksum: str) -> dict[str, bytes]:
     writer = _Writer(macros, {key: work.pop("cue") for key, work in works.items() if "cue" in work})
     values = {
         "compared": draft.material.selected.switches.shift.mean.n > 0,
+        "has_switches": draft.material.selected.switches.compared > 0,
         "rated_arms": {
             ARM_WORDS[arm]: IN_ARM[arm].capitalize()
             for arm in draft.material.selected.agreement.rated_arms

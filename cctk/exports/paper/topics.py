@@ -129,7 +129,8 @@ def of_methods(material: Material) -> Topic:
     lacks = ""
     if data.annotators["excluded"].any() or (data.annotators["source"] == "browser").any():
         lacks = "who was excluded, and who rated in the app"
-    paragraphs = [each for each in methods.paragraphs(data) if each != methods.software()]
+    paragraphs = methods.paragraphs(data, len(material.selected.left_out))
+    paragraphs.remove(methods.software())
     if len(data.labelled_arms) > 1:
         paragraphs.insert(0, "We compare two arms, as Pavlopoulos et al. (ACL 2020) did.")
     return Topic("Methods", "Methods", paragraphs, release_lacks=lacks)
@@ -188,21 +189,25 @@ def _mixed_model(material: Material) -> Topic:
     model = material.mixed
     ratio = mixed.odds_ratio(model) if model else Estimate.undefined("no mixed model was fitted")
     blocks = kept(mixed.blocks(material.selected, model)) if model else []
-    return Topic("Mixed", "The mixed model", blocks, macros("OddsRatio", ratio), mixed.METHOD)
+    numbers, lacks = macros("OddsRatio", ratio), _of_checks(material.selected)
+    return Topic("Mixed", "The mixed model", blocks, numbers, mixed.METHOD, lacks)
 
 
 def _groups(material: Material) -> Topic:
     selected = material.selected
     if not (material.by or selected.switches.shift.mean.n):
-        return Topic("Groups", groups.TITLE, [])
+        return Topic("Groups", groups.TITLE, [], {"GroupsFinding": ""})
     family = groups.Family.of(selected, material.by)
     is_imported = any(":" in each.key for each in family.groupings + family.left_out)
+    is_imported |= selected.data.imports_parent_labels
+    lacks = ["imported columns, and annotators' attributes" * is_imported, _of_checks(selected)]
     return Topic(
         "Groups",
         groups.TITLE,
         [_noted(each, groups.METHOD) for each in kept([*family.summary(), *family.details()])],
+        {"GroupsFinding": " ".join(family.headline())},
         method=groups.METHOD if family.corrected else "",
-        release_lacks="imported columns, and annotators' attributes" if is_imported else "",
+        release_lacks="; ".join(filter(None, lacks)),
     )
 
 
@@ -229,9 +234,11 @@ def _levels(material: Material) -> Topic:
 
 def _annotators(material: Material) -> Topic:
     selected = material.selected
-    too_much = ("Annotators", "Agreement of pairs", "Use of the codes", "Pace")
+    too_much: tuple[str, ...] = ("Annotators", "Agreement of pairs", "Use of the codes", "Pace")
+    if len(selected.flags) > annotators.MOST_WRAPPED:
+        too_much += ("Flags",)
     blocks = [
-        Caution(each.text.replace(annotators.NOT_EXCLUDED, "A flag excluded nobody."))
+        Caution(each.text.replace(annotators.NOT_EXCLUDED, "Their ratings are kept."))
         if isinstance(each, Caution)
         else each
         for each in kept(annotators.blocks(selected, named=False), *too_much)
@@ -247,7 +254,7 @@ def _annotators(material: Material) -> Topic:
 
 
 def _balance(material: Material) -> Topic:
-    found = balance.measure(material.selected.data)
+    found = balance.measure(material.selected.data, material.selected.fewest_people)
     blocks = [] if found.reason else kept(balance.blocks(found))
     title, lacks = "Who rated in each group", "annotators' attributes"
     blocks = [_noted(each, balance.METHOD) for each in blocks]

@@ -7,7 +7,8 @@ import pandas as pd
 from cctk.errors import NotFoundError
 from cctk.services.annotation import standing
 from cctk.services.annotation.desk import read_desk
-from cctk.services.study import dataset, setup
+from cctk.services.study import setup
+from cctk.services.study.dataset import Dataset
 from cctk.services.study.studies import Study
 from cctk.services.workspace.versions import require_unchanged
 from cctk.stats.proportion import wilson
@@ -52,9 +53,8 @@ def table(study: Study) -> pd.DataFrame:
     return pd.DataFrame(columns, index=rows.index).reset_index(drop=True)
 
 
-def flags(study: Study) -> pd.DataFrame:
+def flags(data: Dataset) -> pd.DataFrame:
     """`annotator, flag, seen`: as in the analysis, and for ratings that have yet to count."""
-    data = dataset.load(study)
     if len(unfinished := data.read(dataset_rows.unfinished_rating_keys)):
         data = replace(data, all_ratings=pd.concat([data.all_ratings, unfinished]))
     return data.flags.assign(annotator=data.flags["annotator"].map(data.annotators["name"]))

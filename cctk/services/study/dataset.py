@@ -173,6 +173,11 @@ class Dataset:
         return self.read(dataset_rows.attributes)
 
     @property
+    def imports_parent_labels(self) -> bool:
+        """Whether an imported column stands for the parents' labels, as no parent has one."""
+        return "label_parent" in self.extras and not self.has_labelled_parents
+
+    @property
     def tags(self) -> pd.DataFrame:
         """`comment_pk` and `tag`, as they are now: tagging makes no new version of a dataset."""
         return self.read(tag_rows.of_study).reindex(columns=["comment_pk", "tag"])

@@ -105,7 +105,7 @@ def _of_texts(data: Dataset, key: str, compared: pd.Index) -> list[Group]:
     has_parent = data.comments.loc[compared, "parent_pk"] != UNKNOWN
     if key == "parent":
         labels = data.parents["label_parent"]
-        if labels.isna().all() and "label_parent" in data.extras:
+        if data.imports_parent_labels:
             labels = conditions.numbers_in(data.extras["label_parent"])
         labels = labels[compared]
         unlabelled = ~labels.isin([0, 1])
@@ -142,7 +142,11 @@ def _of_people(selected: Selected, name: str) -> list[Group]:
     people = np.unique(np.concatenate([rated.annotators for rated in selected.arms.values()]))
     values = attributes[name].reindex(people).fillna("").astype("str")
     unknown = Group("Not known", values.index[values == ""], is_rest=True)
-    return [*_by_value(values[values != ""], _FEWEST_PEOPLE), unknown]
+    groups = _by_value(values[values != ""], _FEWEST_PEOPLE)
+    shown = [each for each in groups if len(each.members) >= selected.fewest_people]
+    hidden = [each.members for each in groups if len(each.members) < selected.fewest_people]
+    small = Group("(small groups)", values.index[:0].append(hidden), is_rest=True)
+    return [*shown, small, unknown]
 
 
 def _by_value(cells: pd.Series, fewest: int) -> list[Group]:

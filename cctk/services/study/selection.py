@@ -87,6 +87,8 @@ class Selected:
     """The columns of the conditions that follow one arm's ratings, and so bias the shift."""
     whole: Dataset | None = None
     """The study before any filter, if there was one."""
+    fewest_people: int = 0
+    """In what is to be published: an attribute's value that fewer people have is not named."""
     _computed: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def once(self, compute: "Callable[[Selected], T]") -> T:
@@ -104,6 +106,14 @@ class Selected:
     @property
     def flagged(self) -> list[int]:
         return self.flags["annotator"].unique().tolist()
+
+    @cached_property
+    def left_out(self) -> list[int]:
+        """The annotators of whose ratings the filters on people and ratings leave none."""
+        before, after = (
+            of.all_ratings["annotator_pk"] for of in (self.whole or self.data, self.data)
+        )
+        return [pk for pk in np.setdiff1d(before.unique(), after.unique()).tolist() if pk >= 0]
 
     @property
     def categories(self) -> Categories:

@@ -76,7 +76,7 @@ class _Flags:
                 now := dataset.version(study)
             ):
                 start = time.thread_time()
-                self._found, self._version = people.flags(study), now
+                self._found, self._version = people.flags(dataset.load(study)), now
                 self._rested = time.monotonic() + _FLAGS_REST * (time.thread_time() - start)
             return self._found
 

@@ -264,7 +264,7 @@ def test_someone_is_flagged_before_their_ratings_count(blocked, join):
     while person.hand:
         person.send(*(answer(item, 0, seconds=0.25) for item in person.hand))
     assert counted(study) == 0
-    found = people.flags(study)
+    found = people.flags(dataset.load(study))
     assert found["annotator"].tolist() == [person.name] * 2
     assert found["flag"].tolist() == ["too_fast", "failed_gold"]
 
