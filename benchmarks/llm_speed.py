@@ -2,9 +2,8 @@
 
 python -m benchmarks.llm_speed cat_small.csv [COMMENTS] [MODEL]
 
-The loop calls `generate` once a prompt, greedily, for as many tokens as a server is allowed. It is
-timed again stopping at the code itself, which is the least that a loop could do. Both sides get
-the same token ids and precision, and loading the model is left out.
+The loop calls `generate` once a prompt, greedily, and stops at the code, which is the least that a
+loop could do. Both sides get the same token ids and precision, and loading the model is left out.
 """
 
 import os
@@ -20,8 +19,6 @@ from cctk.services.llm import prompts
 from cctk.services.study import dataset, studies
 from cctk.services.transfer import imports
 from cctk.services.workspace.workspace import open_workspace
-
-NEW_TOKENS = 16
 
 
 def generate(rater, shown, new_tokens):
@@ -47,7 +44,7 @@ def timed(work, *arguments):
     return work(*arguments), clock() - start
 
 
-def main(path, comments="20", model="HuggingFaceTB/SmolLM2-135M-Instruct"):
+def main(path, comments="10", model="HuggingFaceTB/SmolLM2-135M-Instruct"):
     imports.import_files(open_workspace(), "speed", [Path(path)])
     study = studies.get(open_workspace(), "speed")
     drawn = dataset.load(study).comments.sample(int(comments), random_state=0).index
@@ -59,15 +56,11 @@ def main(path, comments="20", model="HuggingFaceTB/SmolLM2-135M-Instruct"):
     print(f"{len(shown)} prompts of {length:.0f} tokens on average; {rater.settings}")
     print(f"ours: {ours / len(shown):.3f} s a prompt")
     to_the_code = len(rater.tokenizer.encode(" 0", add_special_tokens=False))
-    for new_tokens in (NEW_TOKENS, to_the_code):
-        written, theirs = timed(generate, rater, shown, new_tokens)
-        digits = [rater.tokenizer.decode(tokens).strip()[:1] for tokens in written]
-        same = sum(reply.digit == digit for reply, digit in zip(replies, digits, strict=True))
-        print(
-            f"loop, up to {new_tokens} tokens ({sum(map(len, written)) / len(shown):.1f} written): "
-            f"{theirs / len(shown):.3f} s a prompt, {theirs / ours:.2f} times ours (target: 3); "
-            f"the same code for {same} of {len(shown)}"
-        )
+    written, theirs = timed(generate, rater, shown, to_the_code)
+    digits = [rater.tokenizer.decode(tokens).strip()[:1] for tokens in written]
+    same = sum(reply.digit == digit for reply, digit in zip(replies, digits, strict=True))
+    print(f"loop: {theirs / len(shown):.3f} s a prompt, {theirs / ours:.2f} times ours (target: 3)")
+    print(f"the same code for {same} of {len(shown)}")
 
 
 if __name__ == "__main__":

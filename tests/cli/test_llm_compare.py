@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
+from streamlit.testing.v1 import AppTest
 
 from cctk.exports.paper import topics
 from cctk.schemes.scheme import load_scheme
@@ -127,6 +128,14 @@ def test_it_appears_on_its_page_in_results_and_in_the_demo(oracle, open_page):
     assert "ROC AUC, context" in shown(results)
     assert len(results.get("plotly_chart")) == 1
     assert "*oracle* (model-labelled)" in shown(open_page("demo").button[0].click().run())
+    # Beside saved models' predictions, a comment is found by its text and its parent.
+    script = (
+        "from cctk.ui import session; from cctk.ui.llm import views\n"
+        "views.in_demo(session.require_study(), 'comment 3', {!r})"
+    )
+    for parent, is_found in (("parent 3", True), ("another", False)):
+        page = AppTest.from_string(script.format(parent), default_timeout=120).run()
+        assert ("With context: " in shown(page)) == is_found
 
 
 def test_a_trial_starts_on_the_page_once_sending_is_allowed(workspace, open_page):

@@ -189,6 +189,8 @@ def test_nothing_is_paid_for_twice(workspace, server, rate, cli, tmp_path):
         assert rate(name=name).status == 0
     assert len(server.requests) == 3
     assert len(answers(studies.get(workspace, "study"), "twin")) == 6
+    first, twin = annotators.roster(studies.get(workspace, "study")).listed
+    assert twin.settings == first.settings != {}
     # A parent that arrives later outdates one answer, and only that is asked for again.
     file.write_text("id,text,parent\na,same,idiot\n")
     assert cli("import", file, "--study", "study").status == 0

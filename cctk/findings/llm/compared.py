@@ -62,6 +62,7 @@ _FOLLOWS = {
     0: "It does not clearly move where people moved",
     None: "Whether it moves where people moved cannot be told",
 }
+_UNKNOWN_PEOPLE = "People's interval ignores differences between annotators, who are unknown."
 _WAYS = {"server": "asked through a server", "local": "run locally", "import": "imported"}
 
 
@@ -78,15 +79,17 @@ def summary(found: Comparison, epsilon: float) -> Iterator[Block]:
     else:
         yield Lead(f"{_MOVES[side]} {whose}: its shift is {stated(own, 3)}.")
     if (people := found.people_shift.mean).value is not None:
+        ceiling = f" The most that the noise in their ratings allows is {stated(found.ceiling)}."
         same = "On the same comments"
         if people.n != own.n:
             same = f"Where people rated both arms, it is {stated(found.shared_shift, 3)}, and"
         yield (
             f"{same} people's shift is {stated(people, 3)}. "
             f"{_FOLLOWS[side_of_zero(found.correlation)]}: the correlation of the shifts is "
-            f"{stated(found.correlation)}, where the noise in people's ratings allows "
-            f"{stated(found.ceiling)}."
+            f"{stated(found.correlation)}.{ceiling if found.correlation.value is not None else ''}"
         )
+        if found.people_shift.ignores_annotators:
+            yield Note(_UNKNOWN_PEOPLE)
     yield from _verdicts(found, epsilon)
     yield from cautions(found)
 
@@ -208,7 +211,7 @@ def _shift(found: Comparison) -> Iterator[Block]:
     rows = [("Model-labelled", own), *([("People", people.mean)] if people.mean.n else [])]
     note = f"With 95% intervals, on {count(own.n, 'comment')}."
     if people.ignores_annotators:
-        note += " People's interval ignores differences between annotators, who are unknown."
+        note += f" {_UNKNOWN_PEOPLE}"
     draw = partial(intervals.forest, rows, "Shift in score")
     figures = [Figure(f"The shift: {name}", draw, note)]
     if people.mean.n:

@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
@@ -48,6 +48,8 @@ class Plan:
     """Items that this model has answered under this prompt, elsewhere in the study."""
     example: list[Item]
     """One comment in each arm."""
+    settings: Mapping[str, Any]
+    """How the earlier answers were asked for."""
 
     @property
     def is_done(self) -> bool:
@@ -109,12 +111,15 @@ def plan(data: Dataset, name: str, definition: Definition, limit: int | None = N
     ids = data.texts.loc[data.texts["text"] != "", "comment_id"]
     items = prompts.items(study, ids.map(fingerprint).sort_values().index[:limit], data.arms)
     own, known = dict[tuple[int, str], str](), dict[str, Row]()
+    settings: dict[str, Any] = {}
     with study.db.read() as tx:
         for other in annotators.roster_in(tx, study).listed:
             is_own = other.name == name.strip()
             if is_own:
                 annotators.require_same(other, definition)
-            if other.definition == definition:
+            # A local model costs nothing to ask again, and its folder may hold another by now.
+            if other.definition == definition and (is_own or definition.server):
+                settings |= other.settings
                 rows = ANSWERS.find(tx, llm_pk=other.pk)
                 known |= {row["shown"]: row for row in rows}
                 own |= {(row["comment_pk"], row["arm"]): row["shown"] for row in rows if is_own}
@@ -125,7 +130,8 @@ def plan(data: Dataset, name: str, definition: Definition, limit: int | None = N
         elif own.get((item.comment_pk, item.arm)) != digest:
             copies.append((item, known[digest]))
     comments = len({item.comment_pk for same in requests.values() for item in same})
-    return Plan(definition, comments, list(requests.values()), copies, items[: len(data.arms)])
+    example = items[: len(data.arms)]
+    return Plan(definition, comments, list(requests.values()), copies, example, settings)
 
 
 def left_out(study: Study) -> str | None:
@@ -174,6 +180,7 @@ def work(claim: Claim) -> None:
         if not (annotator := listed.get(options["annotator"])):
             raise NotFoundError("This model annotator has been deleted.")
         todo = plan(load(study), annotator.name, annotator.definition, options["limit"])
+        annotator = replace(annotator, settings={**todo.settings, **annotator.settings})
         _store(annotator, [(item, dict(row)) for item, row in todo.copies])
         if todo.requests:
             _ask(claim, annotator, todo.requests)

@@ -82,7 +82,7 @@ def _offer(current: Live, roster: Roster, name: str, definition: Definition) -> 
         for column, item in zip(st.columns(len(whole.example)), whole.example, strict=True):
             with column:
                 st.caption(ARM_NAMES[item.arm])
-                show_sensitive(markup(prompts.filled(definition.prompt, item), "cctk-comment"))
+                show_sensitive(markup(prompts.filled(definition.prompt, item)))
     said = " ".join(filter(None, [whole.notice, rating.left_out(study)]))
     if 0 < len(trial.requests) < len(whole.requests):
         said += f" A trial takes about {trial.tokens:,}."
