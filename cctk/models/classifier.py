@@ -29,7 +29,7 @@ _SEAM_TOKENS = 2
 
 class Classifier(Model):
     def fit(self, train: pd.DataFrame, validation: pd.DataFrame) -> None:
-        self._open(name=self.config.argument, half=True)
+        self._open(name=self.config.argument, half=True, raw=True)
         if self._is_regression:
             self._check_scale(self._outputs(validation))
 
@@ -40,6 +40,7 @@ class Classifier(Model):
 
     def save(self, folder: Path) -> None:
         source = {key: getattr(self._frozen, key) for key in ("name", "revision", "digest", "half")}
+        source["raw"] = self._is_regression
         (folder / SOURCE_FILE).write_text(json.dumps(source, indent=2), encoding="utf-8")
 
     def load(self, folder: Path) -> None:
@@ -48,7 +49,8 @@ class Classifier(Model):
     def prepare_to_serve(self) -> None:
         pack(self._frozen.model)
 
-    def _open(self, **source: Any) -> None:
+    def _open(self, raw: bool = False, **source: Any) -> None:
+        """One saved without `raw` keeps a sigmoid on a regression head, as its threshold does."""
         self._frozen = open_frozen(load_classifier, self.runtime.device, **source)
         self._limit = self._frozen.token_limit(self.config.max_tokens or MAX_TOKENS)
         self._is_fast = unpadded.can_run(self._frozen.model, self._frozen.tokenizer)
@@ -57,7 +59,7 @@ class Classifier(Model):
         self._toxic = self._toxic_among(classes)
         multiple = published.problem_type == "multi_label_classification"
         self._independent = multiple or len(classes) == 1
-        self._is_regression = published.problem_type == "regression"
+        self._is_regression = raw and published.problem_type == "regression"
 
     def _check_scale(self, outputs: Floats) -> None:
         """A regression head may be on any scale, and clipping suits only one from 0 to 1."""

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import torch
 import transformers
+from scipy.special import expit
 
 from cctk.errors import InputError
 from cctk.models import frozen, proof, registry
@@ -39,6 +40,13 @@ def test_a_regression_head_gets_no_sigmoid_and_must_be_on_our_scale(tmp_path):
     name = classifier(tmp_path, bias=0.2, problem_type="regression")
     answers = transformers.pipeline("text-classification", str(tmp_path))([*COMMENTS["text"]])
     assert fitted(name).predict(COMMENTS) == pytest.approx([a["score"] for a in answers], abs=1e-5)
+    save_model(fitted(name), saved := tmp_path.with_name("regression model"))
+    raw = load_model(saved).predict(COMMENTS)
+    assert raw == pytest.approx([a["score"] for a in answers], abs=1e-5)
+    source = saved / "source.json"
+    older = {key: json.loads(source.read_text())[key] for key in ("name", "revision", "digest")}
+    source.write_text(json.dumps(older))
+    assert load_model(saved).predict(COMMENTS) == pytest.approx(expit(raw))
     with pytest.raises(InputError, match="not from 0 to 1"):
         fitted(classifier(tmp_path / "stars", bias=3.0, problem_type="regression"))
 

@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -9,6 +10,7 @@ import pytest
 
 from cctk.models.config import RunConfig
 from cctk.services.runs import probes, runs
+from cctk.training.cluster import _remote
 from tests.harness import free_port, wait_until
 from tests.toy_comments import TINY_BERT, toy_study, trained
 
@@ -85,3 +87,9 @@ def test_a_wrong_address_is_refused_up_front(workspace, cli, address, cause):
     outcome = cli("train", "study", "--model", "tfidf", "--ray", address.format(port=free_port()))
     assert cause in outcome.err
     assert runs.all_runs(study) == []
+
+
+@pytest.mark.parametrize(("device", "calls"), [("auto", 1), ("cpu", 0)])
+def test_only_a_gpus_worker_ends_with_its_fold(device, calls, monkeypatch):
+    monkeypatch.setattr("ray.cluster_resources", lambda: {"GPU": 2})
+    assert _remote(SimpleNamespace(config=RunConfig("bert"), device=device))._max_calls == calls
