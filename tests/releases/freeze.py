@@ -14,17 +14,21 @@ from pathlib import Path
 
 import cctk
 from cctk.models.config import RunConfig
-from cctk.services.annotation import invites
+from cctk.services.annotation import invites, languages
+from cctk.services.llm import annotators as language_models
 from cctk.services.runs import runs
 from cctk.services.scoring import saved_models
-from cctk.services.study import dataset, setup, studies, tags
+from cctk.services.study import dataset, questionnaire, setup, studies, tags
 from cctk.services.workspace import accounts
 from cctk.services.workspace.workspace import open_workspace
 from tests.browser.researcher import NAME, PASSWORD
 from tests.crowd import Person
+from tests.factories import make_study
 from tests.toy_comments import toy_study, trained
 
 STUDY = "study"
+BLOCKS = "blocks"
+"""A second study, since 0.3.0: counterbalanced, Spanish, with a question and a language model."""
 COMMENT = {"texts": ["thanks idiot"], "parents": ["you stupid moron"]}
 
 
@@ -44,20 +48,54 @@ def facts(study):
     }
 
 
+def block_facts(study):
+    data = dataset.load(study)
+    answers = language_models.answers(language_models.get(study, "stand-in"))
+    return {
+        "design": setup.of(study).design,
+        "card_language": languages.choice_in(study.settings).language,
+        "people": data.annotators[["name", "arm", "blocks"]].to_numpy().tolist(),
+        "codes": data.all_ratings[["arm", "code"]].to_numpy().tolist(),
+        "questions": [question.text for question in questionnaire.asked(study)],
+        "ages": questionnaire.attributes(study)["age"].tolist(),
+        "model_labelled": answers[["arm", "code"]].to_numpy().tolist(),
+    }
+
+
+def blocked_study(workspace):
+    study = make_study(workspace, name=BLOCKS, texts=[f"comentario {n}" for n in range(8)])
+    study = languages.choose(setup.change(study, design="counterbalanced"), "es")
+    age = questionnaire.Question("age", "¿Cuántos años tienes?", "number")
+    questionnaire.save(study, [age])
+    link = invites.open_link(study).path
+    for code in range(3):
+        person = Person(workspace, link).join()
+        person.send(questionnaire={age.seal: 30 + code})
+        person.finish(code) if code else person.rate_block(code)
+    answers = workspace.home / "answers.csv"
+    first = dataset.load(study).texts["comment_id"].iloc[0]
+    answers.write_text(f"comment_id,arm,code\n{first},no_context,0\n{first},context,2\n")
+    return answers
+
+
 def freeze(folder):
     workspace = open_workspace()
     accounts.add(workspace, NAME, PASSWORD)
     study = setup.change(toy_study(workspace, 40, STUDY, unrated=2), cap=3)
     Person(workspace, invites.open_link(study).path).join().finish(code=3)
     trained(study, RunConfig("ca-tfidf", folds=1))
+    answers = blocked_study(workspace)
     folder.mkdir()
     for command in (
         ["tag", STUDY, "c5", "sarcasm"],
+        ["llm", "import", BLOCKS, str(answers), "--name", "stand-in"],
+        ["export", BLOCKS, "archive", "--out", str(folder / "blocks.zip")],
         ["backup", str(folder / "backup.zip")],
         ["export", STUDY, "archive", "--out", str(folder / "archive.zip")],
     ):
         subprocess.run([sys.executable, "-m", "cctk", *command], check=True)
-    (folder / "facts.json").write_text(json.dumps(facts(studies.get(workspace, STUDY))) + "\n")
+    for file, name, read in (("facts.json", STUDY, facts), ("blocks.json", BLOCKS, block_facts)):
+        (folder / file).write_text(json.dumps(read(studies.get(workspace, name))) + "\n")
 
 
 if __name__ == "__main__":

@@ -23,6 +23,9 @@ def assert_whole(workspace, release):
     found = freeze.facts(study)
     assert found == json.loads((release / "facts.json").read_text())
     assert "4 questions" in questionnaire.save(study, questionnaire_files.DEMOGRAPHIC)
+    if (release / "blocks.json").exists():
+        found = freeze.block_facts(studies.get(workspace, freeze.BLOCKS))
+        assert found == json.loads((release / "blocks.json").read_text())
 
 
 def test_its_workspace_opens(release, home):
@@ -41,4 +44,6 @@ def test_its_backup_restores(release, workspace, cli):
 
 def test_its_archive_imports(release, workspace, cli):
     assert cli("import", release / "archive.zip", "--study", freeze.STUDY).status == 0
+    if (release / "blocks.zip").exists():
+        assert cli("import", release / "blocks.zip", "--study", freeze.BLOCKS).status == 0
     assert_whole(workspace, release)
