@@ -44,19 +44,21 @@ def timed(work, *arguments):
     return work(*arguments), clock() - start
 
 
-def main(path, comments="10", model="HuggingFaceTB/SmolLM2-135M-Instruct"):
+def main(path, comments="20", model="HuggingFaceTB/SmolLM2-135M-Instruct"):
     imports.import_files(open_workspace(), "speed", [Path(path)])
     study = studies.get(open_workspace(), "speed")
     drawn = dataset.load(study).comments.sample(int(comments), random_state=0).index
     shown = [item.text for item in prompts.items(study, drawn)]
     rater = LocalRater(prompts.question(study, prompts.default(study)), model, "auto", {})
     generate(rater, shown[:1], 2)
-    replies, ours = timed(rate, rater, shown)
+    replies, before = timed(rate, rater, shown)
     length = sum(len(rater.tokens(text)) for text in shown) / len(shown)
     print(f"{len(shown)} prompts of {length:.0f} tokens on average; {rater.settings}")
-    print(f"ours: {ours / len(shown):.3f} s a prompt")
     to_the_code = len(rater.tokenizer.encode(" 0", add_special_tokens=False))
     written, theirs = timed(generate, rater, shown, to_the_code)
+    _, after = timed(rate, rater, shown)  # The machine's speed drifts, so ours is on both sides.
+    ours = (before + after) / 2
+    print(f"ours: {before / len(shown):.3f} and {after / len(shown):.3f} s a prompt")
     digits = [rater.tokenizer.decode(tokens).strip()[:1] for tokens in written]
     same = sum(reply.digit == digit for reply, digit in zip(replies, digits, strict=True))
     print(f"loop: {theirs / len(shown):.3f} s a prompt, {theirs / ours:.2f} times ours (target: 3)")

@@ -28,6 +28,8 @@ LEAST_ON_CODES = 0.5
 
 _TOKENS_A_BATCH = {"cpu": 2_048, "mps": 4_096, "cuda": 16_384}
 _PLAIN_ATTENTION = {DynamicLayer, DynamicSlidingWindowLayer}
+_MOST_PADDING = 0.03
+"""As a share of a full batch: about what one more pass over the weights would cost."""
 _SORTED_AT_ONCE = 512
 _LONGEST_WITHOUT_A_LIMIT = 2_048
 
@@ -130,9 +132,10 @@ class LocalRater:
         """Of like lengths, so that little is padding."""
         batch: list[int] = []
         for at in sorted(prompts, key=lambda at: len(prompts[at])):
-            own = len(prompts[at]) - len(self._shared)
-            is_full = (len(batch) + 1) * len(prompts[at]) > _TOKENS_A_BATCH[self._device]
-            if batch and (is_full or own > 1.1 * (len(prompts[batch[0]]) - len(self._shared))):
+            length = len(prompts[at])
+            padding = sum(length - len(prompts[other]) for other in batch)
+            is_full = (len(batch) + 1) * length > _TOKENS_A_BATCH[self._device]
+            if batch and (is_full or padding > _TOKENS_A_BATCH[self._device] * _MOST_PADDING):
                 yield batch
                 batch = []
             batch.append(at)
