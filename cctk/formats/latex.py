@@ -25,7 +25,7 @@ _SPECIAL = {
     "·": r"$\cdot$",
     "⚑": r"$\dagger$",
 }
-_SYMBOLS = {"α": r"$\alpha$", "κ": r"$\kappa$", "Δ": r"$\Delta$"}
+_SYMBOLS = {"α": r"$\alpha$", "ε": r"$\varepsilon$", "κ": r"$\kappa$", "Δ": r"$\Delta$"}
 """Where they stand alone. In a Greek word they are letters like the rest."""
 _TO_ESCAPE = re.compile(
     rf"([{re.escape(''.join(_SPECIAL))}]"
