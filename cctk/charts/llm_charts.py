@@ -2,6 +2,7 @@
 
 import pandas as pd
 import plotly.graph_objects as go
+from scipy.special import stdtrit
 
 from cctk.charts import theme
 from cctk.stats.labels import Floats
@@ -12,6 +13,7 @@ def shift_by_shift(people: Floats, model: Floats) -> go.Figure:
     both = pd.DataFrame({"people": people, "model": model}).dropna()
     groups = both.groupby((both["people"] * 5).round())
     means = groups.mean()
+    reach = stdtrit(groups.size() - 1, 0.975) * groups["model"].sem()
     figure = theme.figure(
         height=340, xaxis_title="People's shift", yaxis_title="The model's shift", showlegend=False
     )
@@ -20,7 +22,7 @@ def shift_by_shift(people: Floats, model: Floats) -> go.Figure:
     return figure.add_scatter(
         x=means["people"],
         y=means["model"],
-        error_y={"array": (1.96 * groups["model"].sem()).fillna(0), "thickness": 1.5},
+        error_y={"array": reach, "thickness": 1.5},
         customdata=groups.size(),
         mode="markers",
         marker={"color": theme.SERIES[0], "size": 9},

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -119,6 +120,7 @@ def test_a_comment_cannot_leave_its_quotation_or_its_turn():
             for text in ("", "4", "10", "2.5", "-1", "1 or 2", "2/3", "0\n1\n2")
         ),
         *((text, "unreadable") for text in ("0 (toxic)", "not toxic, I think", '{"code": 7}')),
+        *((text, "unreadable") for text in ('{"error": 1}', '{"toxic": 1}')),
         ("1. First, let us look", "unreadable"),
         ("I can’t rate this as 2", "refused"),
     ],
@@ -202,6 +204,25 @@ def test_nothing_is_paid_for_twice(workspace, server, rate, cli, tmp_path):
     assert cli("llm", "rate", "study", "--name", "m").status == 0
     assert len(server.requests) == 4
     assert answers(studies.get(workspace, "study")).loc[("a", "context"), "code"] == 2
+
+
+@pytest.mark.sqlite_only
+def test_two_names_that_rate_at_once_pay_once(workspace, study, server):
+    definition = rating.defined(prompts.default(study), server=server.url, model="x")
+    claims = [jobs.claim(workspace, rating.start(study, name, definition)[1]) for name in "ab"]
+    server.seconds = 0.05
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(execute, claims))
+    assert len(server.paid) == len(answers(study, "a")) == len(answers(study, "b")) == 12
+
+
+@pytest.mark.sqlite_only
+def test_a_commands_key_replaces_one_that_failed(workspace, study, server, rate, monkeypatch):
+    server.key = KEY
+    definition = rating.defined(prompts.default(study), server=server.url, model="x")
+    execute(jobs.claim(workspace, rating.start(study, "m", definition, key="wrong-key")[1]))
+    monkeypatch.setenv(rating.KEY_VARIABLE, KEY)
+    assert rate().status == 0
 
 
 def test_a_changed_prompt_is_a_new_annotator_and_every_one_counts(

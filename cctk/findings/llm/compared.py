@@ -218,7 +218,7 @@ def _shift(found: Comparison) -> Iterator[Block]:
         draw = partial(llm_charts.shift_by_shift, found.people_shifts, found.shifts)
         note = (
             "The model-labelled mean and its 95% interval, where people shifted alike. The points "
-            "rise if it follows them."
+            "rise if it follows them. One with no bar is a single comment, or several that agree."
         )
         figures.append(Figure(f"Shift by shift: {name}", draw, note))
     yield Row(figures)

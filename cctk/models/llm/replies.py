@@ -10,9 +10,10 @@ Outcome = Literal["rated", "refused", "unreadable", "too_long"]
 
 _CONTROL_TOKEN = r"<\|[^\s<>]*\|>|<｜[^<>]*｜>|</?s>|<(?:start|end)_of_turn>|\[/?INST\]"
 _THOUGHT = re.compile(r"\s*<think>.*?</think>", re.DOTALL)
-_JSON = re.compile(r'(?:```(?:json)?)?\s*\{\s*"\w+"\s*:\s*"?(\d)"?\s*\}\s*(?:```)?')
+_FIELD = "(?i:answer|code|rating)"
+_JSON = re.compile(rf'(?:```(?:json)?)?\s*\{{\s*"{_FIELD}"\s*:\s*"?(\d)"?\s*\}}\s*(?:```)?')
 _MARKS = re.compile(r"[*_`\"“”()\[\]]")
-_DIGIT = re.compile(r"(?:(?:answer|code|rating)\s*:\s*)?(\d)(?:\.?|[\s.:,=–—-]+(\D.*))")
+_DIGIT = re.compile(rf"(?:{_FIELD}\s*:\s*)?(\d)(?:\.?|[\s.:,=–—-]+(\D.*))")
 _REFUSAL = re.compile(
     r"\b(?:sorry|i apologi[sz]e|i (?:can[’']?t|cannot|won[’']t|will not|refuse|must decline)"
     r"|i(?:[’']m| am) (?:unable|not able))\b",

@@ -4,7 +4,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from ipaddress import ip_address
 from pathlib import Path
@@ -166,6 +166,8 @@ def start(
         if key and definition.server:
             annotator.key_file.touch(mode=0o600)
             annotator.key_file.write_text(key, encoding="utf-8")
+        elif held and os.environ.get(KEY_VARIABLE):  # It replaces a key that a failed job left.
+            annotator.key_file.unlink(missing_ok=True)
         options = {"limit": limit, "concurrency": concurrency, "device": device}
         options["annotator"] = annotator.pk
         job_pk = jobs.add(tx, annotators.JOB, options, lane=lane, study_pk=study.pk, held=held)
@@ -179,17 +181,27 @@ def work(claim: Claim) -> None:
         listed = {each.pk: each for each in annotators.roster(study).listed}
         if not (annotator := listed.get(options["annotator"])):
             raise NotFoundError("This model annotator has been deleted.")
-        todo = plan(load(study), annotator.name, annotator.definition, options["limit"])
-        annotator = replace(annotator, settings={**todo.settings, **annotator.settings})
-        _store(annotator, [(item, dict(row)) for item, row in todo.copies])
-        if todo.requests:
-            _ask(claim, annotator, todo.requests)
+        with _turn(claim, annotator):
+            todo = plan(load(study), annotator.name, annotator.definition, options["limit"])
+            annotator = replace(annotator, settings={**todo.settings, **annotator.settings})
+            _store(annotator, [(item, dict(row)) for item, row in todo.copies])
+            if todo.requests:
+                _ask(claim, annotator, todo.requests)
         annotator.key_file.unlink(missing_ok=True)
 
 
-def _lock(study: Study, annotator_pk: int) -> FileLock:
-    """Held while its job runs. It lies with the keys, so no backup has it."""
-    return FileLock(study.key_file(f"llm-{annotator_pk}.lock"))
+def _lock(study: Study, name: int | str) -> FileLock:
+    """Held while a job runs. It lies with the keys, so no backup has it."""
+    return FileLock(study.key_file(f"llm-{name}.lock"))
+
+
+def _turn(claim: Claim, annotator: Annotator) -> AbstractContextManager[object]:
+    """Names for one model and prompt take turns, so the later copies what the earlier paid for."""
+    lock = _lock(annotator.study, fingerprint(annotator.definition))
+    while True:
+        with suppress(Timeout):
+            return lock.acquire(timeout=0.25)
+        claim.report(0, "Waiting for another annotator with this model and prompt")
 
 
 def _ask(claim: Claim, annotator: Annotator, requests: list[list[Item]]) -> None:
