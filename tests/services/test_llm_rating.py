@@ -258,6 +258,7 @@ def test_the_key_is_stored_nowhere_and_answers_travel(
 ):
     monkeypatch.setenv("OPENAI_API_KEY", "meant-for-another-server")
     monkeypatch.setenv("OPENAI_ORG_ID", "also-another")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Api-Key: another\nauthorization: Bearer another")
     server.key = KEY
     definition = rating.defined(prompts.default(study), server=server.url, model="x")
 

@@ -5,6 +5,7 @@ an option that the server turns down is replaced. The options that worked are th
 """
 
 import math
+import os
 import re
 import threading
 import time
@@ -97,13 +98,16 @@ class ServerRater:
             )
 
     def _client(self) -> openai.OpenAI:
-        """It follows no redirect, and takes no key or account from OpenAI's own variables."""
+        """It follows no redirect, and takes no key, account or header from OpenAI's own variables."""
         address = self._server.rstrip("/").removesuffix("/chat/completions")
+        lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
+        others = [line.partition(":")[0].strip() for line in lines if ":" in line]
+        unsent = ["OpenAI-Organization", "OpenAI-Project", *others]
         return openai.OpenAI(
             base_url=address if urlsplit(address).path else f"{address}/v1",
             api_key=self._key or "none",
             admin_api_key="",
-            default_headers=dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.omit),
+            default_headers=dict.fromkeys(unsent, openai.omit),
             http_client=openai.DefaultHttpxClient(follow_redirects=False),
             timeout=_TIMEOUT_SECONDS,
             max_retries=0,  # Its own pauses could be neither shared nor cancelled.
