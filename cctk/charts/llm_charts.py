@@ -22,7 +22,7 @@ def shift_by_shift(people: Floats, model: Floats) -> go.Figure:
     return figure.add_scatter(
         x=means["people"],
         y=means["model"],
-        error_y={"array": reach, "thickness": 1.5},
+        error_y={"array": reach.fillna(0), "thickness": 1.5},
         customdata=groups.size(),
         mode="markers",
         marker={"color": theme.SERIES[0], "size": 9},

@@ -4,8 +4,10 @@ import json
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
+from cctk.charts import llm_charts
 from cctk.errors import ConflictError
 from cctk.models.llm import server as server_module
 from cctk.models.llm.replies import Question
@@ -204,6 +206,21 @@ def test_nothing_is_paid_for_twice(workspace, server, rate, cli, tmp_path):
     assert cli("llm", "rate", "study", "--name", "m").status == 0
     assert len(server.requests) == 4
     assert answers(studies.get(workspace, "study")).loc[("a", "context"), "code"] == 2
+
+
+@pytest.mark.sqlite_only
+def test_written_answers_import_with_their_refusals(study, rate, cli, tmp_path):
+    rate()
+    cli("llm", "compare", "study", "m", "--answers", tmp_path / "a.csv")
+    assert cli("llm", "import", "study", tmp_path / "a.csv", "--name", "again").status == 0
+    first, again = (answers(study, name)["outcome"].to_dict() for name in ("m", "again"))
+    assert first == again
+    assert "refused" in again.values()
+
+
+def test_a_few_comments_get_a_t_interval():
+    [points] = llm_charts.shift_by_shift(np.zeros(2), np.array([0, 0.2])).data
+    assert points.error_y.array == pytest.approx([1.2706], abs=1e-4)
 
 
 @pytest.mark.sqlite_only

@@ -98,7 +98,7 @@ class ServerRater:
             )
 
     def _client(self) -> openai.OpenAI:
-        """It follows no redirect, and takes no key, account or header from OpenAI's own variables."""
+        """It follows no redirect, and takes no key, account or header from OpenAI's variables."""
         address = self._server.rstrip("/").removesuffix("/chat/completions")
         lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
         others = [line.partition(":")[0].strip() for line in lines if ":" in line]

@@ -145,7 +145,7 @@ class Comparison:
         return found
 
     def table(self) -> pd.DataFrame:
-        """Every answer, for a file. `llm import` reads its first three columns."""
+        """Every answer, for a file. `llm import` reads its codes and outcomes."""
         answers = self.answers.sort_values(["comment_pk", "arm"], ascending=[True, False])
         table = answers.join(self.people.data.texts["comment_id"], on="comment_pk")
         table["source"] = "model-labelled"

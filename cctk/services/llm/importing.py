@@ -100,7 +100,10 @@ def _read(sheet: Sheet, scheme: Scheme, pks: dict[str, int]) -> pd.DataFrame:
             "model gave none write refused or unreadable."
         )
 
-    table = {}
+    table, cells = {}, sheet.cells
+    if {"code", "outcome"} <= set(cells):  # As `--answers` writes it: why a code is empty.
+        is_explained = (cells["code"] == "") & cells["outcome"].map(plain_name).isin(_NO_CODE)
+        cells = cells.assign(code=cells["code"].mask(is_explained, cells["outcome"]))
     for (plain, role), read in zip(_COLUMNS.items(), (comment, arm, answer), strict=True):
         named = [column for column in sheet.cells if plain_name(column) == plain]
         if len(named) != 1:
@@ -108,7 +111,7 @@ def _read(sheet: Sheet, scheme: Scheme, pks: dict[str, int]) -> pd.DataFrame:
                 f'{sheet.name} needs one column "{role}", and has {len(named)}. Its columns should '
                 f"be comment_id, arm and code. {_NOTHING}"
             )
-        table[role] = faults.parse(sheet, named[0], sheet.cells[named[0]], read)
+        table[role] = faults.parse(sheet, named[0], cells[named[0]], read)
     if faults.count:
         raise InputError("\n".join([*faults.lines(), _NOTHING]))
     if sheet.cells.empty:
