@@ -16,7 +16,8 @@ _packed: WeakKeyDictionary[nn.Linear, Tensor] = WeakKeyDictionary()
 
 class _PackedLinear(nn.Linear):
     def forward(self, inputs: Tensor) -> Tensor:
-        if inputs.numel() >= _MANY_ROWS * self.in_features:
+        # The packed weights are float32, and a CPU with bfloat16 works in that.
+        if torch.is_autocast_enabled("cpu") or inputs.numel() >= _MANY_ROWS * self.in_features:
             return super().forward(inputs)
         if self not in _packed:
             _packed[self] = torch.ops.mkldnn._reorder_linear_weight(self.weight.detach(), None)

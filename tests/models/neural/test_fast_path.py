@@ -161,3 +161,12 @@ def test_packed_layers_give_the_same_outputs_and_a_copy_uses_its_own_weights():
         copied = deepcopy(first)
         copied.load_state_dict(second.state_dict())
         torch.testing.assert_close(copied(inputs), second(inputs))
+
+
+def test_packed_layers_work_on_a_cpu_with_bfloat16():
+    layers = torch.nn.Sequential(torch.nn.Linear(48, 96), torch.nn.Linear(96, 5))
+    inputs = torch.randn(7, 48)
+    with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
+        expected = layers(inputs)
+        pack(layers)
+        assert torch.equal(layers(inputs), expected)
