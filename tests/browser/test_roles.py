@@ -19,7 +19,7 @@ from tests.factories import make_study
 from tests.harness import Server, settle
 from tests.toy_comments import toy_study, trained
 
-PUBLIC = re.compile(r"/(annotate|join|sign-in|health|v1alpha1|\$discovery)\b")
+PUBLIC = re.compile(r"/(annotate|join|sign-in|health|batch|v1alpha1|\$discovery)\b")
 ANNOTATOR_NAME = re.compile(r"context-\d")
 
 
