@@ -255,7 +255,7 @@ def _on_dawid_skene_labels(selected: Selected) -> Iterator[str | Caution]:
     if before == after:
         yield f"{start} still {lean[after]}: {counts}."
     else:
-        yield Caution(f"{start} {lean[after]}, where they did {lean[before]}: {counts}.")
+        yield Caution(f"{start} {lean[after]}, while as reported they {lean[before]}: {counts}.")
 
 
 def _few_comments(arm: Arm, rated: RatedArm) -> Iterator[str]:
