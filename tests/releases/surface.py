@@ -46,6 +46,8 @@ JSON_STEPS = [
     "agreement rated",
     "adjudicate rated",
     "switches study",
+    "switches study --by length",
+    "plan --shift 0.03",
     "train study --model tfidf --model ca-tfidf --folds 2",
     "train levels --model bow --target level --folds 2",
     "results study --predictions predictions.csv",
