@@ -13,7 +13,12 @@ import httpx
 
 # The shell is the same browser without its window, and opens a page for a third of the CPU time.
 CHROMIUM_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+CHROMIUM_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--font-render-hinting=none",
+]
 
 
 def find_chromium():
