@@ -3,18 +3,23 @@
     python -m benchmarks.growth [--ratings 50000]
 
 Each command runs on simulated ratings, and then on ten times as many. The baseline is the smaller
-run: a command fails if its CPU time, less that of a run on a tiny study, grows over twenty times.
+run: a command fails if its CPU time grows over twenty times. All run in this process, after a turn
+on a tiny study, since Python's start-up varies by as much as the smaller runs take.
 """
 
 import argparse
+import io
 import os
 import sys
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
-from benchmarks.import_speed import measure, write_ratings
+from benchmarks.import_speed import write_ratings
+from cctk import cli
 from cctk.services.annotation import invites
 from cctk.services.workspace.workspace import open_workspace
 from tests.crowd import Person, answer
@@ -22,8 +27,6 @@ from tests.factories import make_study
 
 TINY = 200
 MOST_GROWTH = 20
-# Less time than this is lost in the noise of start-up.
-LEAST_SECONDS = 0.3
 COMMANDS = [
     "import {ratings} --study {study}",
     "agreement {study} --by-annotator",
@@ -45,28 +48,46 @@ def cpu_seconds(ratings: int, folder: Path) -> dict[str, float]:
     write_ratings(folder / "ratings.csv", ratings)
     seconds = {}
     for command in COMMANDS:
-        arguments = ("-m", "cctk", *(word.format(**names) for word in command.split()))
+        arguments = [word.format(**names) for word in command.split()]
         if command.startswith("delete"):
             seconds[command] = while_someone_rates(arguments, ratings)
         else:
-            seconds[command] = measure(*arguments)[1]
+            seconds[command] = measure(arguments)
     return seconds
 
 
-def while_someone_rates(arguments: tuple[str, ...], ratings: int) -> float:
+def measure(arguments: list[str]) -> float:
+    said, start = io.StringIO(), time.process_time()
+    try:
+        with redirect_stdout(said), redirect_stderr(said):
+            cli.main(arguments)
+    except SystemExit as ended:
+        if ended.code:
+            sys.exit(said.getvalue())
+    return time.process_time() - start
+
+
+def while_someone_rates(arguments: list[str], ratings: int) -> float:
     texts = [f"comment {n}" for n in range(2000)]
     other = make_study(open_workspace(), texts=texts, name=f"beside {ratings}")
     person, waits = Person(open_workspace(), invites.open_link(other).path).join(), []
-    with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(measure, *arguments)
-        while not running.done():
+    over = threading.Event()
+
+    def rate() -> float:
+        while not (waits and over.wait(0.2)):
             start = time.perf_counter()
             assert person.send(answer(person.hand[0], 0)) == ["saved"]
             waits.append(time.perf_counter() - start)
-            time.sleep(0.2)
-    wall, cpu, *_ = running.result()
-    print(f"Deleting {ratings:,} ratings: {wall:.1f} s; a rating waited {max(waits):.2f} s at most")
-    return cpu
+        return time.thread_time()
+
+    with ThreadPoolExecutor(1) as pool:
+        rating = pool.submit(rate)
+        try:
+            cpu = measure(arguments)
+        finally:
+            over.set()
+    print(f"Deleting {ratings:,} ratings: a rating waited {max(waits):.2f} s at most")
+    return cpu - rating.result()
 
 
 def main() -> None:
@@ -75,14 +96,12 @@ def main() -> None:
     ratings = parser.parse_args().ratings
     with tempfile.TemporaryDirectory() as folder:
         os.environ["CCTK_HOME"] = str(Path(folder, "workspace"))
-        tiny, small, large = (cpu_seconds(n, Path(folder)) for n in (TINY, ratings, 10 * ratings))
+        _, small, large = (cpu_seconds(n, Path(folder)) for n in (TINY, ratings, 10 * ratings))
     growths = []
     for command in COMMANDS:
-        growths.append(
-            (large[command] - tiny[command]) / max(small[command] - tiny[command], LEAST_SECONDS)
-        )
+        growths.append(large[command] / small[command])
         name = " ".join(word for word in command.split() if "{" not in word)
-        print(f"{name:<36}{small[command]:6.1f} s{large[command]:7.1f} s{growths[-1]:6.1f}×")
+        print(f"{name:<36}{small[command]:6.2f} s{large[command]:7.2f} s{growths[-1]:6.1f}×")
     sys.exit(max(growths) > MOST_GROWTH)
 
 
