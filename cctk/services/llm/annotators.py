@@ -8,10 +8,11 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from cctk.errors import ConflictError, InputError, NotFoundError
+from cctk.errors import ConflictError, NotFoundError
 from cctk.services.background import jobs
 from cctk.services.background.jobs import Job
 from cctk.services.study.studies import MAX_NAME_LENGTH, Study
+from cctk.services.workspace.names import one_line
 from cctk.services.workspace.versions import fingerprint, require_unchanged
 from cctk.store import llm_rows
 from cctk.store.database import Row, Transaction
@@ -113,12 +114,8 @@ def get(study: Study, name: str) -> Annotator:
 
 
 def checked_name(name: str) -> str:
-    name = name.strip()
-    if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
-        raise InputError(
-            f"Give the annotator a name: one line of 1 to {MAX_NAME_LENGTH} characters."
-        )
-    return name
+    refusal = f"Give the annotator a name: one line of 1 to {MAX_NAME_LENGTH} characters."
+    return one_line(name, MAX_NAME_LENGTH, refusal)
 
 
 def require_same(annotator: Annotator, definition: Definition) -> None:

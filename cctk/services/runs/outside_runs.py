@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from cctk.errors import InputError
 from cctk.formats import files
 from cctk.models.config import RunConfig
 from cctk.services.runs import fitting, run_queue, runs
 from cctk.services.runs.runs import Run
 from cctk.services.study.studies import MAX_NAME_LENGTH, Study
+from cctk.services.workspace.names import one_line
 from cctk.store import run_rows
 from cctk.training import outside
 from cctk.training.examples import judging_arm
@@ -32,9 +32,8 @@ def import_predictions(
     study: Study, path: Path, name: str, folds: int | None, **options: Any
 ) -> tuple[Run, list[str]]:
     """A finished run `imported:NAME`, and warnings. By default it has as many folds as the file."""
-    name = name.strip()
-    if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
-        raise InputError(f"Give the model a name: one line of 1 to {MAX_NAME_LENGTH} characters.")
+    refusal = f"Give the model a name: one line of 1 to {MAX_NAME_LENGTH} characters."
+    name = one_line(name, MAX_NAME_LENGTH, refusal)
     sheet = files.read(path, outside.header_fit)
     table = outside.tidy(sheet)
     if folds is None:

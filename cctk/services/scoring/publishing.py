@@ -11,6 +11,7 @@ from cctk.services.runs import runs
 from cctk.services.scoring import saved_models
 from cctk.services.scoring.saved_models import SavedModel
 from cctk.services.workspace import tokens
+from cctk.services.workspace.names import one_line
 from cctk.services.workspace.versions import require_unchanged
 from cctk.services.workspace.workspace import Workspace
 from cctk.store import scoring_rows
@@ -97,9 +98,8 @@ def language_of(tag: str) -> str:
 
 def add_key(workspace: Workspace, name: str, per_minute: int = PER_MINUTE) -> str:
     """A new key. Only its hash is kept, so it cannot be shown again."""
-    name = name.strip()
-    if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
-        raise InputError(f"Name the key, in one line of at most {MAX_NAME_LENGTH} characters.")
+    refusal = f"Name the key, in one line of at most {MAX_NAME_LENGTH} characters."
+    name = one_line(name, MAX_NAME_LENGTH, refusal)
     if not 1 <= per_minute <= MAX_PER_MINUTE:
         raise InputError(f"A quota is 1 to {MAX_PER_MINUTE:,} requests a minute, not {per_minute}.")
     key = _KEY_PREFIX + tokens.new_token()

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from cctk.errors import InputError, NotFoundError
+from cctk.errors import NotFoundError
 from cctk.languages.catalogue import translatable
 from cctk.schemes import scheme_files
 from cctk.schemes.scheme import Scheme
+from cctk.services.workspace.names import one_line
 from cctk.services.workspace.versions import require_unchanged
 from cctk.services.workspace.workspace import STUDIES_FOLDER, Workspace
 from cctk.store import deleting, study_rows
@@ -107,12 +108,10 @@ def comment(tx: Transaction, study: Study, comment_id: str) -> Row:
 
 
 def checked_name(name: str) -> str:
-    name = name.strip()
-    if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
-        raise InputError(
-            f"A study's name must be one line of 1 to {MAX_NAME_LENGTH} characters. Choose another."
-        )
-    return name
+    refusal = (
+        f"A study's name must be one line of 1 to {MAX_NAME_LENGTH} characters. Choose another."
+    )
+    return one_line(name, MAX_NAME_LENGTH, refusal)
 
 
 def starting(scheme: Scheme, language: str | None = None) -> dict[str, Any]:
