@@ -12,8 +12,9 @@ import plotly.graph_objects as go
 from cctk.charts import printed
 from cctk.errors import ConflictError, InputError
 from cctk.exports import small_groups
-from cctk.exports.paper import floats, topics
-from cctk.exports.paper.topics import Material, Topic
+from cctk.exports.paper import floats, topics, unreleased
+from cctk.exports.paper.material import Material, short_runs
+from cctk.exports.paper.topics import Topic
 from cctk.findings.document import Caution, Figure, Table
 from cctk.formats import latex
 from cctk.services.background import mixed_model
@@ -74,7 +75,7 @@ class Draft:
         if has_mixed and selected.switches.shift.mean.n:
             progress(0.05, "Fitting the mixed model")
             model = mixed_model.fitted(selected) or mixed_model.fit_here(selected)
-        material = Material(selected, selection, by, topics.short_runs(data.study), model)
+        material = Material(selected, selection, by, short_runs(data.study), model)
         results = []
         for done, topic in enumerate(topics.TOPICS):
             progress(0.3 + 0.4 * done / len(topics.TOPICS), "Gathering the findings")
@@ -99,7 +100,7 @@ class Draft:
 
     def numbers(self) -> dict[str, Any]:
         """Every macro, paragraph, row and figure, by topic: what a rebuild compares."""
-        everywhere = topics.release_lacks(self.material)
+        everywhere = unreleased.of_filters(self.material)
         return {
             topic.key: {
                 "release_lacks": "; ".join(filter(None, [everywhere, topic.release_lacks])),

@@ -3,12 +3,13 @@
 To add one, write a function of `Material` that gives a `Topic`, and list it in `TOPICS`.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from cctk.exports.paper import unreleased
+from cctk.exports.paper.material import Material
 from cctk.findings import (
     agreement,
     annotators,
@@ -31,34 +32,13 @@ from cctk.findings.switch_summary import about
 from cctk.schemes.scheme import CONTEXT, NO_CONTEXT, Arm
 from cctk.services.llm.annotators import roster
 from cctk.services.runs import comparable, evaluation, probes
-from cctk.services.runs.runs import Run, all_runs
-from cctk.services.study import conditions
-from cctk.services.study.selection import Selected, Selection
-from cctk.services.study.studies import SAMPLE_NOTICE, Study
+from cctk.services.study.selection import Selected
 from cctk.stats.estimate import Estimate
-from cctk.stats.mixed import MixedModel
-from cctk.training.options import ARM_MARKS, describe_plainly, learns_from_an_arm
+from cctk.training.options import describe_plainly
 from cctk.wording import digits_for, figure, p_value, percent, stated
 
 ARM_WORDS: dict[Arm, str] = {NO_CONTEXT: "NoContext", CONTEXT: "Context"}
 """For the names of macros, which may hold only letters."""
-
-_LONGEST_MODEL = 24
-
-
-@dataclass(frozen=True)
-class Material:
-    selected: Selected
-    selection: Selection
-    by: Sequence[str]
-    runs: Sequence["ShortRun"]
-    mixed: MixedModel | None
-
-    @property
-    def notices(self) -> list[str]:
-        """What must be known of every number."""
-        simulated = SAMPLE_NOTICE if self.selected.data.study.is_sample else ""
-        return [each for each in (simulated, self.selection.described()) if each]
 
 
 @dataclass(frozen=True)
@@ -74,34 +54,6 @@ class Topic:
     """What it adds to the methods."""
     release_lacks: str = ""
     """What it rests on that a release bundle does not hold."""
-
-
-@dataclass(frozen=True)
-class ShortRun(Run):
-    """A run without its number, which is another in each workspace."""
-
-    short: str
-
-    @property
-    def name(self) -> str:
-        return self.short
-
-    plain_name = name
-
-
-def short_runs(study: Study) -> list[ShortRun]:
-    """Those with results, best first. Where two would have one name, the later gets a number."""
-    runs, taken = [], Counter[str]()
-    for run in sorted(evaluation.with_results(all_runs(study)), key=lambda run: run.pk):
-        kind, colon, rest = run.config.model.partition(":")
-        name = kind + colon + (rest.rpartition("/")[2] if kind.endswith("hf") else rest)
-        name = name if len(name) <= _LONGEST_MODEL else f"{name[: _LONGEST_MODEL - 1]}…"
-        name += f" {ARM_MARKS[run.config.labels]}" if learns_from_an_arm(run.config) else ""
-        taken[name] += 1
-        name += f" ({taken[name]})" if taken[name] > 1 else ""
-        runs.append(ShortRun(**vars(run), short=name))
-    places = [run.pk for run in comparable.best_first(runs)]
-    return sorted(runs, key=lambda run: places.index(run.pk))
 
 
 def macros(name: str, estimate: Estimate, digits: int = 2) -> dict[str, str]:
@@ -176,7 +128,7 @@ def _effect(material: Material) -> Topic:
     numbers |= macros("RealShare", selected.once(switches.real_share_of))
     found = _checks_last(switches.FINDING, selected) if len(selected.data.arms) > 1 else ()
     blocks = [each for each in kept(found, "From label to label") if not isinstance(each, Note)]
-    lacks = [_of_checks(selected)]
+    lacks = [unreleased.of_checks(selected)]
     lacks += ["the order of people's blocks"] * bool(
         order.has_run(selected.data) or order.left_out(selected.data)
     )
@@ -189,7 +141,7 @@ def _mixed_model(material: Material) -> Topic:
     model = material.mixed
     ratio = mixed.odds_ratio(model) if model else Estimate.undefined("no mixed model was fitted")
     blocks = kept(mixed.blocks(material.selected, model)) if model else []
-    numbers, lacks = macros("OddsRatio", ratio), _of_checks(material.selected)
+    numbers, lacks = macros("OddsRatio", ratio), unreleased.of_checks(material.selected)
     return Topic("Mixed", "The mixed model", blocks, numbers, mixed.METHOD, lacks)
 
 
@@ -200,7 +152,10 @@ def _groups(material: Material) -> Topic:
     family = groups.Family.of(selected, material.by)
     is_imported = any(":" in each.key for each in family.groupings + family.left_out)
     is_imported |= selected.data.imports_parent_labels
-    lacks = ["imported columns, and annotators' attributes" * is_imported, _of_checks(selected)]
+    lacks = [
+        "imported columns, and annotators' attributes" * is_imported,
+        unreleased.of_checks(selected),
+    ]
     return Topic(
         "Groups",
         groups.TITLE,
@@ -223,7 +178,9 @@ def _agreement(material: Material) -> Topic:
     numbers |= macros("Xrr", report.between["xrr_interval"])
     found = _checks_last(agreement.FINDING, selected)
     blocks = kept(found, "Coincidence", "Agreement within each class")
-    return Topic("Agreement", "Agreement", blocks, numbers, release_lacks=_of_checks(selected))
+    return Topic(
+        "Agreement", "Agreement", blocks, numbers, release_lacks=unreleased.of_checks(selected)
+    )
 
 
 def _levels(material: Material) -> Topic:
@@ -249,7 +206,9 @@ def _annotators(material: Material) -> Topic:
         [each for each in blocks if not isinstance(each, Note)],
         {"Flagged": f"{len(selected.flagged):,}"},
         annotators.METHOD,
-        "; ".join(filter(None, [_of_flags(selected), "the order in which annotators joined"])),
+        "; ".join(
+            filter(None, [unreleased.of_flags(selected), "the order in which annotators joined"])
+        ),
     )
 
 
@@ -342,38 +301,6 @@ def _noted(block: Content, method: str) -> Content:
     if isinstance(block, Table):
         return replace(block, note=block.note.removeprefix(method).strip())
     return block
-
-
-def _of_flags(selected: Selected) -> str:
-    is_unreleased = selected.flags["flag"].isin(["too_fast", "failed_gold"]).any()
-    return "the times and gold checks behind some flags" if is_unreleased else ""
-
-
-def _of_checks(selected: Selected) -> str:
-    target = selected.data.study.target
-    is_drawn = any(
-        (rated.sizes > target).any() and (rated.annotators >= 0).any()
-        for rated in selected.arms.values()
-    )
-    return "; ".join(filter(None, [_of_flags(selected), _DRAW * is_drawn]))
-
-
-_DRAW = "the order in which annotators joined, which decides a draw of ratings"
-
-
-def release_lacks(material: Material) -> str:
-    """What the filters rest on, and so every topic, that a release bundle does not hold."""
-    selection, data = material.selection, material.selected.data
-    columns = {
-        conditions.parse(material.selected.whole or data, text).column for text in selection.where
-    }
-    lacks = [
-        "the imported columns that the filters use"
-        * bool(columns & {*data.extras, *data.imported_scores}),
-        _of_flags(material.selected) * selection.without_flagged,
-        _DRAW * bool(selection.max_ratings and len(data.annotators)),
-    ]
-    return "; ".join(filter(None, lacks))
 
 
 TOPICS: list[Callable[[Material], Topic]] = [
