@@ -3,12 +3,12 @@
 python -m benchmarks.flag_rates [--studies N]
 """
 
-import argparse
 from collections import Counter
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.running import as_command
 from cctk.stats import flags
 from tests.stats.arms import CCTK
 from tests.stats.simulated import crowd
@@ -34,10 +34,7 @@ def rates(studies, each=5, spread=2.5, same_people=False, seed=0):
     }
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=200)
-    studies = parser.parse_args().studies
+def main(studies: int = 200):
     designs = [(5, 2.5, False), (3, 2.5, False), (5, 2.5, True), (5, 1.5, False), (3, 1.5, False)]
     names = ["ratings a comment", "comments' spread", "same people"]
     rows = [rates(studies, *design, seed=1) for design in designs]
@@ -47,4 +44,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    as_command(main)
