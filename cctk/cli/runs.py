@@ -15,7 +15,7 @@ from cctk.models.config import RunConfig
 
 commands = typer.Typer(no_args_is_help=True)
 app = typer.Typer()
-app.add_typer(commands, name="runs", help="Retry, cancel, probe or delete runs, or bring your own.")
+app.add_typer(commands, name="runs", help="Retry, cancel, probe, combine, import or delete runs.")
 
 
 @commands.command()
@@ -65,6 +65,19 @@ def probe(number: RunNumber, device: Device = "auto", as_json: AsJson = False) -
         if job.status != "done":
             raise UnavailableError(job.error or "The probe was cancelled.")
     print_results([open_run(number)], as_json)
+
+
+@commands.command()
+def combine(
+    numbers: Annotated[list[int], typer.Argument(metavar="RUN...", help="Two or more numbers.")],
+    as_json: AsJson = False,
+) -> None:
+    """Make one more run of finished, comparable ones, weighted on each fold's validation part."""
+    from cctk.services.runs import combining, runs
+
+    first = open_run(numbers[0])
+    others = [runs.get(first.study.workspace, number) for number in numbers[1:]]
+    print_results([combining.combine([first, *others])], as_json)
 
 
 @commands.command()

@@ -15,7 +15,7 @@ import pandas as pd
 from cctk.errors import ConflictError
 from cctk.findings import audits
 from cctk.findings.document import Block, Caution, Lead, Note, Section, Table, in_order
-from cctk.findings.results import caveats, tables
+from cctk.findings.results import caveats, members, tables
 from cctk.formats.table_text import to_markdown
 from cctk.models import registry
 from cctk.schemes.scheme import ARM_NAMES
@@ -45,6 +45,7 @@ def card(model: SavedModel) -> list[Section]:
     sample = [Caution(SAMPLE_WARNING)] if model.run.study.is_sample else []
     return [
         Section("Model", [*sample, Table("Properties", _facts(model), wide=True)]),
+        *([Section("Members", list(members.blocks([model.run])))] if model.run.members else []),
         Section("Data and labels", _data(model)),
         Section("Metrics", _metrics(model.run)),
         Section("Audit", _audit(model)),
@@ -115,6 +116,8 @@ def _facts(model: SavedModel) -> pd.DataFrame:
     config, entry = model.run.config, registry.entry(model.run.config.model)
     fold = next(done for done in model.run.folds if done.fold == model.fold)
     options = {name: value for name, value in config.to_json().items() if name in entry.options}
+    if model.run.members:
+        options = {name: options[name] for name in ("folds", "seed", "keep_together")}
     kind = registry.entry(entry.twin).description + ". " if entry.twin else ""
     facts = {
         "Model": f"{config.model}. {kind}{entry.description}.",
@@ -127,7 +130,9 @@ def _facts(model: SavedModel) -> pd.DataFrame:
     }
     if config.thread:
         facts["Reads"] = "The comment, and as its parent all ancestors: nearest first, one a line"
-    if entry.pretrained:
+    if any(registry.entry(each.config.model).pretrained for each in model.run.members):
+        facts["Needs"] = "Its members' pretrained weights, loaded by name, under their own licences"
+    elif entry.pretrained:
         facts["Needs"] = "Its pretrained weights, loaded by name, under their own licence"
     return pd.DataFrame(facts.items(), columns=["Property", "Value"])
 
@@ -136,7 +141,13 @@ def _data(model: SavedModel) -> Iterator[str]:
     run, scheme = model.run, model.run.study.scheme
     trained_on = next(done.trained_on for done in run.folds if done.fold == model.fold)
     test = evaluation.evaluate(run).tests(SUBSETS[ALL])[model.fold].ranking
-    if registry.entry(run.config.model).both_arms:
+    if run.members:
+        yield (
+            f"Its members' weights were fitted to {trained_on:,} validation comments of the study "
+            f'"{run.study.name}", by their {ARM_NAMES[run.judged_on].lower()} labels. Each '
+            "member's name says what it learned from."
+        )
+    elif registry.entry(run.config.model).both_arms:
         yield (
             f'It was trained on {trained_on:,} comments of the study "{run.study.name}", to '
             "predict each one's score without context, and how far context shifts it."

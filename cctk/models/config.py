@@ -115,4 +115,25 @@ class RunConfig:
         lists: dict[str, Any] = {
             name: tuple(value) for name, value in known.items() if isinstance(value, list)
         }
+        if "members" in stored:
+            members = tuple(
+                Member(each["key"], cls.from_json(each["config"]), tuple(each["shares"]))
+                for each in stored["members"]
+            )
+            return Combination(**known | lists, members=members)
         return cls(**known | lists)
+
+
+@dataclass(frozen=True)
+class Member:
+    """A run in a combination. It is described here, since the run itself may be deleted."""
+
+    key: str
+    config: RunConfig
+    shares: tuple[float, ...]
+    """Its share of the weight in each fold."""
+
+
+@dataclass(frozen=True)
+class Combination(RunConfig):
+    members: tuple[Member, ...] = ()

@@ -226,13 +226,20 @@ ENTRIES = {
     )
 }
 
+_COMBINED = _no_torch("combined", "Other runs' models, weighted", "combined:Combined", "linear")
+COMBINATIONS = {
+    "combined": _COMBINED,
+    "ca-combined": replace(_COMBINED, name="ca-combined", parent="apart"),
+}
+"""Made from finished runs, and never queued."""
+
 
 def find(model: str) -> Entry | None:
     """The entry behind a name such as `bert` or `score:api`."""
     kind, colon, argument = model.partition(":")
     if colon and not argument:
         return None
-    return ENTRIES.get(f"{kind}:NAME" if colon else kind)
+    return ENTRIES.get(f"{kind}:NAME" if colon else kind) or COMBINATIONS.get(model)
 
 
 def entry(model: str) -> Entry:
@@ -244,6 +251,12 @@ def entry(model: str) -> Entry:
 def reading(config: RunConfig) -> Reading | None:
     """How this run's model reads the parent, if it does."""
     return entry(config.model).parent
+
+
+def reads_parent(config: RunConfig) -> bool:
+    """False for imported predictions too, of which it is not known."""
+    found = find(config.model)
+    return found is not None and found.reads_parent
 
 
 def twin_of(model: str) -> str | None:
@@ -274,6 +287,8 @@ def require_libraries(model: str) -> None:
 
 def device_for(model: str, requested: str) -> str:
     """The device that a model runs on. Torch is not imported for a model that does without it."""
+    if model in COMBINATIONS:  # Each member settles its own.
+        return requested
     if not entry(model).uses_torch:
         return "cpu"
     require_libraries(model)

@@ -1,10 +1,11 @@
 """How many swaps the probe of a network can afford."""
 
 from cctk.models import registry
-from cctk.models.config import RunConfig
+from cctk.models.config import Combination, RunConfig
 from cctk.training.splits import HELD_OUT_SHARE
 
 PROBE_SHARE = 0.5
+MOST_SWAPS = 20
 
 _TRAINED_SHARE = 1 - 2 * HELD_OUT_SHARE
 _PASSES = 3 * _TRAINED_SHARE + HELD_OUT_SHARE
@@ -16,6 +17,9 @@ def swaps(config: RunConfig, epochs: int) -> int:
 
     Never fewer than one. No clock is read, so that a seed always gives the same probe.
     """
+    if isinstance(config, Combination):  # A head is cheap, and its encoders' work is cached.
+        entries = [registry.entry(each.config.model) for each in config.members]
+        return 1 if any(each.family in ("neural", "ready") for each in entries) else MOST_SWAPS
     entry = registry.entry(config.model)
     if entry.family != "neural":
         return 1

@@ -7,10 +7,11 @@ from urllib.parse import urlsplit
 
 from cctk.errors import InputError
 from cctk.models import registry
-from cctk.models.config import RunConfig
+from cctk.models.config import Combination, RunConfig
 from cctk.models.goals import BINARY, GOALS, LEVEL, PROBABILITY
 from cctk.schemes.scheme import CONTEXT, NO_CONTEXT
 from cctk.validation import checked
+from cctk.wording import listed
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 ARM_MARKS = {NO_CONTEXT: "@N", CONTEXT: "@C"}
@@ -21,6 +22,7 @@ _READS = {
     "pair": "reads the parent and comment as a pair",
     "joined": "reads the parent joined to the comment",
 }
+_NAMED_MEMBERS = 3
 _UNDESCRIBED = ("server", "requests_per_second", "language", "levels", "toxic_levels")
 
 
@@ -35,6 +37,8 @@ def untaken(options: Iterable[str], configs: Iterable[RunConfig]) -> list[str]:
 def settled(config: RunConfig) -> RunConfig:
     """The configuration with only the options that its model takes, or what is wrong with it."""
     entry, name = registry.entry(config.model), describe_model(config.model)
+    if config.model in registry.COMBINATIONS:
+        raise InputError("A combination is made from finished runs (cctk runs combine RUN RUN).")
     check_values(config)
     goal = GOALS.get(config.target)
     if goal is PROBABILITY and (entry.both_arms or not entry.trained):
@@ -61,21 +65,32 @@ def settled(config: RunConfig) -> RunConfig:
 
 def learns_from_an_arm(config: RunConfig) -> bool:
     """False where `labels` plays no part in the predictions."""
-    entry = registry.find(config.model)
+    entry = None if isinstance(config, Combination) else registry.find(config.model)
     return bool(entry and entry.trained and not entry.both_arms and config.goal.is_toxicity)
 
 
 def describe(config: RunConfig) -> str:
     """Such as `bert @C` or `bert @N (probability, loss mse)`: what differs from the defaults."""
+    if isinstance(config, Combination):
+        names = [describe(_without_splits(each.config)) for each in config.members]
+        return _with_members(config.model, names, config)
     arm = f" {ARM_MARKS[config.labels]}" if learns_from_an_arm(config) else ""
     return _with_notes(config.model + arm, _differences(config))
 
 
 def describe_plainly(config: RunConfig) -> str:
     """The same in words: `bert (reads the parent, trained on labels given with context)`."""
+    if isinstance(config, Combination):
+        names = [describe_member(each.config) for each in config.members]
+        return _with_members("combination", names, config)
     arm = f"trained on labels given {LABELS_GIVEN[config.labels]}"
     notes = [arm] if learns_from_an_arm(config) else []
     return describe_model(config.model, *notes, *_differences(config))
+
+
+def describe_member(config: RunConfig) -> str:
+    """In words, less what every member of a combination shares."""
+    return describe_plainly(_without_splits(config))
 
 
 def describe_model(model: str, *notes: str) -> str:
@@ -134,6 +149,17 @@ def _note(option: str, value: object) -> str:
     if option in ("target", "encoder", "vectors"):
         return Path(str(value)).name
     return f"{words} {value}"
+
+
+def _without_splits(config: RunConfig) -> RunConfig:
+    usual = RunConfig(config.model)
+    return replace(config, folds=usual.folds, seed=usual.seed, keep_together=usual.keep_together)
+
+
+def _with_members(name: str, members: list[str], config: Combination) -> str:
+    splits = RunConfig("", folds=config.folds, seed=config.seed, keep_together=config.keep_together)
+    which = listed(members) if len(members) <= _NAMED_MEMBERS else f"{len(members)} runs"
+    return f"{_with_notes(name, _differences(splits))} of {which}"
 
 
 def _with_notes(name: str, notes: list[str]) -> str:

@@ -10,8 +10,7 @@ import pandas as pd
 from cctk.errors import UnavailableError
 from cctk.models.base import AdditiveModel, Model, Progress
 from cctk.training import cost
-
-MOST_SWAPS = 20
+from cctk.training.cost import MOST_SWAPS
 
 
 def probe(model: Model, test: pd.DataFrame, own: pd.Series | None, epochs: int) -> pd.DataFrame:

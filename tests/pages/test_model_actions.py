@@ -99,6 +99,17 @@ def test_a_file_of_predictions_is_imported_once(open_page, study):
     assert pks(study) == [1]
 
 
+def test_runs_are_combined_once_and_a_deleted_one_is_not(open_page, study, twins):
+    page, stale = (open_page("training") for _ in range(2))
+    for each in (page, stale):
+        labelled(each.multiselect, "Runs to combine").set_value([1, 2]).run()
+    assert "#3 combination" in texts(press(page, "Combine them").toast).replace("\\", "")
+    assert labelled(page.button, "Combine them").disabled
+    run_queue.delete(twins[1])
+    assert "has been deleted" in texts(labelled(stale.button, "Combine them").click().run().error)
+    assert pks(study) == [1, 3]
+
+
 def test_a_deleted_shift_run_ranks_nothing_and_training_twice_makes_one(open_page, study):
     config = RunConfig("ca-tfidf")
     page = open_page("needs_context")

@@ -27,7 +27,15 @@ from cctk.findings.document import Blocks, Caution, Content, Figure, Note, Table
 from cctk.findings.finding import Finding
 from cctk.findings.llm import compared
 from cctk.findings.llm import overview as language_models
-from cctk.findings.results import caveats, differences, headline, noticing, overview, tables
+from cctk.findings.results import (
+    caveats,
+    differences,
+    headline,
+    members,
+    noticing,
+    overview,
+    tables,
+)
 from cctk.findings.switch_summary import about
 from cctk.schemes.scheme import CONTEXT, NO_CONTEXT, Arm
 from cctk.services.llm.annotators import roster
@@ -237,6 +245,7 @@ def _models(material: Material) -> Topic:
     numbers["ParentFinding"] = noticing.sentence(probed) if probed else ""
     blocks = _notes_in_captions(_results(material)) if runs else []
     method = f"Models were tested on the study's labels. {caveats.METHOD}"
+    method += f" {members.METHOD}" * any(run.members for run in runs)
     method += f" {noticing.METHOD}" * bool(probed)
     method += f" {caveats.LEVELS_METHOD}" * bool(overview.with_levels(runs))
     return Topic("Models", "Models", blocks, numbers, method, lacks)
@@ -261,6 +270,7 @@ def _results(material: Material) -> Iterator[Content]:
     named = comparable.names(runs)
     rows = [(named[run.pk], describe_plainly(run.config), run.config.seed) for run in runs]
     yield Table("The runs", pd.DataFrame(rows, columns=["Run", "Model", "Seed"]))
+    yield from (members.table(run) for run in runs if run.members)
     if probed := noticing.leader(runs):
         yield from noticing.shifts(probed)
         yield noticing.table(runs)

@@ -88,7 +88,9 @@ def in_brief(run: Run, runs: Sequence[Run]) -> Iterator[str]:
     probe = probes.of(run)
     if probe.folds and run.pk != readers(runs)[0].pk:
         yield sentence(run)
-    if not probe.is_complete and run.status == "done":
+    if probes.obstacle(run):
+        yield sentence(run)
+    elif probes.is_due(run):
         yield f"To see whether it uses the parent: cctk runs probe {run.pk}"
 
 

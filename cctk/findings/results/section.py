@@ -8,6 +8,7 @@ from cctk.findings.results import (
     caveats,
     differences,
     headline,
+    members,
     noticing,
     overview,
     slices,
@@ -28,12 +29,14 @@ def section(study: Study) -> Section | None:
 def body(runs: Sequence[Run]) -> list[Block]:
     """All that follows the headline. The page fills each slot with its controls."""
     best = comparable.contenders(runs)[0]
+    combined = list(members.blocks(runs))
     tabs: dict[str, Blocks] = {}
     if graded := overview.with_levels(runs):
         tabs["Levels"] = [Slot("levels", overview.levels(graded, graded[0]))]
     tabs |= {
         "Curves and tables": [
             Slot("overview", overview.blocks(runs, overview.leaders(runs))),
+            *([Folded(members.TITLE, combined)] if combined else []),
             Folded(thesis_tables.TITLE, [Slot("thesis", thesis_tables.blocks(runs))]),
             Folded(
                 "Each figure's interval, n and folds, and the reason behind each dash",
@@ -61,6 +64,7 @@ def run_by_run(runs: Sequence[Run]) -> Iterator[Block]:
             yield from noticing.in_brief(run, measured)
         else:
             yield state
+    yield from members.blocks(runs)
     if legend := caveats.legend(runs):
         yield Note(legend)
     if measured:
@@ -89,4 +93,5 @@ def to_json(run: Run) -> dict[str, Any]:
             for key, measured in subsets.items()
         },
         **noticing.to_json(run),
+        **members.to_json(run),
     }

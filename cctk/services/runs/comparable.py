@@ -6,6 +6,7 @@ Runs made on the same data and splits form a set. Headlines are about one set, t
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from cctk.errors import ConflictError
 from cctk.models.config import RunConfig
 from cctk.services.runs.evaluation import ALL, summary
 from cctk.services.runs.runs import Run
@@ -70,6 +71,14 @@ def names(runs: Sequence[Run], *, plain: bool = False) -> dict[int, str]:
             parts.append(set_name(run))
         named[run.pk] = " · ".join(parts)
     return named
+
+
+def require_comparable(run: Run, other: Run) -> None:
+    if not run.comparable_with(other):
+        raise ConflictError(
+            f"{run.plain_name} and {other.plain_name} are not comparable: they were made on "
+            "different data or splits. Train both again, with the same seed and number of folds."
+        )
 
 
 def are_mixed(runs: Sequence[Run]) -> bool:

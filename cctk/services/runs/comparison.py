@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from cctk.errors import ConflictError, InputError
+from cctk.errors import InputError
 from cctk.models import registry
 from cctk.models.config import RunConfig
 from cctk.models.goals import BINARY, PROBABILITY
@@ -36,11 +36,7 @@ class Comparison:
 def compare(run: Run, baseline: Run, metric: str = "roc_auc", subset: str = ALL) -> Comparison:
     if run.pk == baseline.pk:
         raise InputError(f"That compares {run.plain_name} with itself. Choose two different runs.")
-    if not run.comparable_with(baseline):
-        raise ConflictError(
-            f"{run.plain_name} and {baseline.plain_name} are not comparable: they were made on "
-            "different data or splits. Train both again, with the same seed and number of folds."
-        )
+    comparable.require_comparable(run, baseline)
     first, second = (evaluate(each).tests(SUBSETS[subset]) for each in (run, baseline))
     difference = ALL_METRICS[metric].difference(first, second)
     return Comparison(run, baseline, metric, subset, difference)

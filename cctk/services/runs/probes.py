@@ -8,7 +8,7 @@ import pandas as pd
 
 from cctk.models import registry
 from cctk.services.runs.evaluation import RunState
-from cctk.services.runs.runs import Run
+from cctk.services.runs.runs import Run, why_no_text
 from cctk.services.study import dataset
 from cctk.services.study.selection import Selection, select
 from cctk.services.study.studies import Study
@@ -42,8 +42,18 @@ class Probe:
 
 
 def applies(run: Run) -> bool:
-    entry = registry.find(run.config.model)
-    return entry is not None and entry.reads_parent and run.config.goal.is_toxicity
+    return registry.reads_parent(run.config) and run.config.goal.is_toxicity
+
+
+def obstacle(run: Run) -> str:
+    """Why a combination can never be probed. Empty for any run that can."""
+    cause = why_no_text(run.config) if run.members else ""
+    return cause and f"a probe has to score new text, and {cause}"
+
+
+def is_due(run: Run) -> bool:
+    """Whether a run that reads the parent is waiting to be probed."""
+    return run.status == "done" and not of(run).is_complete and not obstacle(run)
 
 
 def of(run: Run) -> Probe:
@@ -84,7 +94,7 @@ def _probe(state: RunState) -> Probe:
     tracking = parent_swap.tracking(model, people, len(folds))
     if not folds:
         lacks = "has not been probed" if state.run.folds else "has not finished a fold"
-        gain = over_none = tracking = Estimate.undefined(f"the run {lacks}")
+        gain = over_none = tracking = Estimate.undefined(obstacle(state.run) or f"the run {lacks}")
     swaps, unprobed = sorted(set(map(int, rows["swaps"]))), int(tests["swaps"].isna().sum())
     shifts = comments[["shift", "model_shift"]]
     return Probe(gain, over_none, tracking, shifts, folds, tuple(swaps), unprobed)

@@ -26,6 +26,8 @@ def check(run: Run) -> None:
     name = f"Run {run.plain_name}"
     if not probes.applies(run):
         raise ConflictError(f"{name} has no probe: it does not judge a comment with its parent.")
+    if cause := probes.obstacle(run):
+        raise ConflictError(f"{name} has no probe: {cause}. See its members' probes.")
     if run.status != "done":
         raise ConflictError(f"{name} has not finished. Finish it, and then probe it.")
     if probes.of(run).is_complete:

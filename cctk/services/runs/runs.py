@@ -11,7 +11,7 @@ import pandas as pd
 
 from cctk.errors import ConflictError, NotFoundError
 from cctk.models import registry
-from cctk.models.config import RunConfig
+from cctk.models.config import Combination, Member, RunConfig
 from cctk.schemes.scheme import Arm
 from cctk.services.background import jobs
 from cctk.services.background.jobs import Job, Status
@@ -21,7 +21,7 @@ from cctk.services.workspace.workspace import Workspace
 from cctk.store import run_rows
 from cctk.store.database import Row, Transaction
 from cctk.training.folds import Fold
-from cctk.training.options import describe, describe_plainly
+from cctk.training.options import describe, describe_member, describe_plainly
 
 KEY_VARIABLE = "CCTK_PERSPECTIVE_KEY"
 
@@ -87,9 +87,12 @@ class Run:
     @property
     def scores_text(self) -> bool:
         """Whether its saved model can score a new comment on this machine."""
-        entry = registry.find(self.config.model)
-        is_local = entry is not None and (entry.trained or entry.uses_torch or entry.gives_levels)
-        return bool(self.folds) and is_local
+        return bool(self.folds) and not why_no_text(self.config)
+
+    @property
+    def members(self) -> tuple[Member, ...]:
+        """Empty unless it is a combination."""
+        return self.config.members if isinstance(self.config, Combination) else ()
 
     @property
     def name(self) -> str:
@@ -109,6 +112,20 @@ class Run:
     def comparable_with(self, other: "Run") -> bool:
         mine = (self.data_fingerprint, self.splits_fingerprint)
         return mine == (other.data_fingerprint, other.splits_fingerprint)
+
+
+def why_no_text(config: RunConfig, subject: str = "it") -> str:
+    """Why such a run cannot score a new comment on this machine. Empty if it can."""
+    if isinstance(config, Combination):
+        members = [each.config for each in config.members]
+        causes = [why_no_text(each, f"its member {describe_member(each)}") for each in members]
+        if len({each.thread for each in members if registry.reads_parent(each)}) > 1:
+            causes.append("some of its members read the parent, and others the whole thread")
+        return "; ".join(filter(None, causes))
+    entry = registry.find(config.model)
+    if entry is None or entry.is_column:
+        return f"{subject} has only predictions that were imported"
+    return f"{subject} sends comments to a server" if entry.sends_comments else ""
 
 
 def all_runs(study: Study) -> list[Run]:
@@ -181,8 +198,9 @@ def fold_folder(run: Run, fold: int) -> Path:
 def saved_model(run: Run, fold: int) -> Path:
     """The folder to give to `cctk.models.saved.load_model`."""
     if not run.scores_text:
+        cause = why_no_text(run.config) or "it has not finished a fold"
         raise ConflictError(
-            f"Run {run.plain_name} has no saved model that can score new comments. "
+            f"Run {run.plain_name} has no saved model that can score new comments: {cause}. "
             "Choose a trained run."
         )
     if not any(done.fold == fold for done in run.folds):

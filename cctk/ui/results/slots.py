@@ -41,7 +41,7 @@ def _probes(runs: list[Run]) -> None:
         probe = probes.of(run)
         if run.pk != readers[0].pk or not probe.folds:
             show_blocks([noticing.sentence(run)])
-        if not probe.is_complete and run.status == "done" and viewer().can_change:
+        if probes.is_due(run) and viewer().can_change:
             _offer_probe(run)
         for figure, table in zip(noticing.shifts(run), noticing.parting(run), strict=True):
             left, right = st.columns([2, 3], gap="large")

@@ -7,8 +7,9 @@ import streamlit as st
 
 from cctk.charts import result_charts
 from cctk.errors import for_page
+from cctk.findings.results import members
 from cctk.models import registry
-from cctk.services.runs import evaluation, run_queue, runs
+from cctk.services.runs import combining, evaluation, run_queue, runs
 from cctk.services.runs.runs import Run
 from cctk.services.study.studies import Study
 from cctk.ui import actions
@@ -112,3 +113,21 @@ def _finished(done: list[Run]) -> None:
         _curves(run)
         st.json({**run.config.to_json(), "versions": run.folds[0].versions}, expanded=False)
         offer_deletion(run)
+    if candidates := combining.candidates(done):
+        with st.expander("Combine runs"):
+            _offer_combining(candidates, done)
+
+
+def _offer_combining(candidates: list[Run], done: list[Run]) -> None:
+    st.caption(members.METHOD)
+    chosen = controls.pick_runs(candidates, [], "Runs to combine", "combine")
+    made = combining.made_of(chosen, done)
+    actions.button(
+        "Combine them",
+        partial(combining.combine, chosen),
+        about=("combine", [run.key for run in chosen]),
+        done=lambda run: f"Run {run.plain_name} is ready. Results shows its weights.",
+        disabled=len(chosen) < 2 or bool(made),
+    )
+    if made:
+        st.caption(plain(f"These are combined as run {made.plain_name}."))
