@@ -6,6 +6,7 @@ from itertools import chain
 from cctk.findings import agreement, contents, switches
 from cctk.findings.document import Block, Blocks, Caution, Link
 from cctk.findings.finding import Finding
+from cctk.services.llm import annotators
 from cctk.services.study.dataset import Dataset
 from cctk.services.study.selection import Selected
 
@@ -32,6 +33,10 @@ def by_question(selected: Selected, runs: int) -> Iterator[tuple[Link, Blocks]]:
         from cctk.findings.results.headline import answer  # Slow to import, and often not needed.
 
         yield Link("results", "How do models do?"), answer(data.study)
+    if (roster := annotators.roster(data.study)).answering:
+        from cctk.findings.llm.overview import newest
+
+        yield Link("results", "Do language models notice?"), newest(roster, selected)
 
 
 def _answer(finding: Finding, selected: Selected) -> Blocks:

@@ -116,14 +116,15 @@ def test_the_paper_has_it(oracle, workspace):
     assert "ROC curves of language models" in titles
 
 
-def test_it_appears_on_its_page_in_results_and_in_the_demo(oracle, open_page):
+def test_it_appears_on_its_page_at_home_in_results_and_in_the_demo(oracle, open_page):
     def shown(page):
         assert not page.exception, page.exception
         return " ".join(each.proto.body for each in page.get("html"))
 
-    assert "Context raises the scores of *oracle* (model-labelled)" in shown(
-        open_page("language_models")
-    )
+    for name in ("language_models", "home"):
+        page = open_page(name)
+        assert "Context raises the scores of *oracle* (model-labelled)" in shown(page)
+        assert any("1 model annotator tried" in note.value for note in page.caption)
     results = open_page("results")
     assert "ROC AUC, context" in shown(results)
     assert len(results.get("plotly_chart")) == 1

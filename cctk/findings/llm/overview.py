@@ -1,4 +1,4 @@
-"""All of a study's model annotators, for Results, the report and the paper."""
+"""All of a study's model annotators, for Home, Results, the report and the paper."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -29,6 +29,12 @@ def blocks(found: Sequence[Comparison], roster: Roster) -> Iterator[Block]:
     yield _table(found)
     for each in found:
         yield from compared.cautions(each)
+    yield from compared.tried(roster)
+
+
+def newest(roster: Roster, people: Selected) -> Iterator[Block]:
+    """The answer in short. Showing the best annotator would flatter them."""
+    yield from compared.summary(Comparison(roster.answering[-1], people), EPSILON)
     yield from compared.tried(roster)
 
 
