@@ -2,18 +2,18 @@
 
 import pandas as pd
 import plotly.graph_objects as go
-from scipy.special import stdtrit
 
 from cctk.charts import theme
+from cctk.charts.intervals import bars_of_means
 from cctk.stats.labels import Floats
 
 
 def shift_by_shift(people: Floats, model: Floats) -> go.Figure:
     """The model's mean shift, among comments on which people shifted alike to the nearest 0.2."""
     both = pd.DataFrame({"people": people, "model": model}).dropna()
-    groups = both.groupby((both["people"] * 5).round())
+    alike = (both["people"] * 5).round()
+    groups = both.groupby(alike)
     means = groups.mean()
-    reach = stdtrit(groups.size() - 1, 0.975) * groups["model"].sem()
     figure = theme.figure(
         height=340, xaxis_title="People's shift", yaxis_title="The model's shift", showlegend=False
     )
@@ -22,7 +22,7 @@ def shift_by_shift(people: Floats, model: Floats) -> go.Figure:
     return figure.add_scatter(
         x=means["people"],
         y=means["model"],
-        error_y={"array": reach.fillna(0), "thickness": 1.5},
+        error_y=bars_of_means(both["model"], alike),
         customdata=groups.size(),
         mode="markers",
         marker={"color": theme.SERIES[0], "size": 9},

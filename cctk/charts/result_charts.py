@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cctk.charts import theme
-from cctk.charts.intervals import column_whiskers
+from cctk.charts.intervals import bars_of_means, column_whiskers
 from cctk.stats.curves import GRID, Curve
 from cctk.stats.roc import Confusion
 
@@ -157,7 +157,7 @@ def _tenths(predicted: pd.Series, observed: pd.Series) -> go.Scatter:
     return go.Scatter(
         x=predicted.groupby(tenth).mean(),
         y=groups.mean(),
-        error_y={"array": 1.96 * groups.sem(), "thickness": 2},
+        error_y=bars_of_means(observed, tenth),
         customdata=groups.size(),
         name="A tenth of the comments, 95% interval",
         mode="markers",

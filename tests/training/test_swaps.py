@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.swap_claims import rates
+from cctk.charts import result_charts
 from cctk.models import both_arms, embed, registry
 from cctk.models.base import ReadyModel, Runtime
 from cctk.models.config import RunConfig
@@ -83,3 +84,9 @@ def test_tracking_is_pearsons_r_or_says_why_not():
     assert parent_swap.tracking(model, model, 5).low == pytest.approx(1)
     assert "both arms" in parent_swap.tracking(model, people * np.nan, 5).reason
     assert "the model's shift is the same" in parent_swap.tracking(0 * model, people, 5).reason
+
+
+def test_a_tenth_of_two_comments_has_student_s_interval():
+    comments = pd.DataFrame({"model_shift": np.arange(20) / 20, "shift": [0, 0.02] * 10})
+    tenths = result_charts.tracking(comments).data[-1]
+    assert tenths.error_y.array == pytest.approx([12.706 * 0.01] * 10, rel=1e-4)
