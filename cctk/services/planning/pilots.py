@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from cctk.services.planning.wishes import SPREADS
 from cctk.services.study.dataset import Dataset
 from cctk.services.study.selection import Selected
 from cctk.services.study.studies import Study
 from cctk.stats.estimate import Estimate
+from cctk.stats.paired import mean_of
 from cctk.stats.spreads import estimate_spreads
 from cctk.store.annotation import progress
 
@@ -42,7 +42,6 @@ def _pace(study: Study) -> Estimate:
         means = np.array(progress.mean_seconds(tx, study.pk, LONGEST_SECONDS), float)
     if len(means) < 2:
         return Estimate.undefined("fewer than two people's ratings were timed")
-    if (mean := float(means.mean())) < 1:
+    if means.mean() < 1:
         return Estimate.undefined("its ratings took under a second, too little to read a comment")
-    margin = float(stdtrit(len(means) - 1, 0.975) * means.std(ddof=1) / len(means) ** 0.5)
-    return Estimate(mean, max(mean - margin, 0), mean + margin, len(means))
+    return mean_of(means, "person", (0, np.inf))

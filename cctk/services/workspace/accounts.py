@@ -9,6 +9,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 
 from cctk.errors import ConflictError, ForbiddenError, InputError, NotFoundError, ThrottledError
+from cctk.services.workspace.names import one_line
 from cctk.services.workspace.tokens import hash_token, new_token
 from cctk.services.workspace.versions import require_unchanged
 from cctk.services.workspace.workspace import Workspace
@@ -47,9 +48,8 @@ def names(workspace: Workspace) -> list[str]:
 
 
 def add(workspace: Workspace, name: str, password: str) -> None:
-    name = _folded(name)
-    if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
-        raise InputError(f"A researcher's name is one line of 1 to {MAX_NAME_LENGTH} characters.")
+    refusal = f"A researcher's name is one line of 1 to {MAX_NAME_LENGTH} characters."
+    name = one_line(_folded(name), MAX_NAME_LENGTH, refusal)
     password_hash = _hash_password(password)
     with workspace.db.write() as tx:
         if RESEARCHERS.first(tx, name=name):
