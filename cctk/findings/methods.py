@@ -166,7 +166,7 @@ def _named(code: Code) -> str:
 
 def _labels(data: Dataset) -> str:
     scheme = data.study.scheme
-    toxic = " or ".join(str(code.code) for code in scheme.codes if code.meaning == "toxic")
+    toxic = " or ".join(map(str, scheme.toxic_codes))
     when = {
         "mean": "its score is strictly above 0.5",
         "median": f"its median code, the lower of two, is {toxic}",

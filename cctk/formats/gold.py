@@ -52,7 +52,7 @@ def read(path: Path, scheme: Scheme) -> Gold:
         raise InputError("\n".join(faults.lines()))
     if graded is None:
         return Gold(scheme, np.asarray(given, dtype=bool), None, features, sheet, warnings)
-    labels = np.isin(graded, toxic_codes(scheme))
+    labels = np.isin(graded, scheme.toxic_codes)
     if given is not None and (at_odds := np.flatnonzero((given >= 0) & (given != labels))).size:
         rows = f"{len(at_odds):,}, the first at {sheet.place(sheet.cells.index[at_odds[0]])}."
         if arm is None:
@@ -68,17 +68,13 @@ def read(path: Path, scheme: Scheme) -> Gold:
     return Gold(scheme, labels, graded.astype(np.int64), features, sheet, warnings)
 
 
-def toxic_codes(scheme: Scheme) -> tuple[int, ...]:
-    return tuple(code.code for code in scheme.codes if code.meaning == "toxic")
-
-
 def _of_lines(path: Path, scheme: Scheme) -> Gold:
     levels = submissions.read(path, sorted({0, 1, *scheme.raw_codes}))
     if submissions.task_of(path) == submissions.DETECTION and set(levels) <= {0, 1}:
         return Gold(scheme, levels == 1)
     if not set(levels) <= set(scheme.raw_codes):
         submissions.read(path, scheme.raw_codes)  # Refuses it, and names the lines.
-    labels = np.isin(levels, toxic_codes(scheme))
+    labels = np.isin(levels, scheme.toxic_codes)
     if set(levels) != {0, 1}:
         return Gold(scheme, labels, levels)
     advice = 'To give toxic-or-not labels, use a table with a column "label".'

@@ -91,6 +91,10 @@ class Scheme:
         return tuple(code.code for code in self.codes)
 
     @property
+    def toxic_codes(self) -> tuple[int, ...]:
+        return tuple(code.code for code in self.codes if code.meaning == "toxic")
+
+    @property
     def feature_names(self) -> tuple[str, ...]:
         return tuple(feature.name for feature in self.features)
 

@@ -17,7 +17,7 @@ from scipy.special import expit, logit, ndtri
 from cctk.schemes.scheme import Scheme
 from cctk.stats.bootstrap import ratio
 from cctk.stats.estimate import Estimate
-from cctk.stats.labels import Floats, toxic_codes
+from cctk.stats.labels import Floats, toxic_columns
 from cctk.stats.rated import Integers, RatedArm
 
 SMOOTHING = 1.0
@@ -75,7 +75,7 @@ class Fit:
 def fit(arm: RatedArm, scheme: Scheme, smoothing: float = SMOOTHING) -> Fit:
     """By EM, starting from each comment's share of toxic ratings."""
     people, person = np.unique(np.maximum(arm.annotators, -1), return_inverse=True)
-    said, sizes = toxic_codes(scheme)[arm.columns], arm.sizes
+    said, sizes = toxic_columns(scheme)[arm.columns], arm.sizes
     cell, is_rated = 2 * person + said, sizes > 0
     given = np.bincount(cell, minlength=2 * len(people)).reshape(-1, 2)
     chances = np.bincount(arm.rows, said, len(sizes)) / np.maximum(sizes, 1)

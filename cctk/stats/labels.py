@@ -44,7 +44,7 @@ def levels(counts: CodeCounts, scheme: Scheme) -> Floats:
 def labels(counts: CodeCounts, scheme: Scheme) -> Floats:
     """1 for a toxic comment and 0 for another, by the scheme's rule. A tie is non-toxic."""
     if scheme.label_rule == "median":
-        return _where_rated(counts, toxic_codes(scheme)[_median_column(counts)])
+        return _where_rated(counts, toxic_columns(scheme)[_median_column(counts)])
     return _where_rated(counts, scores(counts, scheme) > 0.5 + _ROUNDING)
 
 
@@ -52,12 +52,13 @@ def ties(counts: CodeCounts, scheme: Scheme) -> NDArray[np.bool_]:
     """The comments that are non-toxic only because a tie is."""
     if scheme.label_rule == "median":
         total = counts.sum(axis=1)
-        return (total > 0) & (2 * counts[:, toxic_codes(scheme)].sum(axis=1) == total)
+        return (total > 0) & (2 * counts[:, toxic_columns(scheme)].sum(axis=1) == total)
     return np.abs(scores(counts, scheme) - 0.5) <= _ROUNDING
 
 
-def toxic_codes(scheme: Scheme) -> NDArray[np.bool_]:
-    return np.array([code.meaning == "toxic" for code in scheme.codes])
+def toxic_columns(scheme: Scheme) -> NDArray[np.bool_]:
+    """Which columns of `CodeCounts` are toxic codes."""
+    return np.isin(scheme.raw_codes, scheme.toxic_codes)
 
 
 def _median_column(counts: CodeCounts) -> NDArray[np.intp]:

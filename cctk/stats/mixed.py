@@ -17,7 +17,7 @@ from scipy.special import expit, ndtri
 from cctk.schemes.scheme import ARMS, Arm, Scheme
 from cctk.stats.between import NOT_IN_BOTH
 from cctk.stats.estimate import Estimate
-from cctk.stats.labels import Floats, toxic_codes
+from cctk.stats.labels import Floats, toxic_columns
 from cctk.stats.rated import Integers, RatedArm
 
 MOST_EXACT = 2000
@@ -55,7 +55,7 @@ def table(arms: Mapping[Arm, RatedArm], scheme: Scheme) -> Integers:
     both, parts = np.logical_and.reduce([arms[arm].sizes > 0 for arm in ARMS]), []
     for context, arm in enumerate(ARMS):
         rated = arms[arm].only(both)
-        toxic, in_arm = toxic_codes(scheme)[rated.columns], np.full(len(rated.rows), context)
+        toxic, in_arm = toxic_columns(scheme)[rated.columns], np.full(len(rated.rows), context)
         parts.append(np.column_stack([toxic, in_arm, rated.rows, rated.annotators]))
     ratings = np.vstack(parts).astype(np.int64)
     people = pd.Series(ratings[:, 3])

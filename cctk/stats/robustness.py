@@ -13,7 +13,7 @@ from cctk.stats import dawid_skene
 from cctk.stats.between import alpha_differences
 from cctk.stats.categories import Categories, Coding
 from cctk.stats.estimate import Estimate
-from cctk.stats.labels import Floats, toxic_codes
+from cctk.stats.labels import Floats, toxic_columns
 from cctk.stats.rated import Integers, RatedArm
 from cctk.stats.shift import mean_shift
 from cctk.wording import side_of_zero
@@ -168,5 +168,5 @@ def _keeping(rated: RatedArm, kept: NDArray[np.bool_], scheme: Scheme) -> RatedA
 
 def _as_binary(scheme: Scheme) -> Scheme:
     """The same codes, with the score 1 if toxic and otherwise 0."""
-    values = zip(scheme.codes, toxic_codes(scheme).tolist(), strict=True)
+    values = zip(scheme.codes, toxic_columns(scheme).tolist(), strict=True)
     return replace(scheme, codes=tuple(replace(code, normalised=float(v)) for code, v in values))

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from cctk.errors import ConflictError, InputError
-from cctk.formats.gold import toxic_codes
 from cctk.models import registry
 from cctk.models.base import FEATURE
 from cctk.models.config import RunConfig
@@ -61,7 +60,7 @@ def examples(study: Study) -> pd.DataFrame:
 def plans_for(study: Study, configs: list[RunConfig], table: pd.DataFrame) -> list[Plan]:
     """Settle these runs on the study's `examples`, in its language and with its scheme's levels."""
     scheme = study.scheme
-    levels: dict[str, Any] = {"levels": scheme.raw_codes, "toxic_levels": toxic_codes(scheme)}
+    levels: dict[str, Any] = {"levels": scheme.raw_codes, "toxic_levels": scheme.toxic_codes}
     configs = [replace(config, language=study.language) for config in configs]
     configs = [replace(c, **levels) if c.target == LEVEL.name else c for c in configs]
     if any(config.keep_together != "text" for config in configs):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cctk.errors import InputError
 from cctk.formats import roles, submissions
-from cctk.formats.gold import Gold, toxic_codes
+from cctk.formats.gold import Gold
 from cctk.formats.import_options import Pairs
 from cctk.formats.sheet import Sheet
 from cctk.services.runs import run_queue
@@ -105,7 +105,7 @@ def of_run_on_gold(model: SavedModel, gold: Gold, predict: Predict) -> Entry:
             "A run needs the comments, and the gold file has only labels. Give a table with a "
             "column named comment or text."
         )
-    theirs = (gold.scheme.raw_codes, toxic_codes(gold.scheme))
+    theirs = (gold.scheme.raw_codes, gold.scheme.toxic_codes)
     if model.gives_levels and (config.levels, config.toxic_levels) != theirs:
         raise InputError(
             f"The levels of run {model.run.plain_name} are not those of the scheme "
@@ -115,7 +115,7 @@ def of_run_on_gold(model: SavedModel, gold: Gold, predict: Predict) -> Entry:
 
 
 def _of_file(name: str, team: str, path: Path, gold: Gold, scale: str | None) -> Entry:
-    codes, toxic = gold.scheme.raw_codes, toxic_codes(gold.scheme)
+    codes, toxic = gold.scheme.raw_codes, gold.scheme.toxic_codes
     allowed = {BINARY: (0, 1), CODES: codes, None: sorted({0, 1, *codes})}[scale]
     answers = submissions.read(path, allowed, len(gold.labels))
     could_be_flags, could_be_codes = np.isin(answers, (0, 1)).all(), np.isin(answers, codes).all()
