@@ -100,8 +100,9 @@ def _coefficients(selected: Selected) -> Blocks:
 def _subsets(report: AgreementReport) -> Blocks:
     subsets = ["non_toxic", "toxic"]
     draw = partial(agreement_charts.coefficients, report, subsets)
-    yield Figure("Agreement within each class", draw, f"{_BARS} {_WITHIN_A_CLASS}")
-    yield Table("Agreement within each class, in numbers", _table(report, subsets), _WITHIN_A_CLASS)
+    yield Figure("Agreement within each class", draw, f"{_BARS} {_WITHIN_A_CLASS}", key="by_class")
+    frame = _table(report, subsets)
+    yield Table("Agreement within each class, in numbers", frame, _WITHIN_A_CLASS, key="by_class")
 
 
 def _table(report: AgreementReport, subsets: Sequence[str]) -> pd.DataFrame:
@@ -141,13 +142,15 @@ def _codes(selected: Selected) -> Blocks:
         "How often two ratings of one comment had these codes, weighted so that each rating counts "
         "once. Agreement is on the diagonal. Colour shows the share of the row."
     )
-    yield Figure("Coincidence matrix", partial(agreement_charts.coincidences, report), note)
+    draw = partial(agreement_charts.coincidences, report)
+    yield Figure("Coincidence matrix", draw, note, key="coincidences")
     cells = [
         (ARM_NAMES[arm], name, *row.round(2))
         for arm, found in arms.items()
         for name, row in zip(names, found.coincidences, strict=True)
     ]
-    matrix = Table("Coincidences", pd.DataFrame(cells, columns=["Arm", "Code", *names]))
+    frame = pd.DataFrame(cells, columns=["Arm", "Code", *names])
+    matrix = Table("Coincidences", frame, key="coincidences")
     yield Folded("The matrix in numbers", [matrix])
     rows = [
         {"Code": name} | _side_by_side({arm: found.specific[name] for arm, found in arms.items()})

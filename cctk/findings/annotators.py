@@ -194,7 +194,7 @@ def flag_summary(flagged: list[str]) -> str:
 def flag_table(title: str, rows: Sequence[Sequence[str]], note: str = "") -> Table:
     """A short one wraps its sentences, and a long one scrolls."""
     frame = pd.DataFrame(rows, columns=["Annotator", "Flag", "What was seen"])
-    return Table(title, frame, note, wide=len(rows) <= MOST_WRAPPED)
+    return Table(title, frame, note, wide=len(rows) <= MOST_WRAPPED, key="flags")
 
 
 def _flags(group: Group) -> Blocks:
@@ -232,7 +232,7 @@ def _code_figure(group: Group) -> Figure:
     counts = [own.codes for own in group.habits[:MOST_DRAWN]]
     draw = partial(annotator_charts.code_use, group.marked_names[:MOST_DRAWN], counts, group.scheme)
     note = f"People may have had different comments.{_cut(group, MOST_DRAWN)}"
-    return Figure(_titled("Use of the codes", group), draw, note)
+    return Figure(_titled("Use of the codes", group), draw, note, key="code_use")
 
 
 def _pace_figure(group: Group) -> Block:
@@ -247,7 +247,8 @@ def _pace_figure(group: Group) -> Block:
         f"someone has made. Up to {MOST_COLOURED} who are too fast are in colour, beside the "
         f"{MOST_DRAWN} most active."
     )
-    return Figure(_titled("Pace", group), partial(annotator_charts.paces, drawn, fast), note)
+    draw = partial(annotator_charts.paces, drawn, fast)
+    return Figure(_titled("Pace", group), draw, note, key="pace")
 
 
 def _severity_figure(group: Group) -> Figure:
@@ -266,7 +267,7 @@ def _pair_figure(group: Group) -> Figure:
         "numbered as the rows are. Point at a cell for its n and interval; a blank one has no "
         f"shared comment. Two who always give one answer agree fully.{_cut(group, MOST_PAIRED)}"
     )
-    return Figure(_titled("Agreement of pairs", group), draw, note)
+    return Figure(_titled("Agreement of pairs", group), draw, note, key="pairs")
 
 
 def _table(group: Group) -> Table:
@@ -289,7 +290,7 @@ def _table(group: Group) -> Table:
         "Judge people by competence: where one answer is common, always giving it earns a high "
         f"agreement with the rest. With everyone, interval α is {stated(group.alpha, 3)}."
     )
-    return Table(_titled("Annotators", group), pd.DataFrame(rows), note)
+    return Table(_titled("Annotators", group), pd.DataFrame(rows), note, key="annotators")
 
 
 def _earned_by(seen: dict[str, str]) -> str:

@@ -54,6 +54,8 @@ class Table:
     """Its columns may have two levels, such as subset and metric."""
     note: str = ""
     _: KW_ONLY
+    key: str = ""
+    """What a document that leaves it out knows it by, whatever its title."""
     headings: Mapping[str, str] = field(default_factory=dict)
     """What readers see, where the columns are identifiers that JSON uses too."""
     wide: bool = False
@@ -82,6 +84,8 @@ class Figure:
     note: str = ""
     download: Callable[[], pd.DataFrame] | None = None
     """The numbers behind it, which a page offers to save."""
+    key: str = ""
+    """As a table's."""
 
 
 @dataclass(frozen=True)

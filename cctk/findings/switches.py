@@ -77,7 +77,7 @@ def _effect(selected: Selected) -> Blocks:
     yield replace(table, note=" ".join([table.note, *robustness.shift_doubts(selected)]))
     labels = pd.DataFrame(report.table, columns=["Non-toxic with context", "Toxic with context"])
     labels.insert(0, "Without context", ["Non-toxic", "Toxic"])
-    flow = Figure("From label to label", partial(switch_charts.flow, report.table))
+    flow = Figure("From label to label", partial(switch_charts.flow, report.table), key="flow")
     yield Row([flow, Table("Labels in the two arms", labels)])
     if report.shift.mean.n:
         yield Note(completeness(selected.data))

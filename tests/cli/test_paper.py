@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import zipfile
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -14,11 +15,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cctk
-from cctk.exports.paper import floats, sources
+from cctk.exports.paper import floats, sources, topics
+from cctk.exports.paper.draft import Draft
 from cctk.exports.paper.folder import Paper
+from cctk.findings.document import Figure, Table, in_order
 from cctk.formats import latex
 from cctk.services.annotation import invites
-from cctk.services.study import setup, studies
+from cctk.services.study import dataset, setup, studies
+from cctk.services.study.selection import Selection
 from tests.crowd import Person
 from tests.factories import make_study, require_program
 
@@ -120,6 +124,23 @@ def test_a_paper_with_special_characters_in_its_names_compiles(cli, tmp_path):
     assert (folder / "main.bbl").read_text().count(r"\bibitem") == len(keys)
     assert {"dawid1979", "holm1979", "nadeau2003", "sigrist2023", "wong2021"} <= set(keys)
     assert "amigo2020" not in keys
+
+
+@pytest.mark.usefixtures("crowd")
+def test_what_the_paper_leaves_out_does_not_depend_on_titles(workspace, monkeypatch):
+    def titles():
+        draft = Draft.of(dataset.load(studies.get(workspace, NAME)), Selection(), [], False)
+        return [each.block.title for topic in draft.floats.values() for each in topic]
+
+    def reworded(blocks, medium):
+        for block in in_order(blocks, medium):
+            yield replace(block, title="New") if isinstance(block, Table | Figure) else block
+
+    usual = titles()
+    left_out = ("From label", "Coincidence", "Agreement within", "Agreement of pairs", "Annotators")
+    assert not [title for title in usual if title.startswith((*left_out, "Use of the codes"))]
+    monkeypatch.setattr(topics, "in_order", reworded)
+    assert len(titles()) == len(usual)
 
 
 def test_an_undefined_figure_gives_its_reason(cli, workspace, tmp_path):

@@ -75,11 +75,11 @@ def macros(name: str, estimate: Estimate, digits: int = 2) -> dict[str, str]:
 
 
 def kept(blocks: Blocks, *left_out: str) -> list[Content]:
-    """For print, less the tables and figures whose titles begin with any of `left_out`."""
+    """For print, less the tables and figures whose keys are `left_out`."""
     return [
         block
         for block in in_order(blocks, "paper")
-        if not (isinstance(block, Table | Figure) and block.title.startswith(left_out))
+        if not (isinstance(block, Table | Figure) and block.key in left_out)
     ]
 
 
@@ -135,7 +135,7 @@ def _effect(material: Material) -> Topic:
     numbers |= {f"NoiseFloor{end}": about(of) for end, of in bounds.items() if of is not None}
     numbers |= macros("RealShare", selected.once(switches.real_share_of))
     found = _checks_last(switches.FINDING, selected) if len(selected.data.arms) > 1 else ()
-    blocks = [each for each in kept(found, "From label to label") if not isinstance(each, Note)]
+    blocks = [each for each in kept(found, "flow") if not isinstance(each, Note)]
     lacks = [unreleased.of_checks(selected)]
     lacks += ["the order of people's blocks"] * bool(
         order.has_run(selected.data) or order.left_out(selected.data)
@@ -185,7 +185,7 @@ def _agreement(material: Material) -> Topic:
     numbers |= macros("AlphaDifference", report.between["alpha_interval_difference"])
     numbers |= macros("Xrr", report.between["xrr_interval"])
     found = _checks_last(agreement.FINDING, selected)
-    blocks = kept(found, "Coincidence", "Agreement within each class")
+    blocks = kept(found, "coincidences", "by_class")
     return Topic(
         "Agreement", "Agreement", blocks, numbers, release_lacks=unreleased.of_checks(selected)
     )
@@ -199,9 +199,9 @@ def _levels(material: Material) -> Topic:
 
 def _annotators(material: Material) -> Topic:
     selected = material.selected
-    too_much: tuple[str, ...] = ("Annotators", "Agreement of pairs", "Use of the codes", "Pace")
+    too_much: tuple[str, ...] = ("annotators", "pairs", "code_use", "pace")
     if len(selected.flags) > annotators.MOST_WRAPPED:
-        too_much += ("Flags",)
+        too_much += ("flags",)
     blocks = [
         Caution(each.text.replace(annotators.NOT_EXCLUDED, "Their ratings are kept."))
         if isinstance(each, Caution)
@@ -253,7 +253,7 @@ def _models(material: Material) -> Topic:
 
 def _language_models(material: Material) -> Topic:
     study = material.selected.data.study
-    blocks = kept(language_models.whole(study), "Shift by shift")
+    blocks = kept(language_models.whole(study), "shift_by_shift")
     if blocks and material.selection.described():
         blocks.append("The filters do not apply to the language models' figures.")
     numbers = {"ModelAnnotators": f"{roster(study).tried:,}"}
@@ -275,7 +275,7 @@ def _results(material: Material) -> Iterator[Content]:
         yield from noticing.shifts(probed)
         yield noticing.table(runs)
     if graded := overview.with_levels(runs):
-        yield from kept(overview.levels(graded, graded[0]), "Gold and predicted")
+        yield from kept(overview.levels(graded, graded[0]), "level_confusion")
     shown = kept(overview.blocks(runs, overview.leaders(runs)))
     for block in shown:  # A page has one note under both figures of curves.
         if isinstance(block, Figure):
@@ -285,7 +285,7 @@ def _results(material: Material) -> Iterator[Content]:
     if on_switched := caveats.on_switched(runs):
         table = tables.run_table("Switched comments", runs, tables.LEADING_METRICS, "switched")
         yield replace(table, note=f"{table.note} {on_switched}")
-    yield from kept(differences.questions(runs), "The effect of")
+    yield from kept(differences.questions(runs), "effect_of_option")
 
 
 def _checks_last(finding: Finding, selected: Selected) -> Blocks:

@@ -220,7 +220,7 @@ def _shift(found: Comparison) -> Iterator[Block]:
             "The model-labelled mean and its 95% interval, where people shifted alike. The points "
             "rise if it follows them. One with no bar is a single comment, or several that agree."
         )
-        figures.append(Figure(f"Shift by shift: {name}", draw, note))
+        figures.append(Figure(f"Shift by shift: {name}", draw, note, key="shift_by_shift"))
     yield Row(figures)
 
 

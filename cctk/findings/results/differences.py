@@ -84,7 +84,7 @@ def questions(runs: Sequence[Run], metric: str | None = None, subset: str = ALL)
         axis = f"Difference in {' or '.join(pairs['metric'].unique())} from the baseline"
         draw = partial(dot_plot, table.headed, "Run", "Difference", axis, reference=0)
         yield Lead(reply(question, answers))
-        yield Figure(f"The effect of {question.subject}", draw)
+        yield Figure(f"The effect of {question.subject}", draw, key="effect_of_option")
         yield table
 
 

@@ -101,6 +101,7 @@ def levels(runs: Sequence[Run], drawn: Run, subset: str = ALL) -> Iterator[Block
         partial(result_charts.level_confusion, counts),
         f"All test comments of {drawn.plain_name}, summed over the folds.",
         download=lambda: counts.reset_index(names="Gold level"),
+        key="level_confusion",
     )
     yield tables.run_table("Runs that predict levels", runs, [*LEVEL_METRICS, "f1"], subset)
     yield Note(f"{caveats.LEVELS_METHOD} F1 is of toxic or not.")
