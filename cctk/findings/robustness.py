@@ -1,4 +1,4 @@
-"""Whether the shift and the difference in α hold, and whether a few carry their weight."""
+"""Whether the shift and the difference in α hold under the robustness checks."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,17 +9,15 @@ import numpy as np
 import pandas as pd
 
 from cctk.charts.intervals import forest
+from cctk.findings import concentration
 from cctk.findings.document import Block, Blocks, Caution, Figure, Folded, Lead, Table
-from cctk.schemes.scheme import Arm
 from cctk.services.study.selection import Selected
 from cctk.stats import robustness
 from cctk.stats.estimate import Estimate
-from cctk.stats.labels import Floats
-from cctk.stats.rated import Integers, RatedArm
-from cctk.stats.robustness import HEAVY, Check, heaviest
-from cctk.stats.shift import shifts
+from cctk.stats.rated import Integers
+from cctk.stats.robustness import Check
 from cctk.stats.switch_reports import mcnemar_p
-from cctk.wording import IN_ARM, count, digits_for, figure, listed, percent, side_of_zero, stated
+from cctk.wording import count, digits_for, listed, side_of_zero, stated
 
 METHOD = (
     "A check fails if its estimate leaves the reported interval by more than a smaller sample "
@@ -27,9 +25,6 @@ METHOD = (
     f"{robustness.FEWEST_COMMENTS} comments of a larger study decides nothing."
 )
 
-_COMMENTS_SHARE = 0.1
-_PEOPLE_SHARE = 0.25
-_FLAGGED_SHARE = 0.1
 _OUTCOMES = {
     "holds": "Holds",
     "moved": "Moves it",
@@ -178,22 +173,11 @@ def shift_verdict(selected: Selected) -> Blocks:
     if not selected.switches.shift.mean.n:
         return
     said = [*selected.once(of_shift).verdict(), *_on_dawid_skene_labels(selected)]
-    by_comment = shifts(selected.arms, selected.data.study.scheme)
-    notes = list(_few_shifts(by_comment[~np.isnan(by_comment)], selected.switches.shift.mean))
-    for arm, rated in selected.arms.items():
-        compared = rated.only(~np.isnan(by_comment))
-        weights = 1 / compared.sizes[compared.rows]
-        notes += _few_people(selected, arm, compared, weights, "the weight in the shift")
-    yield from _one_caution(said, [*notes, *_flagged_left_out(selected)])
+    yield from _one_caution(said, [*concentration.of_shift(selected), *_flagged_left_out(selected)])
 
 
 def alpha_verdict(selected: Selected) -> Blocks:
-    paired = {arm: rated.only(rated.sizes >= 2) for arm, rated in selected.arms.items()}
-    notes = [note for arm, rated in paired.items() for note in _few_comments(arm, rated)]
-    notes += ["α weighs a comment by its ratings."] * bool(notes)
-    for arm, rated in paired.items():
-        notes += _few_people(selected, arm, rated, np.ones(len(rated.rows)), "the ratings in α")
-    notes += _flagged_left_out(selected)
+    notes = [*concentration.of_alpha(selected), *_flagged_left_out(selected)]
     yield from _one_caution(list(selected.once(of_alpha).verdict()), notes)
 
 
@@ -256,50 +240,3 @@ def _on_dawid_skene_labels(selected: Selected) -> Iterator[str | Caution]:
         yield f"{start} still {lean[after]}: {counts}."
     else:
         yield Caution(f"{start} {lean[after]}, while as reported they {lean[before]}: {counts}.")
-
-
-def _few_comments(arm: Arm, rated: RatedArm) -> Iterator[str]:
-    few, of, share = heaviest(rated.sizes)
-    if share >= _COMMENTS_SHARE:
-        sizes = rated.sizes[rated.sizes > 0]
-        yield (
-            f"{IN_ARM[arm].capitalize()}, {few:,} of {count(of, 'comment')} "
-            f"{'has' if few == 1 else 'have'} {percent(share)} of the ratings: up to "
-            f"{sizes.max():,}, where the median is {np.median(sizes):,.0f}."
-        )
-
-
-def _few_people(
-    selected: Selected, arm: Arm, rated: RatedArm, weights: Floats, what: str
-) -> Iterator[str]:
-    """`weights` has one for each rating."""
-    if not (known := rated.annotators >= 0).any():
-        return
-    start = IN_ARM[arm].capitalize()
-    few, of, share = heaviest(np.bincount(rated.annotators[known], weights[known]))
-    if (share := share * weights[known].sum() / weights.sum()) >= _PEOPLE_SHARE:
-        yield (
-            f"{start}, {few:,} of {count(of, 'annotator')}, with {HEAVY} times the mean share or "
-            f"more, {'carries' if few == 1 else 'carry'} {percent(share)} of {what}."
-        )
-    theirs = np.isin(rated.annotators, selected.flagged)
-    if (share := weights[theirs].sum() / weights.sum()) >= _FLAGGED_SHARE:
-        few = len(np.unique(rated.annotators[theirs]))
-        yield (
-            f"{start}, {count(few, 'flagged annotator')} {'carries' if few == 1 else 'carry'} "
-            f"{percent(share)} of {what}."
-        )
-
-
-def _few_shifts(by_comment: Floats, shift: Estimate) -> Iterator[str]:
-    """Where most of a clear shift comes from the hundredth of comments that moved furthest."""
-    if not side_of_zero(shift):
-        return
-    sizes = np.abs(by_comment).round(9)
-    rest = by_comment[sizes <= np.quantile(sizes, 0.99)]
-    if rest.mean() / by_comment.mean() < 0.5:
-        yield (
-            f"Most of the shift comes from {len(by_comment) - len(rest):,} of "
-            f"{count(len(by_comment), 'comment')}: without those that moved furthest either way, "
-            f"it is {figure(rest.mean(), 3)}."
-        )
