@@ -115,3 +115,24 @@ def go_to(page, title):
         page.locator(".st-key-page-tabs").get_by_role("link", name=title).click()
     page.get_by_role("heading", name=title, level=1).wait_for()
     settle(page)
+
+
+def seconds_to_open(page, title):
+    """From a click on the sidebar's link until that page shows its finding and its first chart."""
+    link = page.get_by_test_id("stSidebar").get_by_role("link", name=title)
+    link.evaluate(
+        """(link, title) => link.addEventListener("click", (click) => {
+            const shows = (what) => document.querySelector(`${what}:not([data-stale=true] *)`);
+            const look = () => {
+                const drawn = document.querySelector("h1")?.textContent === title
+                    && shows(".cctk-finding") && shows(".js-plotly-plot .trace");
+                if (!drawn) return requestAnimationFrame(look);
+                setTimeout(() => window.opened = performance.now() - click.timeStamp);
+            };
+            look();
+        }, { once: true, capture: true })""",
+        title,
+    )
+    page.evaluate("window.opened = null")
+    link.click()
+    return page.wait_for_function("window.opened", polling=100, timeout=60_000).json_value() / 1000

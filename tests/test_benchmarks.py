@@ -20,6 +20,10 @@ N = r"-?\d[\d.,]*"
 # file laid out like `cat_small.csv`, and `{bert}` the tiny BERT.
 TINY = {
     "flag_rates": ("--studies 1", rf"1\.5 +False( +{N}%){{5}}"),
+    "responsiveness": (
+        f"{{data}} --baseline '{app_root()}' --model tfidf --row results --rounds 1",
+        rf"Opening Results +{N} s +{N} s +{N} +0\.42",
+    ),
 }
 SOURCES = {path.stem: path.read_text("utf-8") for path in app_root().glob("benchmarks/*.py")}
 BENCHMARKS = sorted(name for name, source in SOURCES.items() if '"__main__"' in source)
@@ -32,7 +36,7 @@ def data(tmp_path_factory):
     table = table[["text", "parent"]].rename(columns={"parent": "parent_text"})
     codes = simulation.ratings().groupby(["arm", "comment_id"])["code"]
     for arm, short in (("no_context", "oc"), ("context", "ic")):
-        table[f"tox_codes_{short}"] = codes.agg(lambda own: str(own.to_numpy(float)))[arm]
+        table[f"tox_codes_{short}"] = codes.agg(lambda own: str(own.to_numpy().clip(0, 2) / 2))[arm]
         table[f"label_{short}"] = codes.agg(lambda own: int((own >= 2).mean() > 0.5))[arm]
     path = tmp_path_factory.mktemp("benchmarks") / "cat.csv"
     table.to_csv(path, index=False)
@@ -43,7 +47,7 @@ def data(tmp_path_factory):
 @pytest.mark.parametrize("name", TINY)
 def test_a_benchmark_prints_its_report(name, data, capsys, monkeypatch):
     arguments, ending = TINY[name]
-    if "browser_page" in SOURCES[name]:
+    if re.search("browser_page|playwright", SOURCES[name]):
         require_program("Chromium", find_chromium())
     if "Rscript" in SOURCES[name] and not shutil.which("Rscript"):
         pytest.skip("it needs R and lme4")
