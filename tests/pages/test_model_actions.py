@@ -103,7 +103,7 @@ def test_runs_are_combined_once_and_a_deleted_one_is_not(open_page, study, twins
     page, stale = (open_page("training") for _ in range(2))
     for each in (page, stale):
         labelled(each.multiselect, "Runs to combine").set_value([1, 2]).run()
-    assert "#3 combination" in texts(press(page, "Combine them").toast).replace("\\", "")
+    assert "is ready" in texts(press(page, "Combine them").toast)
     assert labelled(page.button, "Combine them").disabled
     run_queue.delete(twins[1])
     assert "has been deleted" in texts(labelled(stale.button, "Combine them").click().run().error)

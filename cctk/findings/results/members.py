@@ -24,7 +24,7 @@ def blocks(runs: Sequence[Run]) -> Iterator[Table | Note]:
     for run in combined:
         yield table(run)
         if cause := why_no_text(run.config):
-            yield Note(f"{run.plain_name} cannot score new comments: {cause}.")
+            yield Note(f"This combination cannot score new comments: {cause}.")
     if combined:
         yield Note(METHOD)
 

@@ -126,7 +126,7 @@ def _offer_combining(candidates: list[Run], done: list[Run]) -> None:
         "Combine them",
         partial(combining.combine, chosen),
         about=("combine", [run.key for run in chosen]),
-        done=lambda run: f"Run {run.plain_name} is ready. Results shows its weights.",
+        done=lambda run: f"Run #{run.pk} is ready. Results shows its weights.",
         disabled=len(chosen) < 2 or bool(made),
     )
     if made:
