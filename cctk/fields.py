@@ -1,7 +1,7 @@
 """A record's fields as options, for a command or a form to ask for.
 
 A record is a pydantic model or a dataclass. A field is an option if it has a description and holds
-one number, string or switch.
+one number, string or switch, or any number of names.
 """
 
 from dataclasses import dataclass
@@ -25,6 +25,8 @@ class Option:
     choices: tuple[str, ...]
     metavar: str | None
     """What a command's help calls the value, such as `FILE`."""
+    repeats: bool
+    """It holds a tuple of strings."""
 
 
 @cache
@@ -33,6 +35,8 @@ def options_of(record: type) -> dict[str, Option]:
     found = {}
     for name, field in TypeAdapter(record).json_schema()["properties"].items():
         schema = field | field.get("anyOf", [{}])[0]  # Of `int | None`, the `int`.
+        if repeats := schema.get("items") == {"type": "string"}:
+            schema |= {"type": "string", "default": ()}
         if "description" in schema and schema.get("type") in _KINDS:
             found[name] = Option(
                 name,
@@ -44,5 +48,6 @@ def options_of(record: type) -> dict[str, Option]:
                 schema.get("maximum"),
                 tuple(schema.get("enum", ())),
                 schema.get("metavar"),
+                repeats,
             )
     return found

@@ -30,7 +30,8 @@ def with_options_of(
 
         @wraps(command)
         def run(**values: Any) -> None:
-            command(**{k: v for k, v in values.items() if v is not None or k not in added})
+            typed = {name: value for name in added if (value := values.pop(name)) is not None}
+            command(**values, **{k: tuple(v) if type(v) is list else v for k, v in typed.items()})
 
         run.__signature__ = Signature([*own, *added.values()])  # type: ignore[attr-defined]
         return run
@@ -40,10 +41,13 @@ def with_options_of(
 
 def _flag(option: Option, show_default: bool) -> Parameter:
     text = option.help
-    if show_default and option.default is not None:
+    if option.repeats:
+        text += " Repeats."
+    elif show_default and option.default is not None:
         default = ("off", "on")[option.default] if option.kind is bool else option.default
         text += f"  [default: {default}]"
     metavar = option.metavar or "|".join(option.choices) or {int: "N", float: "X"}.get(option.kind)
     flag = typer.Option(help=text, metavar=metavar, show_default=False)
-    annotation = Annotated[option.kind | None, flag]  # type: ignore[name-defined]
+    kind: Any = list[str] if option.repeats else option.kind
+    annotation = Annotated[kind | None, flag]
     return Parameter(option.name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)

@@ -124,7 +124,7 @@ def _facts(model: SavedModel) -> pd.DataFrame:
         "Reads": "The comment and its parent" if entry.reads_parent else "The comment alone",
         "Fold": f"{model.fold} of {config.folds}",
         "Threshold": f"{model.threshold:.4f}, {model.threshold_basis}",
-        "Options": ", ".join(f"{name} {v}" for name, v in options.items() if v is not None),
+        "Options": ", ".join(f"{name} {v}" for name, v in options.items() if v not in (None, ())),
         "Made": f"{datetime.fromtimestamp(model.run.created_at, UTC):%Y-%m-%d}, {fold.hardware}",
         "Versions": ", ".join(f"{name} {version}" for name, version in fold.versions.items()),
     }
@@ -160,6 +160,7 @@ def _data(model: SavedModel) -> Iterator[str]:
         )
     else:
         yield f'It was used as published, and only tested on the study "{run.study.name}".'
+    yield from caveats.lessons([run], named=True)
     yield (
         f"This fold was tested on {test.n:,} comments, {test.toxic:,} of them toxic by their "
         f"{ARM_NAMES[run.judged_on].lower()} labels. The data's fingerprint is "

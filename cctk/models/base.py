@@ -7,7 +7,7 @@ the binary class that early stopping and tuning are judged on. A model of featur
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -57,6 +57,9 @@ class Runtime:
 
 class Model(ABC):
     """One classifier under one configuration. `config.seed` is the fold's own."""
+
+    lessons: Sequence[pd.DataFrame] = ()
+    """More for `fit` to learn from, if the model takes lessons: tables of `text` and `truth`."""
 
     def __init__(self, config: RunConfig, runtime: Runtime) -> None:
         self.config = config

@@ -11,11 +11,13 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal
 
 from cctk.models.goals import GOALS, Goal
-from cctk.schemes.scheme import CONTEXT, Arm
+from cctk.schemes.scheme import CONTEXT, NO_CONTEXT, Arm
 
 Loss = Literal["bce", "mse"]
 Output = Literal["sigmoid", "capped_relu", "linear"]
 Unit = Literal["text", "thread", "article"]
+
+LABELS_GIVEN = {NO_CONTEXT: "without context", CONTEXT: "with context"}
 
 
 def _option(
@@ -24,6 +26,33 @@ def _option(
     """A field with its label on a form, its help, and any bounds `ge` and `le`, for pydantic."""
     described = {"title": title, "description": text, "json_schema_extra": {"metavar": metavar}}
     return field(default=default, metadata=described | bounds)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Another study's labels or a teacher's scores, as they were when a run was queued."""
+
+    study: str
+    """Empty for the run's own."""
+    column: str
+    """`label_ARM` or `score:NAME`."""
+    fingerprint: str
+    comments: int = field(compare=False)
+    held_out: tuple[int, ...] = field(compare=False)
+    """How many of them each fold drops."""
+
+    @property
+    def arm(self) -> Arm | None:
+        """None for a teacher's scores."""
+        return next((arm for arm in LABELS_GIVEN if self.column == f"label_{arm}"), None)
+
+    def describe(self, *, named: bool) -> str:
+        """What a visitor may read is not `named`, since the other study may be closed to them."""
+        other = f'the study "{self.study}"' if named else "another study"
+        if self.arm:
+            return f"labels given {LABELS_GIVEN[self.arm]} in {other}"
+        teacher = f"the teacher {self.column}" if named or not self.study else "a teacher"
+        return f"the scores of {teacher} in {other if self.study else 'this study'}"
 
 
 @dataclass(frozen=True)
@@ -40,6 +69,18 @@ class RunConfig:
     seed: int = _option(0, "Seed", "Fixes the splits and the training.", ge=0, le=2**31 - 1)
     encoder: str | None = _option(
         None, "Encoder", "A Hugging Face name or a folder, in place of the model's own.", "NAME"
+    )
+    deep: bool = _option(
+        False, "Read several layers", "Eight views of the encoder, as in blend, in place of one."
+    )
+    also_learn: tuple[str, ...] = _option(
+        (), "Also learn from", "Another study, whose labels are learned too.", "STUDY"
+    )
+    teacher: tuple[str, ...] = _option(
+        (),
+        "Teachers",
+        "Imported scores to learn from too: this study's score:NAME, or STUDY/score:NAME.",
+        "SCORES",
     )
     epochs: int = _option(10, "Epochs, at most", "Passes over the comments.", ge=1, le=1_000)
     patience: int = _option(3, "Patience", "Epochs with no gain before it stops.", ge=1, le=1_000)
@@ -86,6 +127,8 @@ class RunConfig:
     levels: tuple[int, ...] = (0, 1)
     """For the goal of levels, the scheme's codes."""
     toxic_levels: tuple[int, ...] = (1,)
+    lessons: tuple[Lesson, ...] = ()
+    """What `also_learn` and `teacher` came to."""
 
     @property
     def goal(self) -> Goal:
@@ -115,6 +158,10 @@ class RunConfig:
         lists: dict[str, Any] = {
             name: tuple(value) for name, value in known.items() if isinstance(value, list)
         }
+        lists["lessons"] = tuple(
+            Lesson(**{**each, "held_out": tuple(each["held_out"])})
+            for each in known.get("lessons", ())
+        )
         if "members" in stored:
             members = tuple(
                 Member(each["key"], cls.from_json(each["config"]), tuple(each["shares"]))

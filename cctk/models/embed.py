@@ -6,6 +6,9 @@ are those of the parent; the parent's share is chosen on validation too. Margins
 probabilities by a fit to the training comments' leave-one-out margins, so a model that learns from
 one arm takes no base rate from the other. What is saved is one linear head.
 
+A lesson gets heads of its own, on the views of the comment. Their margins on the training comments
+join that last fit, which weighs each lesson by what it adds here and takes no base rate from it.
+
 Where every training comment had a parent, a missing one counts as their average. The vector of an
 empty text is unlike any that the head has seen, and would move every such margin the same way.
 """
@@ -14,6 +17,7 @@ import json
 from collections import Counter
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,7 +28,7 @@ from cctk.models.base import AdditiveModel, Floats, Progress, comment_weights
 from cctk.models.embeddings import Embedder
 from cctk.models.memo import Rows
 from cctk.models.pretrained import prefix_for
-from cctk.models.registry import MINILM, MULTILINGUAL, reading
+from cctk.models.registry import E5, MINILM, MULTILINGUAL, reading
 from cctk.models.ridge import PENALTIES, calibration, ridge_path
 
 WEIGHTS, SOURCES = "head.safetensors", "sources.json"
@@ -34,7 +38,7 @@ LARGE_ENCODERS = (
     "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
 )
 """Trained for words, for meaning and for sentiment, so that their errors differ."""
-SMALL_ENCODER = "intfloat/e5-small-v2"
+SMALL_ENCODER = E5
 LARGE_MULTILINGUAL = "FacebookAI/xlm-roberta-base"
 MAX_TOKENS = 128
 PARENT_SHARES = (0.0, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
@@ -43,6 +47,12 @@ Source = tuple[str, Embedder]
 """The column that is read, and what reads it."""
 
 _CHUNK = 4_096
+
+
+class _Taught(NamedTuple):
+    head: dict[str, Floats]
+    margins: Floats
+    """Of the study's training comments, each left out of the lesson."""
 
 
 class Embed(AdditiveModel):
@@ -54,7 +64,7 @@ class Embed(AdditiveModel):
     def embedders(self, tokens: int) -> list[Embedder]:
         """Those that read the comment, the smallest last."""
         encoder = self.config.encoder or MINILM
-        return [Embedder(encoder, tokens, prefix=prefix_for(encoder))]
+        return [Embedder(encoder, tokens, self.config.deep, prefix=prefix_for(encoder))]
 
     def sources(self) -> list[Source]:
         """The parent matters less than the comment, so only the smallest encoder reads it."""
@@ -71,12 +81,17 @@ class Embed(AdditiveModel):
             *(self._fit_views(n, both, truth, weights) for n in range(len(self._sources))),
             strict=True,
         )
+        taught = [self._fit_lesson(lesson, train) for lesson in self.lessons]
         held_out = np.column_stack(margins)[len(train) :]
         shares = max(self._mixtures(), key=lambda mix: self._merit(held_out @ mix, validation))
         left_out = np.column_stack(margins)[: len(train)] @ shares
-        slope, bias = calibration(left_out, truth, weights)
+        columns = np.column_stack([left_out, *(each.margins for each in taught)])
+        (slope, *slopes), bias = calibration(columns, truth, weights)
         self._head = {str(n): slope * shares[n] * head for n, head in enumerate(heads)}
         self._head["bias"] = np.array([slope * shares @ np.array(biases) + bias])
+        for weight, each in zip(slopes, taught, strict=True):
+            for name, part in each.head.items():
+                self._head[name] += weight * part
         for n, (column, _) in enumerate(self._sources):
             if column == "parent" and not is_blank(train[column]).any():
                 self._head[f"{n}.average"] = np.array([-slope * shares[n] * biases[n]])
@@ -119,6 +134,26 @@ class Embed(AdditiveModel):
             biases.append(path.intercepts[best])
             margins.append(np.concatenate([path.left_out[:, best], held_out[:, best]]))
         return np.stack(heads) / len(heads), float(np.mean(biases)), np.mean(margins, axis=0)
+
+    def _fit_lesson(self, lesson: pd.DataFrame, train: pd.DataFrame) -> _Taught:
+        """The mean of its heads. It has not seen the training labels, so they pick the penalty."""
+        truth = lesson["truth"].groupby(lesson["text"].str.strip()).mean()
+        rows = truth.index.get_indexer(train["text"].str.strip())
+        both = pd.DataFrame({"text": [*truth.index, *train["text"]]})
+        readers = [n for n, (column, _) in enumerate(self._sources) if column == "text"]
+        head, margins, size = {"bias": np.zeros(1)}, np.zeros(len(train)), len(truth)
+        for number in readers:
+            views, heads = self._embed(number, both).swapaxes(0, 1), []
+            share = 1 / len(readers) / len(views)
+            for view in views:
+                self.runtime.report(Progress(1.0, "learning from the extra comments"))
+                path = ridge_path(view[:size], truth.to_numpy(), np.ones(size), (view[size:], rows))
+                best = np.argmax([covariation(each, train["truth"]) for each in path.left_out.T])
+                heads.append(share * path.coefficients[:, best])
+                head["bias"] += share * path.intercepts[best]
+                margins += share * path.left_out[:, best]
+            head[str(number)] = np.stack(heads)
+        return _Taught(head, margins)
 
     def _embed(self, number: int, comments: pd.DataFrame) -> Rows:
         def report(progress: Progress) -> None:

@@ -29,4 +29,5 @@ def prepared(comments: pd.DataFrame, config: RunConfig) -> pd.DataFrame:
     """The comments as this run's model reads them, in training and ever after."""
     if not config.placeholders:
         return comments
-    return comments.assign(**{c: comments[c].map(with_placeholders) for c in ("text", "parent")})
+    texts = comments.filter(["text", "parent"])
+    return comments.assign(**{name: texts[name].map(with_placeholders) for name in texts})

@@ -32,6 +32,7 @@ WITHOUT_TORCH = (
 
 BERT = "google-bert/bert-base-cased"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+E5 = "intfloat/e5-small-v2"
 MULTILINGUAL = {
     BERT: "google-bert/bert-base-multilingual-cased",
     MINILM: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -77,6 +78,10 @@ class Entry:
         return "server" in self.takes
 
     @property
+    def takes_lessons(self) -> bool:
+        return "teacher" in self.takes
+
+    @property
     def goals(self) -> tuple[Goal, ...]:
         if self.both_arms:
             return (BINARY,)
@@ -115,6 +120,7 @@ def _with_context(plain: Entry, name: str, description: str, parent: Reading = "
 
 _LOSS = ("loss", "output", "stop_on")
 _LAYERS = ("trained_layers", "fast_path")
+_LESSONS = ("also_learn", "teacher")
 _BESIDE = "The same, with the parent's features beside the comment's"
 _JOINED = "The same, on parent and comment joined as one text"
 
@@ -123,14 +129,19 @@ _no_torch = partial(Entry, uses_torch=False)
 _levels = partial(Entry, uses_torch=False, gives_levels=True)
 
 _EMBED = _pretrained(
-    "embed", "A frozen sentence encoder and a linear head", "embed:Embed", "frozen", encoder=MINILM
+    "embed",
+    "A frozen sentence encoder and a linear head",
+    "embed:Embed",
+    "frozen",
+    takes=("deep", *_LESSONS),
+    encoder=MINILM,
 )
 _BLEND = _pretrained(
     "blend",
     "Heads on several layers of a few frozen encoders, averaged",
     "embed:Blend",
     "frozen",
-    takes=("language",),
+    takes=("language", *_LESSONS),
 )
 _TFIDF = _no_torch(
     "tfidf", "Word and character n-grams, logistic regression", "tfidf:Tfidf", "linear"

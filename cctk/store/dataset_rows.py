@@ -132,6 +132,11 @@ def scores(tx: Transaction, study_pk: int) -> pd.DataFrame:
     return frame(tx, query).pivot(index="comment_pk", columns="name", values="value")
 
 
+def score_names(tx: Transaction, study_pk: int) -> list[str]:
+    query = select(imported_scores.c.name).distinct().join(comments)
+    return sorted(tx.scalars(query.where(comments_to_rate(study_pk), committed(imported_scores))))
+
+
 def labels_given(tx: Transaction, study_pk: int) -> pd.DataFrame:
     query = select(*given_labels.c["comment_pk", "arm", "source", "label", "level", "features"])
     query = query.join(comments).where(comments.c.study_pk == study_pk, committed(given_labels))

@@ -6,6 +6,8 @@ for each arm `label_ARM`, `level_ARM`, `score_ARM`, the shares `toxic_ARM` and `
 its `thread` and `article`. A number that a comment does not have is NaN.
 """
 
+import hashlib
+import json
 from collections.abc import Iterable
 
 import pandas as pd
@@ -92,6 +94,12 @@ def for_judging(examples: pd.DataFrame, config: RunConfig, arm: Arm) -> pd.DataF
         truth = truth.fillna(label)
     judged = (label if config.goal.is_toxicity else truth).notna()
     return _model_columns(examples.assign(truth=truth, label=label)[judged], config, arm)
+
+
+def fingerprint(table: pd.DataFrame) -> str:
+    """Equal for tables with the same values, on any machine and in any release."""
+    columns = [table[column].tolist() for column in table]
+    return hashlib.sha256(json.dumps(columns).encode()).hexdigest()[:16]
 
 
 def _of_both_arms(config: RunConfig) -> list[str]:

@@ -8,7 +8,7 @@ import platform
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,10 +18,11 @@ import pandas as pd
 
 from cctk.errors import UnavailableError
 from cctk.models import registry
-from cctk.models.base import BOTH_ARMS, FEATURE, LevelModel, Progress, Runtime
+from cctk.models.base import BOTH_ARMS, FEATURE, LevelModel, Model, Progress, Runtime
 from cctk.models.config import RunConfig
+from cctk.models.placeholders import prepared
 from cctk.models.saved import save_model
-from cctk.training import swaps
+from cctk.training import lessons, swaps
 from cctk.training.examples import for_judging, for_training
 from cctk.training.plans import Plan
 from cctk.training.splits import TEST, TRAIN, VALIDATION
@@ -40,6 +41,7 @@ class FoldTask:
     validation: pd.DataFrame
     test: pd.DataFrame
     api_key: str = field(default="", repr=False)
+    lessons: Sequence[pd.DataFrame] = ()
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,15 @@ def make_task(plan: Plan, fold: int, device: str, api_key: str = "") -> FoldTask
         for_judging(examples[parts == VALIDATION], config, arm),
         for_judging(examples[parts == TEST], config, arm),
         api_key,
+        [prepared(lesson, config) for lesson in lessons.for_fold(plan.extra, fold)],
     )
+
+
+def fitted(task: FoldTask, runtime: Runtime) -> Model:
+    model = registry.build(task.config, runtime)
+    model.lessons = task.lessons
+    model.fit(task.train, task.validation)
+    return model
 
 
 def run_fold(task: FoldTask, cache: Path | None, report: Callable[[Progress], None]) -> FoldResult:
@@ -102,8 +112,7 @@ def run_fold(task: FoldTask, cache: Path | None, report: Callable[[Progress], No
         report(progress)
 
     with guard:
-        model = registry.build(task.config, Runtime(device, cache, record, task.api_key))
-        model.fit(task.train, task.validation)
+        model = fitted(task, Runtime(device, cache, record, task.api_key))
         if task.config.goal.has_levels and isinstance(model, LevelModel):
             predictions, levels = (pd.Series(a, held_out.index) for a in model.grade(held_out))
         else:

@@ -1,5 +1,6 @@
 """Checking a run's options against its model, and naming a run by them."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +8,7 @@ from urllib.parse import urlsplit
 
 from cctk.errors import InputError
 from cctk.models import registry
-from cctk.models.config import Combination, RunConfig
+from cctk.models.config import LABELS_GIVEN, Combination, RunConfig
 from cctk.models.goals import BINARY, GOALS, LEVEL, PROBABILITY
 from cctk.schemes.scheme import CONTEXT, NO_CONTEXT
 from cctk.validation import checked
@@ -15,7 +16,6 @@ from cctk.wording import listed
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 ARM_MARKS = {NO_CONTEXT: "@N", CONTEXT: "@C"}
-LABELS_GIVEN = {NO_CONTEXT: "without context", CONTEXT: "with context"}
 
 _READS = {
     "apart": "reads the parent",
@@ -24,6 +24,7 @@ _READS = {
 }
 _NAMED_MEMBERS = 3
 _UNDESCRIBED = ("server", "requests_per_second", "language", "levels", "toxic_levels")
+_LESSONS = ("also_learn", "teacher", "lessons")
 
 
 def untaken(options: Iterable[str], configs: Iterable[RunConfig]) -> list[str]:
@@ -53,6 +54,8 @@ def settled(config: RunConfig) -> RunConfig:
             f'"{config.target}" is not a target of {name}. '
             f"Choose {' or '.join(each.name for each in entry.goals if each.is_toxicity)}."
         )
+    if config.also_learn or config.teacher:
+        config = _with_lessons_checked(config)
     kept = RunConfig(config.model, **{key: getattr(config, key) for key in entry.options})
     if (kept.loss, kept.output) == ("bce", "linear"):
         raise InputError("Cross-entropy needs an output from 0 to 1. Use the loss mse with linear.")
@@ -100,9 +103,42 @@ def describe_model(model: str, *notes: str) -> str:
     return _with_notes(registry.twin_of(model) or model.removeprefix("ca-"), [*reads, *notes])
 
 
+def describe_lessons(config: RunConfig, *, named: bool) -> str:
+    """What else a run learns from, to end a sentence with, and what a reader must know of that."""
+    listed = []
+    for lesson in config.lessons:
+        used = _span(lesson.comments - count for count in lesson.held_out)
+        counts = f"{used} comments a fold, after dropping {_span(lesson.held_out)} as held out"
+        listed.append(f"{lesson.describe(named=named)} ({counts})")
+    said = f"{'; '.join(listed)}."
+    if config.teacher:
+        said += " A teacher's scores are model-labelled, and are not needed to predict."
+    return said
+
+
 def check_values(config: RunConfig) -> None:
     """Refuse a value outside the bounds or choices that its field declares."""
     checked(RunConfig, config.to_json(), name=lambda name: name.replace("_", " ").capitalize())
+
+
+def _span(counts: Iterable[int]) -> str:
+    ordered = sorted(counts)
+    return " to ".join(dict.fromkeys(f"{end:,}" for end in (ordered[0], ordered[-1])))
+
+
+def _with_lessons_checked(config: RunConfig) -> RunConfig:
+    """In one order, so that equal runs are. A model that learns nothing ignores them."""
+    entry = registry.entry(config.model)
+    if entry.trained and not (entry.takes_lessons and config.goal.is_toxicity):
+        able = ", ".join(each.name for each in registry.ENTRIES.values() if each.takes_lessons)
+        raise InputError(
+            f"{describe_model(config.model)} cannot learn from other studies or teachers. Train it "
+            f"without them, or predict toxicity with one of {able}."
+        )
+    studies, teachers = (
+        tuple(sorted(set(map(str.strip, names)))) for names in (config.also_learn, config.teacher)
+    )
+    return replace(config, also_learn=studies, teacher=teachers)
 
 
 def _vectors_file(name: str | None) -> str:
@@ -135,11 +171,25 @@ def _differences(config: RunConfig) -> list[str]:
     entry = registry.find(config.model)
     encoder = entry.default_encoder(config) if entry else None
     usual = RunConfig(config.model, config.labels, encoder=encoder)
-    return [
+    notes = [
         _note(name, value)
         for name, value in config.to_json().items()
-        if value != getattr(usual, name) and name not in _UNDESCRIBED
+        if value != getattr(usual, name) and name not in _UNDESCRIBED + _LESSONS
     ]
+    return notes + _lessons_in_brief(config)
+
+
+def _lessons_in_brief(config: RunConfig) -> list[str]:
+    """Visitors read a run's name, so it names no other study."""
+    said = []
+    for arm, count in Counter(lesson.arm for lesson in config.lessons).items():
+        many = count > 1
+        if arm:
+            whose = f"{count} other studies'" if many else "another study's"
+            said.append(f"plus {whose} labels given {LABELS_GIVEN[arm]}")
+        else:
+            said.append(f"plus {count} teachers" if many else "plus a teacher")
+    return said
 
 
 def _note(option: str, value: object) -> str:

@@ -1,8 +1,7 @@
 """Settling a run before it starts: its options are checked, and its data and splits are fixed."""
 
-import hashlib
-import json
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import pandas as pd
@@ -11,19 +10,22 @@ from cctk.errors import InputError
 from cctk.models import registry
 from cctk.models.config import RunConfig
 from cctk.schemes.scheme import ARMS, NO_CONTEXT, Arm
+from cctk.training import lessons
 from cctk.training.examples import (
     LABEL_COLUMNS,
     SCORE_COLUMNS,
     feature_columns,
+    fingerprint,
     for_training,
     judging_arm,
     scores,
     too_unsure,
 )
-from cctk.training.options import learns_from_an_arm, settled
+from cctk.training.options import describe_lessons, learns_from_an_arm, settled
 from cctk.training.splits import MIN_PER_CLASS, TEST, TRAIN, VALIDATION, split
 
 _FOLD = "fold_"
+_EXTRA = "extra_"
 
 
 @dataclass(frozen=True)
@@ -32,13 +34,21 @@ class Plan:
     examples: pd.DataFrame
     parts: pd.DataFrame
     """Each example's part, in one column a fold."""
+    extra: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The comments of its lessons, as `lessons` describes."""
 
     @classmethod
-    def from_snapshot(cls, config: RunConfig, examples: pd.DataFrame) -> "Plan":
-        """The plan whose `snapshot` has been given its `text` and `parent` again."""
+    def from_snapshot(
+        cls, config: RunConfig, snapshot: pd.DataFrame, texts: pd.DataFrame
+    ) -> "Plan":
+        """`texts` has `text` and `parent` by `comment_id`. The lessons stay without texts."""
+        extra = snapshot.filter(regex=f"^{_EXTRA}").dropna(how="all")
+        own = snapshot.drop(index=extra.index, columns=extra.columns)
+        extra.columns = extra.columns.str.removeprefix(_EXTRA)
+        examples = own.join(texts, on="comment_id")
         folds = {f"{_FOLD}{fold}": fold for fold in range(1, config.folds + 1)}
         parts = examples[list(folds)].rename(columns=folds)
-        return cls(config, examples.drop(columns=list(folds)), parts)
+        return cls(config, examples.drop(columns=list(folds)), parts, extra)
 
     @property
     def snapshot(self) -> pd.DataFrame:
@@ -47,8 +57,11 @@ class Plan:
         entry = registry.find(self.config.model)
         features = feature_columns(self.examples) if entry and entry.learns_features else []
         kept = ["comment_id", *LABEL_COLUMNS, *SCORE_COLUMNS, *score, *features]
-        labels = self.examples.filter(kept)
-        return labels.join(self.parts.add_prefix(_FOLD))
+        own = self.examples.filter(kept).join(self.parts.add_prefix(_FOLD))
+        if self.extra.empty:
+            return own
+        extra = self.extra.drop(columns="text", errors="ignore").add_prefix(_EXTRA)
+        return pd.concat([own, extra], ignore_index=True)
 
     @cached_property
     def judged_on(self) -> Arm:
@@ -62,11 +75,11 @@ class Plan:
     def data_fingerprint(self) -> str:
         """Covers both arms and no imported score, so every run of one moment has the same."""
         columns = ["comment_id", "text", "parent", *LABEL_COLUMNS]
-        return _fingerprint(self.examples[columns].round(9))
+        return fingerprint(self.examples[columns].round(9))
 
     @property
     def splits_fingerprint(self) -> str:
-        return _fingerprint(self.parts.assign(comment_id=self.examples["comment_id"]))
+        return fingerprint(self.parts.assign(comment_id=self.examples["comment_id"]))
 
     def record(self, fold: int, predictions: pd.Series, levels: pd.Series | None) -> pd.DataFrame:
         """A fold's predictions, indexed as the examples are, with what they are judged against."""
@@ -86,8 +99,15 @@ class Plan:
         return probe.assign(score=scores(rows, self.judged_on)).set_axis(rows["comment_id"])
 
 
-def make_plans(examples: pd.DataFrame, configs: list[RunConfig]) -> list[Plan]:
-    """A plan for each distinct configuration, or the reason why one of them cannot run."""
+def make_plans(
+    examples: pd.DataFrame,
+    configs: list[RunConfig],
+    read: Callable[[RunConfig], list[lessons.Material]] = lambda config: [],
+) -> list[Plan]:
+    """A plan for each distinct configuration, or the reason why one of them cannot run.
+
+    `read` gives what a configuration also learns from.
+    """
     arm = judging_arm(examples)
     settled_configs = [settled(config) for config in configs]
     # Where the arm plays no part, its two runs would be the same one.
@@ -100,7 +120,7 @@ def make_plans(examples: pd.DataFrame, configs: list[RunConfig]) -> list[Plan]:
     plans = [Plan(config, examples, splits[key]) for config, key in keys.items()]
     for plan in plans:
         _check_data(plan)
-    return plans
+    return [_with_lessons(plan, read(plan.config)) for plan in plans]
 
 
 def notes(plans: list[Plan]) -> list[str]:
@@ -114,9 +134,18 @@ def notes(plans: list[Plan]) -> list[str]:
                 f"Probability training leaves out the {plan.left_out:,} comments with an unsure "
                 f"{plan.config.labels.replace('_', '-')} rating. Validation and test keep them."
             )
+        if plan.config.lessons:
+            said.append(f"Training also uses {describe_lessons(plan.config, named=True)}")
         if plan.config.server:
             said.append(f"Comments will leave this machine: they are sent to {plan.config.server}.")
     return list(dict.fromkeys(said))
+
+
+def _with_lessons(plan: Plan, materials: list[lessons.Material]) -> Plan:
+    if not materials:
+        return plan
+    config, extra = lessons.settle(materials, plan.config, plan.examples, plan.parts)
+    return replace(plan, config=config, extra=extra)
 
 
 def _check_data(plan: Plan) -> None:
@@ -192,9 +221,3 @@ def _check_classes(plan: Plan) -> None:
                 f"and fold {fold} would have {labels.sum():,} toxic and {(1 - labels).sum():,} "
                 "non-toxic comments. Choose the other labels, or collect more ratings."
             )
-
-
-def _fingerprint(table: pd.DataFrame) -> str:
-    """Equal for tables with the same values, on any machine and in any release."""
-    columns = [table[column].tolist() for column in table]
-    return hashlib.sha256(json.dumps(columns).encode()).hexdigest()[:16]

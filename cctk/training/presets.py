@@ -55,6 +55,10 @@ def _best(examples: pd.DataFrame) -> list[RunConfig]:
     return [RunConfig(model, judging_arm(examples))]
 
 
+def _fast(examples: pd.DataFrame) -> list[RunConfig]:
+    return [RunConfig("embed", judging_arm(examples), encoder=registry.E5, deep=True)]
+
+
 def _grid(goal: Goal) -> list[RunConfig]:
     return [RunConfig(model, arm, goal.name) for model in _THESIS_MODELS for arm in ARMS]
 
@@ -81,6 +85,12 @@ PRESETS = {
         "Four pretrained encoders read the comment and its parent, and their predictions are "
         "averaged. It suits a study of any size.",
         _best,
+    ),
+    "fast": Preset(
+        "Fast recipe",
+        "The smallest of the best recipe's encoders reads the comment, in English. It gains from "
+        "other studies and teachers.",
+        _fast,
     ),
     "binary-grid": Preset(
         "Binary grid",

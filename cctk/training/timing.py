@@ -14,7 +14,7 @@ from cctk.models import registry
 from cctk.models.base import Progress, Runtime
 from cctk.models.config import RunConfig
 from cctk.training.cost import PROBE_SHARE
-from cctk.training.folds import make_task
+from cctk.training.folds import fitted, make_task
 from cctk.training.plans import Plan
 from cctk.training.splits import HELD_OUT_SHARE
 
@@ -23,7 +23,7 @@ ENOUGH_SECONDS = 2.0
 
 
 class Pace(NamedTuple):
-    """Seconds for each comment of the study."""
+    """Seconds for each comment of the study, and each that only its lessons have."""
 
     once: float
     """Work that is cached, for all folds and arms."""
@@ -41,7 +41,7 @@ def trial_of(plan: Plan) -> RunConfig | None:
     in_one_arm = plan.examples["shift"].isna().any()
     arm = plan.config.labels if in_one_arm else plan.judged_on
     usual = RunConfig(plan.config.model, arm, folds=1, epochs=2, patience=2)
-    names = ("labels", "folds", "seed", "epochs", "patience", "loss", "output")
+    names = ("labels", "folds", "seed", "epochs", "patience", "loss", "output", "lessons")
     return replace(plan.config, **{name: getattr(usual, name) for name in names})
 
 
@@ -55,10 +55,10 @@ def measure(plan: Plan, requested: str, report: Callable[[Progress], None]) -> P
         with tempfile.TemporaryDirectory() as cache:
             runtime = Runtime(device, Path(cache), report)
             seconds, epoch = _fit(sample, runtime)
-            if seconds >= ENOUGH_SECONDS or size >= len(plan.examples):
+            if seconds >= ENOUGH_SECONDS or size >= _size(plan):
                 each = epoch or _fit(sample, runtime)[0]
                 once = max(0.0, seconds - each * (plan.config.epochs if epoch else 1))
-                return Pace(once / len(sample.examples), each / len(sample.examples))
+                return Pace(once / _size(sample), each / _size(sample))
         size = int(size * np.clip(1.5 * ENOUGH_SECONDS / seconds, 2, 16))
 
 
@@ -67,7 +67,7 @@ def forecast(plans: list[Plan], paces: Mapping[RunConfig, Pace]) -> tuple[float,
     cached: dict[RunConfig, float] = {}
     least = most = 0.0
     for plan in plans:
-        config, count, entry = plan.config, len(plan.examples), registry.entry(plan.config.model)
+        config, count, entry = plan.config, _size(plan), registry.entry(plan.config.model)
         held_out = 1 - (1 - 2 * HELD_OUT_SHARE) ** config.folds
         if not (trial := trial_of(plan)):
             cached[config] = held_out * count / config.requests_per_second
@@ -98,18 +98,36 @@ def _fit(sample: Plan, runtime: Runtime) -> tuple[float, float | None]:
         runtime.report(progress)
 
     task, started = make_task(sample, 1, runtime.device), time.perf_counter()
-    model = registry.build(task.config, replace(runtime, report=report))
-    model.fit(task.train, task.validation)
+    model = fitted(task, replace(runtime, report=report))
     model.predict(pd.concat([task.validation, task.test]))
     return time.perf_counter() - started, ends[-1] - ends[-2] if ends else None
 
 
 def _sample(plan: Plan, size: int) -> Plan:
-    """About `size` examples, of each part and class, evenly spread from short to long."""
-    examples, kept = plan.examples, []
-    ordered = examples["text"].str.len().sort_values(kind="stable")
+    """About `size` comments, of each part, class and lesson."""
+    examples, extra, share = plan.examples, plan.extra, size / _size(plan)
     kinds = [plan.parts[1], examples[f"label_{plan.judged_on}"], examples["shift"].isna()]
-    for _, group in ordered.groupby(kinds, dropna=False):
-        count = min(len(group), max(2, round(size * len(group) / len(examples))))
+    kept = _spread(examples["text"], kinds, share)
+    if len(extra):
+        new = _only_in_lessons(plan)
+        texts = [*examples["text"][kept], *new[_spread(new, [extra["lesson"]], share)]]
+        extra = extra[extra["text"].isin(texts)]
+    return Plan(plan.config, examples.loc[kept], plan.parts.loc[kept], extra)
+
+
+def _spread(texts: pd.Series, kinds: list[pd.Series], share: float) -> list[int]:
+    """The index of this share of each kind of text, evenly spread from short to long."""
+    kept = []
+    for _, group in texts.str.len().sort_values(kind="stable").groupby(kinds, dropna=False):
+        count = min(len(group), max(2, round(share * len(group))))
         kept += [*group.index[((np.arange(count) + 0.5) * len(group) / count).astype(int)]]
-    return replace(plan, examples=examples.loc[kept], parts=plan.parts.loc[kept])
+    return kept
+
+
+def _size(plan: Plan) -> int:
+    return len(plan.examples) + (len(_only_in_lessons(plan)) if len(plan.extra) else 0)
+
+
+def _only_in_lessons(plan: Plan) -> pd.Series:
+    texts = plan.extra["text"].drop_duplicates()
+    return texts[~texts.isin(plan.examples["text"])]

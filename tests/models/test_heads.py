@@ -36,6 +36,15 @@ def test_ridge_and_its_leave_one_out_scores_are_scikit_learns(problem, column):
     )
 
 
+def test_ridge_leaves_out_only_those_other_comments_that_it_was_fitted_to(problem):
+    features, truth, weights = problem
+    whole = ridge_path(features, truth, weights)
+    path = ridge_path(features, truth, weights, (features[[9, 4, 2]], np.array([9, -1, 2])))
+    seen = features[4] @ whole.coefficients + whole.intercepts
+    expected = np.array([whole.left_out[9], seen, whole.left_out[2]])
+    np.testing.assert_allclose(path.left_out, expected / expected.std(axis=0), atol=1e-6)
+
+
 def test_logistic_regression_is_scikit_learns(problem):
     features, truth, weights = problem
     with_bias = sparse.csr_matrix(np.column_stack([features, np.ones(80)]))
@@ -46,8 +55,8 @@ def test_logistic_regression_is_scikit_learns(problem):
 
 def test_calibration_never_reverses_the_order(problem):
     features, truth, weights = problem
-    assert calibration(features[:, 0], truth, weights)[0] > 1
-    assert 0 < calibration(-features[:, 0], truth, weights)[0] < 0.1
+    assert calibration(features[:, :1], truth, weights)[0] > 1
+    assert 0 < calibration(-features[:, :1], truth, weights)[0] < 0.1
 
 
 def lengths(asked, width=1):

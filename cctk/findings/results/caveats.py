@@ -1,6 +1,7 @@
 """What a reader must know about runs' figures, on a page, in the report or on a model card."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from cctk.findings.document import Note
@@ -8,6 +9,7 @@ from cctk.schemes.scheme import NO_CONTEXT
 from cctk.services.runs import comparable
 from cctk.services.runs.evaluation import has_switches, summary
 from cctk.services.runs.runs import Run
+from cctk.training.options import describe_lessons
 
 METHOD = (
     "Each figure is a mean over folds, which are random 60/20/20 splits. Its 95% interval is "
@@ -44,6 +46,22 @@ def notes(runs: Sequence[Run]) -> list[str]:
         )
     if any(run.judged_on == NO_CONTEXT for run in runs):
         said.append("Runs made while the study had no context labels use no-context labels.")
+    return said
+
+
+def lessons(runs: Sequence[Run], *, named: bool) -> list[str]:
+    """What else these runs learned from. Only what no visitor reads may be `named`."""
+    learners = defaultdict(list)
+    for run in runs:
+        if run.config.lessons:
+            learners[describe_lessons(run.config, named=named)].append(run.plain_name)
+    for run in runs:
+        for config in (each.config for each in run.members if each.config.lessons):
+            # A member that is still among the runs is described already.
+            learners.setdefault(describe_lessons(config, named=named), [f"A member of #{run.pk}"])
+    said = [f"{' and '.join(names)} also learned from {what}" for what, names in learners.items()]
+    if said:
+        said[-1] += " Such a run is no test of which arm's labels are better to learn from."
     return said
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from cctk.findings.document import Block, Caution, Lead
+from cctk.findings.document import Block, Caution, Lead, Note, Only
 from cctk.findings.results import caveats, noticing
 from cctk.services.runs import comparable
 from cctk.services.runs.evaluation import ALL, summary, with_results
@@ -22,7 +22,12 @@ def blocks(runs: Sequence[Run]) -> list[Block]:
     if not runs:
         return []
     noticed, best = noticing.answer(runs), finding(runs)
-    return [*noticed, best if noticed else Lead(best), *map(Caution, caveats.notes(runs))]
+    said = [*noticed, best if noticed else Lead(best), *map(Caution, caveats.notes(runs))]
+    if for_visitors := caveats.lessons(runs, named=False):
+        named = caveats.lessons(runs, named=True)
+        said.append(Only(("page",), [*map(Note, for_visitors)]))
+        said.append(Only(("terminal", "report", "paper"), named))
+    return said
 
 
 def finding(runs: Sequence[Run]) -> str:

@@ -84,6 +84,16 @@ def to_json(run: Run) -> dict[str, Any]:
         "seconds": run.seconds,
         "error": run.error,
         "judged_on": run.judged_on,
+        "lessons": [
+            {
+                "study": lesson.study or None,
+                "column": lesson.column,
+                "model_labelled": lesson.arm is None,
+                "comments": lesson.comments,
+                "held_out": lesson.held_out,
+            }
+            for lesson in run.config.lessons
+        ],
         "subsets": {
             key: {name: mean.to_json() for name, mean in measured.metrics.items()}
             for key, measured in subsets.items()

@@ -64,7 +64,8 @@ class Question:
             for config, run in by_config.items():
                 wanted = self.baseline(config)
                 if wanted in by_config:
-                    found.setdefault(replace(config, folds=0, seed=0), (run, by_config[wanted]))
+                    recipe = replace(config, folds=0, seed=0, lessons=())
+                    found.setdefault(recipe, (run, by_config[wanted]))
         return list(found.values())
 
     def answers(
@@ -92,7 +93,9 @@ def _without_parent(config: RunConfig) -> RunConfig | None:
 
 
 def _without_context_labels(config: RunConfig) -> RunConfig | None:
-    return replace(config, labels=NO_CONTEXT) if config.labels == CONTEXT else None
+    """A run with lessons has learned from more than one arm's labels, so it has no baseline."""
+    is_clean = config.labels == CONTEXT and not config.lessons
+    return replace(config, labels=NO_CONTEXT) if is_clean else None
 
 
 def _without_soft_labels(config: RunConfig) -> RunConfig | None:
@@ -110,7 +113,7 @@ PARENT = Question(
 LABELS = Question(
     "Do context labels help?",
     "labels given with context",
-    "one model on each arm's labels",
+    "one model on each arm's labels, and on nothing else",
     _without_context_labels,
 )
 SOFT_LABELS = Question(

@@ -10,7 +10,7 @@ from pathlib import Path
 from cctk.errors import ConflictError
 from cctk.models.base import Progress
 from cctk.services.background.jobs import Claim
-from cctk.services.runs import run_queue, runs
+from cctk.services.runs import lessons, run_queue, runs
 from cctk.services.runs.runs import Run
 from cctk.services.study import dataset
 from cctk.services.study.studies import Study
@@ -25,7 +25,7 @@ from cctk.training.plans import Plan
 def train(claim: Claim) -> None:
     """Run the unfinished folds of the claimed job's run, and store each as it finishes."""
     run = runs.of_job(claim.workspace, claim.pk)
-    plan = plan_to_fit(run)
+    plan = lessons.with_texts(plan_to_fit(run), run.study)
     done = {fold.fold for fold in run.folds}
     waiting = [fold for fold in plan.parts if fold not in done]
     curves = {(p["fold"], p["epoch"]): p for p in run.curves if p["fold"] in done}

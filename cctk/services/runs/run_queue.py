@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -14,7 +15,7 @@ from cctk.models.goals import LEVEL
 from cctk.schemes.scheme import ARMS
 from cctk.services.background import jobs
 from cctk.services.background.jobs import Lane
-from cctk.services.runs import runs
+from cctk.services.runs import lessons, runs
 from cctk.services.runs.runs import Run
 from cctk.services.study import dataset, withheld
 from cctk.services.study.studies import Study
@@ -65,7 +66,7 @@ def plans_for(study: Study, configs: list[RunConfig], table: pd.DataFrame) -> li
     configs = [replace(c, **levels) if c.target == LEVEL.name else c for c in configs]
     if any(config.keep_together != "text" for config in configs):
         table = with_places(study, table)
-    return make_plans(table, configs)
+    return make_plans(table, configs, partial(lessons.read, study, table))
 
 
 def with_places(study: Study, table: pd.DataFrame) -> pd.DataFrame:
@@ -133,7 +134,7 @@ def plan_of(run: Run) -> Plan:
     with run.study.db.read() as tx:
         snapshot = run_rows.snapshot(tx, run.pk)
     texts = dataset.load(run.study).texts.set_index("comment_id")[["text", "parent"]]
-    return Plan.from_snapshot(run.config, snapshot.join(texts, on="comment_id"))
+    return Plan.from_snapshot(run.config, snapshot, texts)
 
 
 def cancel(run: Run) -> Run:

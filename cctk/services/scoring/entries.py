@@ -9,14 +9,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from cctk.errors import InputError
+from cctk.errors import ConflictError, InputError
 from cctk.formats import roles, submissions
 from cctk.formats.gold import Gold
 from cctk.formats.import_options import Pairs
 from cctk.formats.sheet import Sheet
-from cctk.services.runs import run_queue
+from cctk.services.runs import lessons, run_queue
 from cctk.services.scoring import file_scoring
 from cctk.services.scoring.saved_models import SavedModel
+from cctk.training.lessons import for_fold
 from cctk.training.splits import TRAIN, VALIDATION
 
 OUR_TEAM = "CCTK "
@@ -149,10 +150,19 @@ def _leak(model: SavedModel, texts: list[str]) -> str | None:
         return None
     plan = run_queue.plan_of(model.run)
     learned = plan.examples["text"][plan.parts[model.fold].isin([TRAIN, VALIDATION])]
-    seen = set(learned.str.strip())
+    seen, unknown = set(learned.str.strip()), None
+    try:
+        extra = lessons.with_texts(plan, model.run.study).extra
+        for lesson in for_fold(extra, model.fold):
+            seen.update(lesson["text"].str.strip())
+    except ConflictError:
+        unknown = (
+            f"{model.plain_name}, also learned from a study that has since gone or changed. If "
+            "these comments were in it, its metrics on them flatter it."
+        )
     if count := sum(text.strip() in seen for text in texts):
         return (
             f"{model.plain_name}, was trained or tuned on {count:,} of these {len(texts):,} "
             "comments, so its metrics on them flatter it."
         )
-    return None
+    return unknown

@@ -1,5 +1,6 @@
 """Choosing models and their options one by one."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,11 +9,13 @@ import streamlit as st
 
 from cctk.fields import Option, options_of
 from cctk.models import registry
-from cctk.models.config import RunConfig
+from cctk.models.config import LABELS_GIVEN, RunConfig
 from cctk.models.goals import BINARY, TOXICITY_GOALS
 from cctk.schemes.scheme import ARMS
+from cctk.services.runs import lessons
+from cctk.services.study.studies import Study
 from cctk.training.examples import judging_arm
-from cctk.training.options import LABELS_GIVEN, describe_model
+from cctk.training.options import describe_model
 from cctk.ui import choices
 from cctk.ui.widgets import widget_for
 
@@ -38,7 +41,7 @@ def ask(examples: pd.DataFrame) -> tuple[list[RunConfig], str]:
     )
     entries = [registry.entry(model) for model in models]
     taken = {name for entry in entries for name in entry.options} - {"target"}
-    wanted = [option for option in options_of(RunConfig).values() if option.name in taken]
+    wanted = [o for o in options_of(RunConfig).values() if o.name in taken and not o.repeats]
     values = {each.name: ask_option(each) for each in wanted if _is_text(each)}
     key = ""
     if any(entry.sends_comments for entry in entries):
@@ -50,6 +53,23 @@ def ask(examples: pd.DataFrame) -> tuple[list[RunConfig], str]:
                 with switches if option.kind is bool else row:
                     values[option.name] = ask_option(option)
     return [RunConfig(m, arm, goal, **values) for m in models for arm in ARMS if arm in arms], key
+
+
+def with_lessons(study: Study, configs: list[RunConfig]) -> list[RunConfig]:
+    """The runs, with the other studies and teachers that are picked, if all that learn can."""
+    entries = [registry.entry(config.model) for config in configs]
+    if {entry.takes_lessons for entry in entries if entry.trained} != {True}:
+        return configs
+    picked: dict[str, Any] = {}
+    row = st.container(horizontal=True)
+    for name, offered in lessons.offered(study).items():
+        if offered:
+            option = options_of(RunConfig)[name]
+            ask = partial(choices.kept, row.multiselect, option.title, offered, help=option.help)
+            picked[name] = tuple(
+                ask(key=f"train_{name}", default=[], placeholder="None", width=360)
+            )
+    return [replace(config, **picked) for config in configs]
 
 
 def ask_option(option: Option, form: str = "train") -> Any:

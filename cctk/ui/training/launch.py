@@ -49,6 +49,7 @@ def draw(study: Study, examples: pd.DataFrame) -> None:
     if not configs:
         st.info("Choose at least one model, name it if it needs a name, and choose its labels.")
         return
+    configs = form.with_lessons(study, configs)
     with errors_shown():
         plans = run_queue.plans_for(study, configs, examples)
         st.caption("\n".join(f"- {plain(describe_plainly(plan.config))}" for plan in plans))

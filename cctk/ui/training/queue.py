@@ -12,6 +12,7 @@ from cctk.models import registry
 from cctk.services.runs import combining, evaluation, run_queue, runs
 from cctk.services.runs.runs import Run
 from cctk.services.study.studies import Study
+from cctk.training.options import describe_lessons
 from cctk.ui import actions
 from cctk.ui.following import show_progress
 from cctk.ui.results import controls
@@ -72,6 +73,8 @@ def _card(run: Run) -> None:
             offer_deletion(run)
     if run.config.server:
         st.caption(plain(f"It sends comments to {run.config.server}."))
+    if run.config.lessons:
+        st.caption(plain(f"It also learns from {describe_lessons(run.config, named=True)}"))
     if run.error:
         st.error(plain(for_page(run.error)))
     if run.job and run.status == "running":
