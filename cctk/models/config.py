@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal
 
 from cctk.models.goals import GOALS, Goal
-from cctk.schemes.scheme import CONTEXT, NO_CONTEXT, Arm
+from cctk.schemes.scheme import ARMS, CONTEXT, NO_CONTEXT, Arm
 
 Loss = Literal["bce", "mse"]
 Output = Literal["sigmoid", "capped_relu", "linear"]
@@ -44,7 +44,7 @@ class Lesson:
     @property
     def arm(self) -> Arm | None:
         """None for a teacher's scores."""
-        return next((arm for arm in LABELS_GIVEN if self.column == f"label_{arm}"), None)
+        return next((arm for arm in ARMS if self.column == f"label_{arm}"), None)
 
     def describe(self, *, named: bool) -> str:
         """What a visitor may read is not `named`, since the other study may be closed to them."""

@@ -104,7 +104,7 @@ def test_a_run_needs_the_other_study_only_until_it_is_fitted(study, tmp_path):
     [failed] = work(queued)
     assert "no longer in this workspace" in failed.error
     assert "secret" not in failed.error
-    assert "has since gone" in entries._leak(saved_models.of(first), ["new"])
+    assert "cannot be checked now" in entries._leak(saved_models.of(first), ["new"])
 
     add_other(workspace, tmp_path, sentences(np.arange(40) % 2, seed=8))
     assert work([run_queue.retry(failed)])[0].status == "failed"

@@ -166,6 +166,7 @@ def test_presets_fit_the_study():
     assert sizes == {
         "quick": [4, 2],
         "best": [1, 1],
+        "fast": [1, 1],
         "binary-grid": [8, 2],
         "probability-grid": [8, 2],
         "losses": [5, 5],

@@ -58,7 +58,8 @@ def lessons(runs: Sequence[Run], *, named: bool) -> list[str]:
     for run in runs:
         for config in (each.config for each in run.members if each.config.lessons):
             # A member that is still among the runs is described already.
-            learners.setdefault(describe_lessons(config, named=named), [f"A member of #{run.pk}"])
+            what = describe_lessons(config, named=named)
+            learners.setdefault(what, [f"A member of {run.plain_name}"])
     said = [f"{' and '.join(names)} also learned from {what}" for what, names in learners.items()]
     if said:
         said[-1] += " Such a run is no test of which arm's labels are better to learn from."

@@ -150,19 +150,22 @@ def _leak(model: SavedModel, texts: list[str]) -> str | None:
         return None
     plan = run_queue.plan_of(model.run)
     learned = plan.examples["text"][plan.parts[model.fold].isin([TRAIN, VALIDATION])]
-    seen, unknown = set(learned.str.strip()), None
+    seen = set(learned.str.strip())
+    is_unknown = any(lesson.study for each in model.run.members for lesson in each.config.lessons)
     try:
         extra = lessons.with_texts(plan, model.run.study).extra
         for lesson in for_fold(extra, model.fold):
             seen.update(lesson["text"].str.strip())
     except ConflictError:
-        unknown = (
-            f"{model.plain_name}, also learned from a study that has since gone or changed. If "
-            "these comments were in it, its metrics on them flatter it."
-        )
+        is_unknown = True
     if count := sum(text.strip() in seen for text in texts):
         return (
             f"{model.plain_name}, was trained or tuned on {count:,} of these {len(texts):,} "
             "comments, so its metrics on them flatter it."
         )
-    return unknown
+    if is_unknown:
+        return (
+            f"{model.plain_name}, also learned from another study, which cannot be checked now. If "
+            "these comments were in it, its metrics on them flatter it."
+        )
+    return None
