@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from cctk.charts.paradox_charts import RAREST, curves
+from cctk.charts.paradox_charts import RAREST, Mark, curves
 from cctk.findings import paradox
 from cctk.services.study.selection import Selection
 from cctk.stats.coefficients import COEFFICIENT_NAMES
@@ -25,10 +25,7 @@ def share(label: str, key: str, least: float, most: float, default: float) -> fl
     return float(choices.kept(st.slider, label, key=key, default=default, **scale)) / 100
 
 
-start_page("paradox")
-toy, rarity = choices.tabs(["A toy study", "As toxic comments get rarer"], key="paradox_tab")
-
-with toy:
+def toy_study() -> None:
     show_finding(
         "Most pairs of ratings agree in both scenarios. α asks something else: do the few toxic "
         "ratings fall on the same comments more often than chance would put them there?"
@@ -44,12 +41,9 @@ with toy:
         with column:
             show_toy(side, scenario)
 
-with rarity:
-    show_finding(
-        "The annotators stay as accurate, and agree as often, all along this plot. Yet unless "
-        "they are perfect, α and κ fall as toxic comments get rarer, because more and more of the "
-        "toxic ratings are mistakes."
-    )
+
+@st.fragment
+def sliders_and_curves(marks: list[Mark]) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         prevalence = share("Toxic comments", "prevalence", RAREST * 100, 50.0, 5.0)
@@ -59,14 +53,31 @@ with rarity:
     with st.container(horizontal=True):
         for key, [value] in expected.items():
             st.metric(COEFFICIENT_NAMES[key], figure(value), width=160)
+    show_chart(curves(prevalence, accuracy, marks), "prevalence paradox")
+
+
+def rarity() -> None:
+    show_finding(
+        "The annotators stay as accurate, and agree as often, all along this plot. Yet unless "
+        "they are perfect, α and κ fall as toxic comments get rarer, because more and more of the "
+        "toxic ratings are mistakes."
+    )
     marks = []
     if study := current_study():
         show_sample_notice(study)
         current = live(study)
         marks = current.computed("marks", lambda: paradox.marks(current.selected(Selection())))
-    show_chart(curves(prevalence, accuracy, marks), "prevalence paradox")
+    sliders_and_curves(marks)
     show_text(paradox.summary(marks) if study else "Open a study to see it marked here.")
     st.caption(
         "The curves are expected values for 5,000 ratings, each right with the same chance. "
         "At that size α and κ all but coincide."
     )
+
+
+start_page("paradox")
+parts = {"A toy study": toy_study, "As toxic comments get rarer": rarity}
+for tab, draw in zip(choices.tabs(list(parts), key="paradox_tab"), parts.values(), strict=True):
+    if tab.open:
+        with tab:
+            draw()

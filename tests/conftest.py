@@ -154,7 +154,7 @@ def open_page(workspace, monkeypatch):
     from cctk.services.study.access import LOCAL_HEADER
     from cctk.ui import session
 
-    # Each `AppTest` would search every installed package for custom components. We use none.
+    # Each `AppTest` would search every installed package for custom components. Ours are inline.
     monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", Mock())
 
     def run(name, *, local=True, cookies=None, **state):

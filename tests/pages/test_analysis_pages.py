@@ -57,6 +57,7 @@ DEGENERATE = {
     ),
 }
 SWITCHED = {"switches_tab study": "Switched comments"}
+RARITY = {"study": "study", "paradox_tab study": "As toxic comments get rarer"}
 PAGES = ("dataset", "agreement", "switches", "annotators", "paradox")
 
 
@@ -78,7 +79,7 @@ def test_a_degenerate_study_gives_a_reason_on_every_page(workspace, open_page, c
     arms, reasons = DEGENERATE[case]
     study = make_study(workspace, *arms)
     for name, reason in zip(PAGES, reasons, strict=True):
-        assert reason in said(open_page(name)), name
+        assert reason in said(open_page(name, **RARITY)), name
     assert reasons[0] in said(open_page("report"))
     assert reasons[2] in report.html(study)
 
@@ -88,10 +89,6 @@ def test_the_paradox_lab_needs_no_study(open_page):
     assert metrics(page) == ["0.76", "6.00", "5.50", "−0.09"]
     page.button(key="toy left Concentrated").click().run()
     assert metrics(page) == ["0.88", "3.00", "5.50", "0.45"]
-    page.button(key="toy left 1 4").click().run()
-    assert metrics(page)[:2] == ["0.92", "2.00"]
-    page.button(key="toy left 1 4").click().run()
-    assert page.button(key="toy left 1 4").label == "–"
     page.number_input(key="toy left comments").set_value(4).run()
     assert "α is undefined: no variation" in said(page)
     page.number_input(key="toy left annotators").set_value(1).run()

@@ -1,5 +1,7 @@
 """A toy study that can be edited, with the working from its ratings to α."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -14,6 +16,13 @@ from cctk.wording import figure
 
 MOST_ANNOTATORS = 8
 MOST_COMMENTS = 10
+
+_GRID = st.components.v2.component(
+    "toy_grid",
+    html='<div class="grid"></div>',
+    css=Path(__file__).with_name("toy_grid.css").read_text("utf-8"),
+    js=Path(__file__).with_name("toy_grid.js").read_text("utf-8"),
+)
 
 
 @st.fragment
@@ -38,32 +47,27 @@ def show_toy(side: str, scenario: str) -> None:
 
 def _load(key: str, matrix: Floats) -> None:
     st.session_state[key] = matrix
+    st.session_state[f"{key} loads"] = st.session_state.get(f"{key} loads", 0) + 1
     st.session_state[f"{key} annotators"], st.session_state[f"{key} comments"] = matrix.shape
 
 
 def _resize(key: str) -> None:
     shape = st.session_state[f"{key} annotators"], st.session_state[f"{key} comments"]
-    st.session_state[key] = prevalence.resized(st.session_state[key], *shape)
-
-
-def _cycle(key: str, annotator: int, comment: int) -> None:
-    matrix = st.session_state[key]
-    matrix[annotator, comment] = {0: 1, 1: np.nan}.get(matrix[annotator, comment], 0)
+    _load(key, prevalence.resized(st.session_state[key], *shape))
 
 
 def _grid(key: str, matrix: Floats) -> None:
-    with st.container(gap="xsmall"):
-        for annotator, ratings in enumerate(matrix):
-            with st.container(horizontal=True, wrap=False, gap="xsmall"):
-                for comment, rating in enumerate(ratings):
-                    st.button(
-                        "–" if np.isnan(rating) else f"**{rating:.0f}**",
-                        key=f"{key} {annotator} {comment}",
-                        on_click=_cycle,
-                        args=(key, annotator, comment),
-                        type="primary" if rating == 1 else "secondary",
-                        width="stretch",
-                    )
+    """One element, since Streamlit takes long to redraw a button for each rating."""
+    loads = st.session_state[f"{key} loads"]
+    grid = f"{key} grid {loads}"
+
+    def take() -> None:
+        if st.session_state[f"{key} loads"] == loads:  # Or a later click has replaced this grid.
+            sent = np.array(st.session_state[grid]["ratings"], dtype=float)
+            st.session_state[key] = sent.reshape(matrix.shape)
+
+    ratings = [[None if np.isnan(rating) else rating for rating in row] for row in matrix.tolist()]
+    _GRID(key=grid, data=ratings, on_ratings_change=take)
 
 
 def _restarts(key: str) -> None:
@@ -104,10 +108,11 @@ def _results(working: Working) -> None:
 def _steps(working: Working, side: str) -> None:
     if not working.agreement.n:
         return
-    for explanation, formula in steps(working):
-        st.markdown(explanation)
-        st.latex(formula)
-    with st.expander("Every coefficient"):
+    st.markdown("\n\n".join(f"{said}\n\n$$\n{formula}\n$$" for said, formula in steps(working)))
+    every = st.expander("Every coefficient", key=f"toy {side} every", on_change="rerun")
+    if not every.open:
+        return
+    with every:
         found = working.agreement.coefficients
         rows = [(COEFFICIENT_NAMES[key], each.text(), each.n) for key, each in found.items()]
         show_table(pd.DataFrame(rows, columns=["Statistic", "Value", "n"]), f"toy study {side}")
