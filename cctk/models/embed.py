@@ -28,6 +28,7 @@ from cctk.models.base import AdditiveModel, Floats, Progress, comment_weights
 from cctk.models.embeddings import Embedder
 from cctk.models.memo import Rows
 from cctk.models.pretrained import prefix_for
+from cctk.models.recalling import RecallingEmbedder
 from cctk.models.registry import E5, MINILM, MULTILINGUAL, reading
 from cctk.models.ridge import PENALTIES, calibration, ridge_path
 
@@ -117,6 +118,9 @@ class Embed(AdditiveModel):
         self._head = load_file(folder / WEIGHTS)
         sources = json.loads((folder / SOURCES).read_text(encoding="utf-8"))
         self._sources = [(column, Embedder(**embedder)) for column, embedder in sources]
+
+    def prepare_to_serve(self) -> None:
+        self._sources = [(read, RecallingEmbedder(**asdict(by))) for read, by in self._sources]
 
     def _fit_views(
         self, number: int, both: pd.DataFrame, truth: Floats, weights: Floats

@@ -1,9 +1,10 @@
 """`python -m cctk.worker.inference`: predict for comments until standard input closes.
 
 Each line in is `[number, folder, comments, levels]`, and each line out `[number, answers, error]`.
-No comment is kept.
+No comment is kept, though the vectors of recent ones are, in memory.
 """
 
+import gc
 import json
 import logging
 import os
@@ -91,6 +92,7 @@ def main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints is no reply.
     if hasattr(os, "nice"):
         os.nice(2)  # After annotators, and before jobs.
+    gc.set_threshold(100_000)  # Importing torch makes many objects, and next to no garbage.
     inbox: queue.SimpleQueue[Request] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(inbox, lifeline.take()), daemon=True).start()
     serve(inbox, replies)
