@@ -6,9 +6,10 @@ from cctk.errors import for_page
 from cctk.services.runs.runs import Run
 from cctk.services.scoring import file_scoring, model_jobs, saved_models
 from cctk.ui import actions, choices, uploads
+from cctk.ui.demo import one_comment
 from cctk.ui.following import follow
 from cctk.ui.llm import views
-from cctk.ui.results import controls, demo_view
+from cctk.ui.results import controls
 from cctk.ui.results.controls import NO_MODEL, require_runs
 from cctk.ui.session import require_study, start_page
 from cctk.ui.text import show_finding
@@ -48,6 +49,6 @@ if viewer.can_change:
     with many, errors_shown():
         score_file(runs)
     with one:
-        demo_view.draw(runs, scoring=bool(one.open))
+        one_comment.draw(runs, scoring=bool(one.open))
 else:
-    demo_view.draw(runs)
+    one_comment.draw(runs)

@@ -26,7 +26,6 @@ def test_a_level_run_from_its_results_to_the_leaderboard(run, server, new_page, 
     settle(page)
     page.goto(f"{server.url}/demo")
     page.get_by_role("textbox", name="Comment").fill("vermin destroy")
-    page.get_by_role("button", name="Score", exact=True).click()
     expect(page.get_by_text(f"Level 3, {run.study.scheme.code(3).name}")).to_be_visible()
     settle(page)
 

@@ -1,17 +1,14 @@
-"""The curves, the threshold slider and the demo, in Chromium."""
+"""The curves and the threshold slider, in Chromium."""
 
 import re
 
-import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 from cctk.findings.results import thresholds
 from cctk.models.config import RunConfig
 from cctk.services.runs import run_queue
-from cctk.services.scoring import saved_models
-from tests.harness import go_to, settle
-from tests.toy_comments import toy_study, trained, work
+from tests.harness import settle
+from tests.toy_comments import toy_study, work
 from tests.toy_runs import simulated_runs
 
 
@@ -48,45 +45,6 @@ def test_curves_and_the_threshold_slider(workspace, server, new_page):
         ).to_be_visible()
         expect(cells.nth(2)).to_have_text(f"{counts.fp}false alarms")
         settle(page)
-
-
-def test_the_demo(workspace, server, new_page, tmp_path):
-    [run] = trained(toy_study(workspace), RunConfig("ca-tfidf", folds=1))
-    text, parent = "<b>thanks</b> friend", "you stupid idiot"
-    expected = saved_models.of(run).predict_here([text, text], ["", parent])
-    page = new_page()
-    page.goto(f"{server.url}/demo")
-    page.get_by_role("textbox", name="Parent").fill(parent)
-    page.get_by_role("textbox", name="Comment").fill(text)
-    page.get_by_role("button", name="Score", exact=True).click()
-    expect(page.locator(".cctk-probability b")).to_have_text([f"{p:.2f}" for p in expected])
-    expect(page.locator(".cctk-words")).to_have_text([parent, text])
-
-    page.get_by_text("Presentation").click()
-    expect(page.locator(".cctk-blurred")).to_have_css("filter", "blur(7px)")
-    expect(page.get_by_role("textbox", name="Comment")).to_have_css("filter", "blur(7px)")
-    settle(page)
-    page.locator(".cctk-blurred").click()
-    expect(page.locator(".cctk-blurred")).to_have_css("filter", "none")
-    page.get_by_role("button", name="Draw a switched comment").click()
-    expect(page.get_by_text("From a test part")).to_be_visible()
-
-    pd.DataFrame({"text": [text], "parent": [parent]}).to_csv(tmp_path / "in.csv", index=False)
-    page.get_by_role("tab", name="A file").click()
-    expect(page).to_have_url(re.compile("demo_tab"))
-    settle(page)
-    page.locator("input[type=file]").set_input_files(tmp_path / "in.csv")
-    page.get_by_role("button", name="Score the file").click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download the predictions").click()
-    assert pd.read_csv(download.value.path())["probability"][0] == pytest.approx(expected[1])
-    page.get_by_role("tab", name="One comment").click()
-    expect(page.get_by_text("From a test part")).to_be_visible()
-    drawn = page.get_by_role("textbox", name="Comment", exact=True).input_value()
-    go_to(page, "Results")
-    go_to(page, "Demo")
-    expect(page.get_by_role("textbox", name="Comment", exact=True)).to_have_value(drawn)
-    expect(page.locator(".cctk-words").last).to_have_text(drawn)
 
 
 def test_choices_outlast_a_reload_a_tab_and_the_end_of_another_run(workspace, server, new_page):

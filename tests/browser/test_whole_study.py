@@ -93,9 +93,15 @@ def rate_in_both_arms(new_page, alone_link, context_link):
 def edit_the_toy_matrix(page):
     figures = page.get_by_test_id("stMetricValue")
     expect(figures.nth(3)).to_have_text(re.compile("[-−]0.09"))
-    page.locator(".st-key-toy-left-3-4 button").click()
+    page.get_by_title("Annotator 4, comment 5").first.click()
     for place, value in enumerate(["0.72", "7", "7", "0"]):
         expect(figures.nth(place)).to_have_text(re.compile(rf"^{value}\.?0*$"))
+    # Quick clicks all count: 0 to 1 to missing, and 1 to missing to 0.
+    for place in ("Annotator 1, comment 1", "Annotator 4, comment 5"):
+        page.get_by_title(place).first.dblclick()
+    expect(figures.nth(2)).to_have_text("5.48")
+    page.get_by_role("button", name="Concentrated").first.click()
+    expect(page.get_by_title("Annotator 1, comment 5").first).to_have_text("1")
 
 
 def train(page):
@@ -147,5 +153,4 @@ def test_from_a_file_to_a_roc_curve(workspace, server, new_page, tmp_path):
 
     go_to(page, "Demo")
     page.get_by_role("textbox", name="Comment").fill("you stupid idiot")
-    page.get_by_role("button", name="Score", exact=True).click()
     expect(page.locator(".cctk-probability b").first).to_have_text(re.compile(r"^[01]\.\d\d$"))

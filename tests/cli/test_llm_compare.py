@@ -131,8 +131,8 @@ def test_it_appears_on_its_page_at_home_in_results_and_in_the_demo(oracle, open_
     assert "*oracle* (model-labelled)" in shown(open_page("demo").button[0].click().run())
     # Beside saved models' predictions, a comment is found by its text and its parent.
     script = (
-        "from cctk.ui import session; from cctk.ui.llm import views\n"
-        "views.in_demo(session.require_study(), 'comment 3', {!r})"
+        "import streamlit as st; from cctk.ui import session; from cctk.ui.llm import views\n"
+        "st.html(views.in_demo(session.require_study())('comment 3', {!r}))"
     )
     for parent, is_found in (("parent 3", True), ("another", False)):
         page = AppTest.from_string(script.format(parent), default_timeout=120).run()

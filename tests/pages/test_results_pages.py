@@ -1,17 +1,20 @@
 """The Results, Demo, Audit and Scoring API pages."""
 
 import json
+from unittest.mock import Mock
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from cctk.models.config import RunConfig
 from cctk.services.runs import probing, run_queue
-from cctk.services.scoring import audit, publishing, saved_models
+from cctk.services.scoring import audit, demo, inference_client, publishing, saved_models
 from cctk.services.study import access, studies
 from cctk.services.transfer import sample
 from cctk.services.workspace import accounts
+from cctk.services.workspace.workspace import open_workspace
 from cctk.training import swaps
+from cctk.ui.demo.boxes import Typed
 from tests.factories import make_study
 from tests.toy_comments import toy_study, trained, work
 from tests.toy_runs import CASES, simulated_runs
@@ -39,8 +42,10 @@ def reloaded(page, **chosen):
 
 
 def score(page, text):
-    page.text_area[1].set_value(text)
-    return press(page, "Score")
+    """Type in the demo's boxes, which `AppTest` cannot reach."""
+    study = studies.get(open_workspace(), page.session_state["study"])
+    page.session_state[f"demo {study.pk}"].take(Typed(id=text, text=text))
+    return page.run()
 
 
 def press(page, label):
@@ -101,6 +106,30 @@ def test_the_demo_scores_a_drawn_comment_and_keeps_typed_text_as_text(open_page,
     assert f"flags at {saved_models.of(twins[0]).threshold:.2f}" in html
     assert 'class="cctk-blurred"' not in html
     assert 'class="cctk-blurred"' in shown(score(open_page("demo", presenting=True), "a"))
+
+
+def test_the_demo_loads_its_models_once_and_a_slow_one_waits_for_score(
+    open_page, twins, monkeypatch
+):
+    monkeypatch.setattr(inference_client, "submit", submit := Mock(wraps=inference_client.submit))
+    monkeypatch.setattr(demo, "is_quick", lambda model: not model.reads_parent)
+    plain, slow = (saved_models.of(run).folder for run in twins)
+
+    def asked():
+        folders = [call.args[0] for call in submit.call_args_list]
+        submit.reset_mock()
+        return folders
+
+    page = open_page("demo").run()
+    assert asked() == [plain, slow]
+    assert "Press Score" in shown(score(page, "idiot"))
+    assert asked() == [plain]
+    assert shown(press(page, "Score")).count("Comment alone") == 2
+    assert slow in asked()
+    score(page, "idiots")
+    assert asked() == [plain]
+    assert "20,000 characters" in score(page, "a" * 20_001).error[0].value.replace("\\", "")
+    assert not asked()
 
 
 def test_only_the_samples_demo_opens_on_a_scored_comment(open_page, workspace, twins):

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pandas as pd
 import psutil
@@ -18,6 +19,7 @@ from cctk.exports import model_card
 from cctk.findings import audits
 from cctk.formats import hatecheck
 from cctk.models.config import RunConfig
+from cctk.models.registry import BERT
 from cctk.services.background import job_files
 from cctk.services.runs import run_queue, runs
 from cctk.services.scoring import (
@@ -30,6 +32,7 @@ from cctk.services.scoring import (
     saved_models,
 )
 from cctk.services.scoring.model_jobs import Upload, uploaded
+from cctk.services.scoring.saved_models import SavedModel
 from cctk.services.study import studies
 from cctk.worker.runner import run_here
 from tests.factories import shared_file
@@ -105,6 +108,14 @@ def test_the_demo_reads_the_parent_and_finds_the_rude_word(model):
     assert demo.read(model, "thanks friend", " ").with_parent is None
     found = demo.explain(model, "the page moron today", "river")
     assert max(found.comment, key=lambda piece: piece.effect).text == "moron "
+
+
+def test_only_small_models_follow_typing(workspace):
+    quick = [RunConfig(name) for name in ("ca-tfidf", "embed", "ca-embed")]
+    slow = [RunConfig("embed", encoder=BERT), *map(RunConfig, ("blend", "bert", "hf:some/model"))]
+    made = simulated_runs(toy_study(workspace), [(replace(c, folds=1), 1) for c in quick + slow])
+    found = [demo.is_quick(SavedModel(run, 1, run.folder)) for run in made]
+    assert found == [True] * len(quick) + [False] * len(slow)
 
 
 def test_a_drawn_comment_switched_and_was_not_trained_on(model):

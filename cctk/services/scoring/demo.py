@@ -2,10 +2,13 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from cctk.errors import NotFoundError
+from cctk.errors import InputError, NotFoundError, UnavailableError
+from cctk.models import registry
+from cctk.models.config import Combination, RunConfig
 from cctk.schemes.scheme import ARMS, Arm
 from cctk.services.runs import comparable, comparison
 from cctk.services.runs.evaluation import SUBSETS, evaluate
@@ -13,7 +16,7 @@ from cctk.services.runs.runs import Run
 from cctk.services.scoring import inference_client
 from cctk.services.scoring.saved_models import SavedModel
 from cctk.services.study import dataset
-from cctk.stats.attribution import Attribution, attribute
+from cctk.stats.attribution import MAX_PIECES, Attribution, attribute
 
 MAX_CHARACTERS = 20_000
 
@@ -58,6 +61,22 @@ def suggested(runs: Sequence[Run]) -> list[Run]:
     return next(([twins[run.pk], run] for run in peers if run.pk in twins), peers[:2])
 
 
+def warm(model: SavedModel) -> None:
+    """Have the model loaded on this machine, without waiting. Its first score reports any fault."""
+    with suppress(UnavailableError):
+        inference_client.submit(model.folder, [("A reply", "A comment")])
+
+
+def is_quick(model: SavedModel) -> bool:
+    """Whether it can keep up with typing: it needs no torch, or only `embed`'s small encoder."""
+    return _is_quick(model.run.config)
+
+
+def require_short(*texts: str) -> None:
+    if any(len(text) > MAX_CHARACTERS for text in texts):
+        raise InputError(f"The demo reads at most {MAX_CHARACTERS:,} characters. Shorten the text.")
+
+
 def read(model: SavedModel, text: str, parent: str) -> Reading:
     if not (model.reads_parent and parent.strip()):
         alone = partial(inference_client.predict, model.folder, [(text, "")])
@@ -69,6 +88,8 @@ def read(model: SavedModel, text: str, parent: str) -> Reading:
 
 def explain(model: SavedModel, text: str, parent: str) -> Attribution:
     predict = partial(inference_client.predict, model.folder)
+    if is_quick(model):
+        predict = partial(predict, at_once=MAX_PIECES + 1)
     return attribute(predict, text, parent if model.reads_parent else "")
 
 
@@ -91,6 +112,15 @@ def draw(models: Sequence[SavedModel], other_than: str = "") -> Drawn:
     people = _people(data.only((data.texts["comment_id"] == row["comment_id"]).to_numpy()))
     switch = held_out[0][row["comment_id"]]
     return Drawn(row["text"], row["parent"], switch, _splits(models), people)
+
+
+def _is_quick(config: RunConfig) -> bool:
+    if isinstance(config, Combination):
+        return all(_is_quick(member.config) for member in config.members)
+    entry = registry.entry(config.model)
+    if entry.family == "frozen" and entry.encoder:
+        return config.encoder == entry.default_encoder(config)
+    return not entry.uses_torch
 
 
 def _people(comment: dataset.Dataset) -> dict[Arm, Rated]:

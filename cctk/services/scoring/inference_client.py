@@ -19,7 +19,6 @@ PATIENCE_SECONDS = 600
 Comment = tuple[str, str]
 """A text and its parent."""
 
-_REQUEST_COMMENTS = 8
 _starting = threading.Lock()
 _running: list["_Process"] = []
 
@@ -33,12 +32,14 @@ def submit(folder: Path, comments: Sequence[Comment], levels: bool = False) -> F
     return process.submit(folder, comments, levels)
 
 
-def predict(folder: Path, comments: Sequence[Comment], levels: bool = False) -> list[float]:
+def predict(
+    folder: Path, comments: Sequence[Comment], levels: bool = False, *, at_once: int = 8
+) -> list[float]:
     """Wait for the answers, asking for a few at a time so that other callers get turns."""
     answers = []
-    for start in range(0, len(comments), _REQUEST_COMMENTS):
+    for start in range(0, len(comments), at_once):
         try:
-            asked = submit(folder, comments[start : start + _REQUEST_COMMENTS], levels)
+            asked = submit(folder, comments[start : start + at_once], levels)
             answers += asked.result(PATIENCE_SECONDS)
         except TimeoutError as error:
             raise UnavailableError("The model is taking too long. Try again later.") from error

@@ -2,6 +2,7 @@
 
 import html
 import random
+from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
@@ -24,6 +25,10 @@ from cctk.ui.text import markup
 from cctk.ui.widgets import show_comment
 from cctk.wording import IN_ARM
 
+_NO_ANSWERS = (
+    "<small>Language models are shown for the study's comments that they have answered.</small>"
+)
+
 
 def comparison(current: Live, annotator: Annotator) -> Comparison:
     key = fingerprint("llm", annotator.version, annotator.study.settings)
@@ -40,15 +45,18 @@ def in_results(study: Study) -> None:
         show_blocks([*overview.blocks(found, roster), link])
 
 
-def in_demo(study: Study, text: str, parent: str) -> None:
-    """Their stored answers, where this is one of the study's comments. No model is asked."""
+def in_demo(study: Study) -> Callable[[str, str], str]:
+    """What gives, as HTML, their stored answers for a text and its parent. No model is asked."""
     if not (answering := annotators.roster(study).answering):
-        return
+        return lambda text, parent: ""
     current = live(study)
-    texts = current.data.texts
-    same = texts.index[(texts["text"] == text) & (texts["parent"] == parent)]
-    if not _show_answers([comparison(current, each) for each in answering], same):
-        st.caption("Language models are shown for the study's comments that they have answered.")
+    texts, found = current.data.texts, [comparison(current, each) for each in answering]
+
+    def answers(text: str, parent: str) -> str:
+        same = texts.index[(texts["text"] == text) & (texts["parent"] == parent)]
+        return _cards(found, same) or _NO_ANSWERS
+
+    return answers
 
 
 def demo_alone(study: Study) -> None:
@@ -62,11 +70,11 @@ def demo_alone(study: Study) -> None:
         st.session_state[key] = random.choice(answered)
     if (comment_pk := st.session_state.get(key)) in answered:
         show_comment(*current.data.texts.loc[comment_pk, ["text", "parent", "title"]])
-        st.html(PACKAGE / "ui" / "results" / "demo.css")
-        _show_answers(found, pd.Index([comment_pk]))
+        st.html(PACKAGE / "ui" / "demo" / "demo.css")
+        st.html(_cards(found, pd.Index([comment_pk])))
 
 
-def _show_answers(found: list[Comparison], comment_pks: pd.Index) -> bool:
+def _cards(found: list[Comparison], comment_pks: pd.Index) -> str:
     cards = []
     for each in found:
         own = each.answers[each.answers["comment_pk"].isin(comment_pks)]
@@ -80,9 +88,7 @@ def _show_answers(found: list[Comparison], comment_pks: pd.Index) -> bool:
             cards.append(
                 f'<div class="cctk-reading">{title}{"".join(rows)}<small>{note}</small></div>'
             )
-    if cards:
-        st.html(f'<div class="cctk-readings">{"".join(cards)}</div>')
-    return bool(cards)
+    return f'<div class="cctk-readings">{"".join(cards)}</div>' if cards else ""
 
 
 def _meter(study: Study, answer: pd.Series) -> str:

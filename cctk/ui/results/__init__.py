@@ -1,1 +1,1 @@
-"""The sections of the pages about trained models: Results, Demo, Audit and Scoring API."""
+"""The sections of the pages about trained models: Results, Audit and Scoring API."""

@@ -1,0 +1,100 @@
+"""The demo, in Chromium."""
+
+import re
+
+import pandas as pd
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from cctk.models.config import RunConfig
+from cctk.services.scoring import saved_models
+from cctk.services.study import access
+from cctk.services.workspace import accounts
+from tests.browser.researcher import NAME, PASSWORD
+from tests.harness import go_to, settle, wait_until
+from tests.toy_comments import toy_study, trained
+
+
+def test_the_demo(workspace, server, new_page, tmp_path):
+    [run] = trained(toy_study(workspace), RunConfig("ca-tfidf", folds=1))
+    text, parent = "<b>thanks</b> friend", "you stupid idiot"
+    expected = saved_models.of(run).predict_here([text, text], ["", parent])
+    page = new_page()
+    page.goto(f"{server.url}/demo")
+    page.get_by_role("textbox", name="Parent").fill(parent)
+    page.get_by_role("textbox", name="Comment").fill(text)
+    expect(page.locator(".cctk-probability b")).to_have_text([f"{p:.2f}" for p in expected])
+    expect(page.locator(".cctk-words")).to_have_text([parent, text])
+    rude = page.locator(".cctk-words span", has_text="idiot")
+    expect(rude).to_have_css("background-color", re.compile(r"rgba\(194, 71, 127, 0\.\d"))
+
+    page.get_by_text("Presentation").click()
+    expect(page.locator(".cctk-blurred")).to_have_css("filter", "blur(7px)")
+    expect(page.get_by_role("textbox", name="Comment")).to_have_css("filter", "blur(7px)")
+    settle(page)
+    page.locator(".cctk-blurred").click()
+    expect(page.locator(".cctk-blurred")).to_have_css("filter", "none")
+    page.get_by_role("button", name="Draw a switched comment").click()
+    expect(page.get_by_text("From a test part")).to_be_visible()
+
+    pd.DataFrame({"text": [text], "parent": [parent]}).to_csv(tmp_path / "in.csv", index=False)
+    page.get_by_role("tab", name="A file").click()
+    expect(page).to_have_url(re.compile("demo_tab"))
+    settle(page)
+    page.locator("input[type=file]").set_input_files(tmp_path / "in.csv")
+    page.get_by_role("button", name="Score the file").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the predictions").click()
+    assert pd.read_csv(download.value.path())["probability"][0] == pytest.approx(expected[1])
+    page.get_by_role("tab", name="One comment").click()
+    expect(page.get_by_text("From a test part")).to_be_visible()
+    drawn = page.get_by_role("textbox", name="Comment", exact=True).input_value()
+    assert drawn not in ("", text)
+    go_to(page, "Results")
+    go_to(page, "Demo")
+    expect(page.get_by_role("textbox", name="Comment", exact=True)).to_have_value(drawn)
+    expect(page.locator(".cctk-words").last).to_have_text(drawn)
+
+
+def test_a_visitor_types(workspace, server, new_page):
+    other = access.set_open_to_visitors(toy_study(workspace, 10, name="other"), True)
+    study = access.set_open_to_visitors(toy_study(workspace, 60), True)
+    [run] = trained(study, RunConfig("tfidf", folds=1))
+    accounts.add(workspace, NAME, PASSWORD)
+    page = new_page()
+    page.goto(f"{server.url}/demo")
+    box, score = page.get_by_role("textbox", name="Comment"), page.locator(".cctk-probability b")
+
+    def expect_scored(text):
+        expect(score).to_be_visible()
+        [expected] = saved_models.of(run).predict_here([text], [""])
+        assert (score.text_content(), box.input_value()) == (f"{expected:.2f}", text)
+        expect(page.locator(".cctk-words:has(span)")).to_have_text(text)
+
+    children = psutil.Process(server.process.pid).children
+    [inference] = wait_until(
+        lambda: [child for child in children() if "cctk.worker.inference" in child.cmdline()]
+    )
+    box.press_sequentially("thanks friend")
+    expect_scored("thanks friend")
+
+    inference.suspend()
+    box.press("Home")
+    page.keyboard.type("you stupid ")
+    assert score.is_hidden()
+    inference.resume()
+    page.keyboard.type("idiot, ", delay=40)  # Answers arrive between these keys.
+    expect_scored("you stupid idiot, thanks friend")
+
+    page.reload()
+    expect_scored("you stupid idiot, thanks friend")
+    assert "idiot" not in page.url + server.log
+    box.fill(long := "idiot " * 30 + "friend")  # Its words wait for a pause.
+    expect_scored(long)
+
+    settle(page)
+    access.set_open_to_visitors(study, False)
+    page.get_by_role("button", name="Draw a switched comment").click()
+    expect(page.get_by_text(f"This is “{other.name}”")).to_be_visible()
+    expect(box).to_have_count(0)
