@@ -26,6 +26,7 @@ from unittest import mock
 from playwright.sync_api import Playwright, sync_playwright
 from typer import Option
 
+from benchmarks import stage_rows
 from benchmarks.running import as_command, seconds_of
 from tests.harness import CHROMIUM_FLAGS, Server, find_chromium, seconds_to_open, settle
 
@@ -140,6 +141,9 @@ class Row:
 
 PAGES = ("Agreement", "Switches", "Results")
 ROWS = {
+    "first-score": Row("The Demo's first score", stage_rows.first_score, 0.5 / 10.8),
+    "later-score": Row("A later score, with its words", stage_rows.later_score, 0.3 / 1.2),
+    "paradox": Row("A click in the Paradox lab", stage_rows.paradox_click, 0.1 / 0.33),
     **{
         title.lower(): Row(f"Opening {title}", partial(later_opening, title), 0.5 / 1.2)
         for title in PAGES

@@ -117,22 +117,28 @@ def go_to(page, title):
     settle(page)
 
 
+def seconds_until(page, event, act, condition):
+    """From the `event` that `act()` causes, until the frame in which this JavaScript is true."""
+    page.evaluate(
+        f"""() => {{
+            window.waited = null;
+            addEventListener("{event}", (sent) => {{
+                const look = () => {{
+                    if (!({condition})) return requestAnimationFrame(look);
+                    setTimeout(() => window.waited = performance.now() - sent.timeStamp);
+                }};
+                requestAnimationFrame(look);
+            }}, {{ once: true, capture: true }});
+        }}"""
+    )
+    act()
+    return page.wait_for_function("window.waited", polling=100, timeout=120_000).json_value() / 1000
+
+
 def seconds_to_open(page, title):
     """From a click on the sidebar's link until that page shows its finding and its first chart."""
     link = page.get_by_test_id("stSidebar").get_by_role("link", name=title)
-    link.evaluate(
-        """(link, title) => link.addEventListener("click", (click) => {
-            const shows = (what) => document.querySelector(`${what}:not([data-stale=true] *)`);
-            const look = () => {
-                const drawn = document.querySelector("h1")?.textContent === title
-                    && shows(".cctk-finding") && shows(".js-plotly-plot .trace");
-                if (!drawn) return requestAnimationFrame(look);
-                setTimeout(() => window.opened = performance.now() - click.timeStamp);
-            };
-            look();
-        }, { once: true, capture: true })""",
-        title,
-    )
-    page.evaluate("window.opened = null")
-    link.click()
-    return page.wait_for_function("window.opened", polling=100, timeout=60_000).json_value() / 1000
+    drawn = f"""document.querySelector("h1")?.textContent === "{title}"
+        && [".cctk-finding", ".js-plotly-plot .trace"].every(
+            (what) => document.querySelector(what + ":not([data-stale=true] *)"))"""
+    return seconds_until(page, "click", link.click, drawn)
