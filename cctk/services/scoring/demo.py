@@ -68,7 +68,7 @@ def warm(model: SavedModel) -> None:
 
 
 def is_quick(model: SavedModel) -> bool:
-    """Whether it can keep up with typing: it needs no torch, or only `embed`'s small encoder."""
+    """Whether it can keep up with typing: it needs no torch, or only one small frozen encoder."""
     return _is_quick(model.run.config)
 
 
@@ -119,7 +119,7 @@ def _is_quick(config: RunConfig) -> bool:
         return all(_is_quick(member.config) for member in config.members)
     entry = registry.entry(config.model)
     if entry.family == "frozen" and entry.encoder:
-        return config.encoder == entry.default_encoder(config)
+        return config.encoder in (entry.default_encoder(config), registry.E5)
     return not entry.uses_torch
 
 
