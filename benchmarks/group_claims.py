@@ -1,10 +1,10 @@
 """How often the Switches page claims that the shift differs between groups, in simulated studies.
 
 Run it as `python -m benchmarks.group_claims`. The baseline is Welch's ANOVA of the comments'
-shifts, uncorrected, which takes the groups for independent.
+shifts, uncorrected, which takes the groups for independent. `--only` keeps the studies whose
+name has those words.
 """
 
-import argparse
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -14,6 +14,7 @@ from scipy.special import expit
 from scipy.stats import f_oneway
 
 import cctk
+from benchmarks.running import as_command
 from cctk.findings.groups import Family
 from cctk.schemes.scheme import ARMS
 from cctk.services.study.groupings import ratings_of
@@ -56,7 +57,7 @@ DESIGNS = {
 }
 
 
-def studies(design: Design, number: int, seed: int) -> Iterator[tuple[list[str], bool]]:
+def simulated(design: Design, number: int, seed: int) -> Iterator[tuple[list[str], bool]]:
     """For each study: the groupings that the page claims, and whether the baseline claims any.
 
     The studies share their comments and people, so the page sorts them into groups only once.
@@ -113,20 +114,15 @@ def studies(design: Design, number: int, seed: int) -> Iterator[tuple[list[str],
         yield [each.key for each in replace(family, groupings=tested).claimed], min(plain) < 0.05
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=400)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--only", default="", help="The studies whose name has these words.")
-    options = parser.parse_args()
+def main(studies: int = 400, seed: int = 1, only: str = "") -> None:
     print("| Study | Claimed | Baseline |\n| --- | --- | --- |")
     for name, design in DESIGNS.items():
-        if options.only in name:
-            found = studies(design, options.studies, options.seed)
+        if only in name:
+            found = simulated(design, studies, seed)
             claims = [(bool(claimed), plain) for claimed, plain in found]
             ours, baseline = np.mean(claims, axis=0)
             print(f"| {name} | {ours:.1%} | {baseline:.1%} |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    as_command(main)

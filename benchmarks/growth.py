@@ -1,24 +1,23 @@
 """Whether any command grows faster than its study, and how long a deletion holds up a rating.
 
-    python -m benchmarks.growth [--ratings 50000]
+    python -m benchmarks.growth [--ratings 50000] [--growth 10]
 
 Each command runs on simulated ratings, and then on ten times as many. The baseline is the smaller
-run: a command fails if its CPU time grows over twenty times. All run in this process, after a turn
-on a tiny study, since Python's start-up varies by as much as the smaller runs take.
+run: a command fails if its CPU time grows twice as much as the ratings. All run in this process,
+after a turn on a tiny study, since Python's start-up varies by as much as the smaller runs take.
 """
 
-import argparse
 import io
-import os
+import re
 import sys
-import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stderr, redirect_stdout
-from pathlib import Path
 
 from benchmarks.import_speed import write_ratings
+from benchmarks.running import as_command, timed
+from benchmarks.workspaces import new_workspace
 from cctk import cli
 from cctk.services.annotation import invites
 from cctk.services.workspace.workspace import open_workspace
@@ -26,33 +25,33 @@ from tests.crowd import Person, answer
 from tests.factories import make_study
 
 TINY = 200
-MOST_GROWTH = 20
 COMMANDS = [
-    "import {ratings} --study {study}",
-    "agreement {study} --by-annotator",
-    "switches {study}",
-    "adjudicate {study} --arm context",
-    "monitor {study}",
-    "report {study} --out {out}.html",
-    "export {study} ratings --out {out}.csv",
-    "export {study} labels --out {out}.csv",
-    "export {study} archive --out {out}.zip",
-    "copy {study} copy-of-{study}",
-    "annotator erase {study} context-1 --yes",
-    "delete {study} --yes",
+    "import {folder}/ratings.csv --study study",
+    "agreement study --by-annotator",
+    "switches study",
+    "adjudicate study --arm context",
+    "monitor study",
+    "report study --out {folder}/out.html",
+    "export study ratings --out {folder}/out.csv",
+    "export study labels --out {folder}/out.csv",
+    "export study archive --out {folder}/out.zip",
+    "copy study copy-of-study",
+    "annotator erase study context-1 --yes",
+    "delete study --yes",
 ]
 
 
-def cpu_seconds(ratings: int, folder: Path) -> dict[str, float]:
-    names = {"study": ratings, "ratings": folder / "ratings.csv", "out": folder / "out"}
-    write_ratings(folder / "ratings.csv", ratings)
+def cpu_seconds(ratings: int) -> dict[str, float]:
     seconds = {}
-    for command in COMMANDS:
-        arguments = [word.format(**names) for word in command.split()]
-        if command.startswith("delete"):
-            seconds[command] = while_someone_rates(arguments, ratings)
-        else:
-            seconds[command] = measure(arguments)
+    with new_workspace() as workspace:
+        folder = workspace.home.parent
+        write_ratings(folder / "ratings.csv", ratings)
+        for command in COMMANDS:
+            arguments = [word.format(folder=folder) for word in command.split()]
+            if command.startswith("delete"):
+                seconds[command] = while_someone_rates(arguments, ratings)
+            else:
+                seconds[command] = measure(arguments)
     return seconds
 
 
@@ -68,16 +67,16 @@ def measure(arguments: list[str]) -> float:
 
 
 def while_someone_rates(arguments: list[str], ratings: int) -> float:
-    texts = [f"comment {n}" for n in range(2000)]
-    other = make_study(open_workspace(), texts=texts, name=f"beside {ratings}")
+    texts = [f"comment {n}" for n in range(min(ratings, 2000))]
+    other = make_study(open_workspace(), texts=texts, name="beside")
     person, waits = Person(open_workspace(), invites.open_link(other).path).join(), []
     over = threading.Event()
 
     def rate() -> float:
         while not (waits and over.wait(0.2)):
-            start = time.perf_counter()
-            assert person.send(answer(person.hand[0], 0)) == ["saved"]
-            waits.append(time.perf_counter() - start)
+            waited, results = timed(person.send, answer(person.hand[0], 0))
+            assert results == ["saved"]
+            waits.append(waited)
         return time.thread_time()
 
     with ThreadPoolExecutor(1) as pool:
@@ -90,20 +89,17 @@ def while_someone_rates(arguments: list[str], ratings: int) -> float:
     return cpu - rating.result()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ratings", type=int, default=50_000)
-    ratings = parser.parse_args().ratings
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["CCTK_HOME"] = str(Path(folder, "workspace"))
-        _, small, large = (cpu_seconds(n, Path(folder)) for n in (TINY, ratings, 10 * ratings))
+def main(ratings: int = 50_000, growth: int = 10) -> bool:
+    cpu_seconds(TINY)
+    runs = [cpu_seconds(size) for size in sorted({ratings, growth * ratings})]
+    small, large = runs[0], runs[-1]
     growths = []
     for command in COMMANDS:
         growths.append(large[command] / small[command])
-        name = " ".join(word for word in command.split() if "{" not in word)
+        name = " ".join(word for word in command.split() if not re.search("study|{", word))
         print(f"{name:<36}{small[command]:6.2f} s{large[command]:7.2f} s{growths[-1]:6.1f}×")
-    sys.exit(max(growths) > MOST_GROWTH)
+    return max(growths) <= 2 * growth
 
 
 if __name__ == "__main__":
-    main()
+    as_command(main)

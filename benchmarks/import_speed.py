@@ -1,37 +1,32 @@
 """Time and peak memory of `cctk import` on a CSV of one row a rating, while annotators rate.
 
-    python -m benchmarks.import_speed [--ratings 100000 1000000] [--annotators 10]
+    python -m benchmarks.import_speed [--ratings 100000] [--growth 10] [--annotators 10]
 
 Each row repeats its comment and parent, about 360 characters as in the CAT data. The baseline is
 pandas' `read_csv` and `to_sql` into one SQLite table: no checks, no indexes, one transaction.
+The import waits `--settle` seconds, while a new server's workers load their libraries.
 """
 
-import argparse
 import os
 import statistics
 import subprocess
 import sys
-import tempfile
-import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.simulated_annotator import SimulatedAnnotator
+from benchmarks.running import as_command
+from benchmarks.simulated_annotator import SimulatedAnnotator, at_work
+from benchmarks.workspaces import imported, new_workspace
 from cctk.schemes.scheme import ARMS
 from cctk.services.annotation import invites
-from cctk.services.study import studies
-from cctk.services.transfer import imports
-from cctk.services.workspace.workspace import open_workspace
+from cctk.services.workspace.workspace import Workspace
 from tests.harness import Server
 
 RATINGS_A_COMMENT = 10
 POOL = 100
-SETTLE_SECONDS = 5
-"""A new server's workers are still loading their libraries, on the same cores."""
 BASELINE = (
     "import sqlite3, sys, pandas; "
     "pandas.read_csv(sys.argv[1], dtype=str).to_sql('r', sqlite3.connect(sys.argv[2]))"
@@ -65,31 +60,24 @@ def measure(*arguments: object) -> tuple[float, float, float, float | None]:
     return end - start, cpu, usage.ru_maxrss / 1e6, end - lines[0] if lines else None
 
 
-def run(ratings: int, annotators: int, folder: Path) -> None:
-    os.environ["CCTK_HOME"] = str(folder / "workspace")
+def compare(ratings: int, annotators: int, settle: float, workspace: Workspace) -> None:
+    folder = workspace.home.parent
     path, unrated = folder / "ratings.csv", folder / "comments.csv"
     write_ratings(path, ratings)
     unrated.write_text("text\n" + "".join(f"comment {n}\n" for n in range(2000)))
-    imports.import_files(open_workspace(), "study", [unrated])
+    study = imported(workspace, unrated)
     command = ("-m", "cctk", "import", path, "--study", "study")
     print(f"{ratings:,} ratings, {path.stat().st_size / 1e6:.0f} MB")
     figures = {"pandas, to one table": measure("-c", BASELINE, path, folder / "baseline.sqlite3")}
     if annotators:
-        links = invites.personal(studies.get(open_workspace(), "study"), annotators)
+        links = invites.personal(study, annotators)
         with Server() as server:
             crowd = [SimulatedAnnotator(server.url, link.path, n) for n, link in enumerate(links)]
-            stop = threading.Event()
             for annotator in crowd:
                 annotator.join()
-            with ThreadPoolExecutor(annotators) as pool:
-                working = [pool.submit(annotator.work, 1, stop) for annotator in crowd]
-                try:
-                    time.sleep(SETTLE_SECONDS)
-                    figures["cctk import"] = measure(*command)
-                finally:
-                    stop.set()
-            for work in working:
-                work.result()
+            with at_work(crowd, 1):
+                time.sleep(settle)
+                figures["cctk import"] = measure(*command)
         errors = sum(len(annotator.failures) for annotator in crowd)
         waits = sorted(seconds for annotator in crowd for seconds in annotator.seconds)
         print(
@@ -110,15 +98,11 @@ def run(ratings: int, annotators: int, folder: Path) -> None:
         )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ratings", type=int, nargs="+", default=[100_000, 1_000_000])
-    parser.add_argument("--annotators", type=int, default=10)
-    arguments = parser.parse_args()
-    for ratings in arguments.ratings:
-        with tempfile.TemporaryDirectory() as folder:
-            run(ratings, arguments.annotators, Path(folder))
+def main(ratings: int = 100_000, growth: int = 10, annotators: int = 10, settle: float = 5) -> None:
+    for size in sorted({ratings, ratings * growth}):
+        with new_workspace() as workspace:
+            compare(size, annotators, settle, workspace)
 
 
 if __name__ == "__main__":
-    main()
+    as_command(main)

@@ -6,12 +6,11 @@ A comment is civil, borderline or toxic, and each kind has its own chances of th
 Context turns some comments into another kind. The true α and shift follow from those chances.
 """
 
-import argparse
-import sys
 from dataclasses import replace
 
 import numpy as np
 
+from benchmarks.running import as_command
 from cctk.schemes.scheme import ARMS, load_scheme
 from cctk.stats.categories import Categories
 from cctk.stats.coefficients import agreement
@@ -109,10 +108,8 @@ def shared_people(random, both, only_plain, only_context, same_comments):
     return covers(mean_shift(arms, SCHEME).mean, 0)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--studies", type=int, default=2000)
-    studies, random, met = parser.parse_args().studies, np.random.default_rng(1), True
+def main(studies: int = 2000):
+    random, met = np.random.default_rng(1), True
 
     def coverage(study, *design):
         return np.mean([study(random, *design) for _ in range(studies)], axis=0)
@@ -137,8 +134,8 @@ def main():
         shares = [coverage(shared_people, *design, same) for same in (True, False)]
         met &= min(shares) >= 0.9
         print("{:7}  {:15}  {:12}".format(*design), *(f"{s:14.1%}" for s in shares), flush=True)
-    sys.exit(None if met else "A target was missed.")
+    return met
 
 
 if __name__ == "__main__":
-    main()
+    as_command(main)

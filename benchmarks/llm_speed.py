@@ -1,24 +1,21 @@
 """Local rating against a `transformers` generation loop, on the same prompts and the same model.
 
-python -m benchmarks.llm_speed cat_small.csv [COMMENTS] [MODEL]
+python -m benchmarks.llm_speed cat_small.csv [--comments 20] [--model NAME]
 
 The loop calls `generate` once a prompt, greedily, and stops at the code, which is the least that a
 loop could do. Both sides get the same token ids and precision, and loading the model is left out.
 """
 
-import os
-import sys
-import tempfile
 import time
 from pathlib import Path
 
 import torch
 
+from benchmarks.running import as_command, timed
+from benchmarks.workspaces import imported, new_workspace
 from cctk.models.llm.local import LocalRater
 from cctk.services.llm import prompts
-from cctk.services.study import dataset, studies
-from cctk.services.transfer import imports
-from cctk.services.workspace.workspace import open_workspace
+from cctk.services.study import dataset
 
 
 def generate(rater, shown, new_tokens):
@@ -37,27 +34,23 @@ def rate(rater, shown):
     return [replies[place] for place in range(len(shown))]
 
 
-def timed(work, *arguments):
-    """On a CPU it counts the process's own time, which other programs disturb less."""
+def main(data: Path, comments: int = 20, model: str = "HuggingFaceTB/SmolLM2-135M-Instruct"):
+    # On a CPU it counts the process's own time, which other programs disturb less.
     clock = time.perf_counter if torch.cuda.is_available() else time.process_time
-    start = clock()
-    return work(*arguments), clock() - start
-
-
-def main(path, comments="20", model="HuggingFaceTB/SmolLM2-135M-Instruct"):
-    imports.import_files(open_workspace(), "speed", [Path(path)])
-    study = studies.get(open_workspace(), "speed")
-    drawn = dataset.load(study).comments.sample(int(comments), random_state=0).index
-    shown = [item.text for item in prompts.items(study, drawn)]
-    rater = LocalRater(prompts.question(study, prompts.default(study)), model, "auto", {})
+    with new_workspace() as workspace:
+        study = imported(workspace, data)
+        drawn = dataset.load(study).comments.sample(comments, random_state=0).index
+        shown = [item.text for item in prompts.items(study, drawn)]
+        question = prompts.question(study, prompts.default(study))
+    rater = LocalRater(question, model, "auto", {})
     generate(rater, shown[:1], 2)
-    replies, before = timed(rate, rater, shown)
+    before, replies = timed(rate, rater, shown, clock=clock)
     length = sum(len(rater.tokens(text)) for text in shown) / len(shown)
     print(f"{len(shown)} prompts of {length:.0f} tokens on average; {rater.settings}")
     to_the_code = len(rater.tokenizer.encode(" 0", add_special_tokens=False))
-    written, theirs = timed(generate, rater, shown, to_the_code)
-    _, after = timed(rate, rater, shown)  # The machine's speed drifts, so ours is on both sides.
-    ours = (before + after) / 2
+    theirs, written = timed(generate, rater, shown, to_the_code, clock=clock)
+    after, _ = timed(rate, rater, shown, clock=clock)
+    ours = (before + after) / 2  # The machine's speed drifts, so ours is on both sides.
     print(f"ours: {before / len(shown):.3f} and {after / len(shown):.3f} s a prompt")
     digits = [rater.tokenizer.decode(tokens).strip()[:1] for tokens in written]
     same = sum(reply.digit == digit for reply, digit in zip(replies, digits, strict=True))
@@ -66,6 +59,4 @@ def main(path, comments="20", model="HuggingFaceTB/SmolLM2-135M-Instruct"):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["CCTK_HOME"] = home
-        main(*sys.argv[1:])
+    as_command(main)

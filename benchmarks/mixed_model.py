@@ -1,9 +1,10 @@
-"""The mixed model against lme4's `glmer`, on simulated crossed data. It needs R and lme4.
+"""The mixed model against lme4's `glmer`, on simulated crossed data.
 
 python -m benchmarks.mixed_model [--comments N]
+
+It needs R and lme4. With `--no-lme4` it prints only our own fits.
 """
 
-import argparse
 import subprocess
 import tempfile
 from pathlib import Path
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from benchmarks.running import as_command
 from cctk.stats import mixed
 from tests.stats.arms import CCTK
 from tests.stats.simulated import crowd
@@ -47,20 +49,22 @@ def by_us(ratings):
     return [ratio.value, (ratio.high - ratio.value) / ndtri(0.975), *variances]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--comments", type=int, default=500)
-    comments, rows = parser.parse_args().comments, {}
+def main(comments: int = 500, lme4: bool = True):
+    rows = {}
     for seed, (name, design) in enumerate(DESIGNS.items()):
         arms = crowd(np.random.default_rng(seed), comments, effect_spread=0.7, **design)
         ratings = mixed.table(arms, CCTK)
-        rows |= {(name, "ours"): by_us(ratings), (name, "lme4"): by_lme4(ratings)}
+        rows[name, "ours"] = by_us(ratings)
+        if lme4:
+            rows[name, "lme4"] = by_lme4(ratings)
     columns = ["log odds ratio", "standard error", "comment", "comment in arm", "annotator"]
     print(pd.DataFrame(rows, columns).T.round(3).to_string())
+    if not lme4:
+        return None
     apart = max(abs(rows[name, "ours"][0] - rows[name, "lme4"][0]) for name in DESIGNS)
     print(f"The log odds ratios differ by {apart:.3f} at most (target: 0.03)")
-    raise SystemExit(int(apart > 0.03))
+    return apart <= 0.03
 
 
 if __name__ == "__main__":
-    main()
+    as_command(main)

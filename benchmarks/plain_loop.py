@@ -6,6 +6,7 @@ precision. Some steps are timed, and whole folds are extrapolated from them.
 
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 import torch
@@ -22,7 +23,7 @@ FOLDS = 5
 EPOCHS = 5
 
 
-def read_cat(path: str, count: int | None) -> pd.DataFrame:
+def read_cat(path: Path, count: int | None) -> pd.DataFrame:
     """Any of the CAT files, or a seeded sample of it, with its context labels."""
     table = pd.read_csv(path, keep_default_na=False)
     table = table.rename(columns={"parent_text": "parent", "label_ic": "label"})
@@ -70,7 +71,8 @@ class PlainLoop:
 
     def pace(self, columns: pd.DataFrame, padding: str, steps: int) -> Pace:
         """`padding` is `max_length` or `longest`. Two columns make sentence pairs."""
-        batches = [self._batch(columns, padding, seed) for seed in range(steps)]
+        size = min(BATCH, len(columns))
+        batches = [self._batch(columns.sample(size, random_state=n), padding) for n in range(steps)]
         self._train([batches[0][:1]] if self.device == "cpu" else batches)  # A warm-up.
         started = clock(self.device)
         self._train(batches)
@@ -79,10 +81,9 @@ class PlainLoop:
         with torch.no_grad():
             sizes = [len(self._logits(batch[0])) for batch in batches]
         predicted = clock(self.device)
-        return Pace((trained - started) / (steps * BATCH), (predicted - trained) / sum(sizes))
+        return Pace((trained - started) / (steps * size), (predicted - trained) / sum(sizes))
 
-    def _batch(self, columns: pd.DataFrame, padding: str, seed: int) -> list[dict]:
-        rows = columns.sample(BATCH, random_state=seed)
+    def _batch(self, rows: pd.DataFrame, padding: str) -> list[dict]:
         encoded = self.tokenizer(
             *(rows[column].tolist() for column in rows),
             padding=padding,
@@ -92,7 +93,7 @@ class PlainLoop:
         ).to(self.device)
         return [
             {name: table[start : start + self.at_once] for name, table in encoded.items()}
-            for start in range(0, BATCH, self.at_once)
+            for start in range(0, len(rows), self.at_once)
         ]
 
     def _logits(self, inputs: dict) -> torch.Tensor:

@@ -1,6 +1,6 @@
 """The scoring API against a `transformers` pipeline on the same model, alone and under load.
 
-python -m benchmarks.scoring_speed cat_small.csv bert|hf [ROUNDS]
+python -m benchmarks.scoring_speed cat_small.csv bert|hf [ROUNDS] [--comments 192] [--encoder NAME]
 
 `hf` is one published classifier on both sides. `bert` is a trained run against a pipeline on the
 same encoder with a new head, which is the same arithmetic. The pipeline is called directly, while
@@ -9,36 +9,31 @@ our side pays for HTTP, the key and the clients' own CPU.
 
 import http.client
 import json
-import os
-import sys
-import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
 import psutil
 import transformers
+import typer
 
+from benchmarks.programs import cpu_used
+from benchmarks.running import as_command
+from benchmarks.workspaces import new_workspace
 from cctk.models.config import RunConfig
 from cctk.models.registry import BERT
 from cctk.services.scoring import publishing, saved_models
-from cctk.services.workspace.workspace import open_workspace
 from tests.harness import Server
 from tests.toy_comments import toy_study, trained
 
 CLIENTS = 16
-COMMENTS = 192
 MAX_TOKENS = 128
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-MODELS = {
-    "bert": (BERT, RunConfig("bert", folds=1, epochs=1)),
-    "hf": (
-        CLASSIFIER,
-        RunConfig(f"hf:{CLASSIFIER}", folds=1, toxic_class="NEGATIVE", max_tokens=MAX_TOKENS),
-    ),
-}
 
 
 def api_client(port, key):
@@ -67,7 +62,7 @@ def cpu_seconds(server):
     """Of this process, the server and its inference process."""
     serving = psutil.Process(server.process.pid)
     scoring = [child for child in serving.children() if "cctk.worker.inference" in child.cmdline()]
-    return time.process_time() + sum(sum(each.cpu_times()[:2]) for each in (serving, *scoring))
+    return time.process_time() + cpu_used([serving, *scoring])
 
 
 def measure(predict, texts, clients, server):
@@ -79,14 +74,28 @@ def measure(predict, texts, clients, server):
         return rate, 1000 * (cpu_seconds(server) - used) / len(texts)
 
 
-def main(path, model, rounds="3"):
-    texts = pd.read_csv(path)["text"].sample(COMMENTS, random_state=0).tolist()
-    name, config = MODELS[model]
-    workspace = open_workspace()
+def published(workspace, model, name):
+    """Trains and publishes the model, and returns a key to it."""
+    config = RunConfig("bert", encoder=name, folds=1, epochs=1)
+    if model == "hf":
+        config = RunConfig(f"hf:{name}", folds=1, toxic_class="NEGATIVE", max_tokens=MAX_TOKENS)
     [run] = trained(toy_study(workspace, 40), config)
     publishing.publish(saved_models.of(run))
-    key = publishing.add_key(workspace, "benchmark", publishing.MAX_PER_MINUTE)
-    with Server() as server:
+    return publishing.add_key(workspace, "benchmark", publishing.MAX_PER_MINUTE)
+
+
+def main(
+    data: Path,
+    model: Annotated[Literal["bert", "hf"], typer.Argument()],
+    rounds: Annotated[int, typer.Argument()] = 3,
+    comments: int = 192,
+    encoder: str | None = None,
+):
+    texts = pd.read_csv(data)["text"].sample(comments, random_state=0).tolist()
+    name = encoder or (CLASSIFIER if model == "hf" else BERT)
+    with new_workspace() as workspace, ExitStack() as stack:
+        key = published(workspace, model, name)
+        server = stack.enter_context(Server())
         sides = {"pipeline": pipeline_client(name), "ours": api_client(server.port, key)}
         warmed = {side: list(map(predict, texts[:8])) for side, predict in sides.items()}
         if model == "hf":
@@ -94,7 +103,7 @@ def main(path, model, rounds="3"):
             print(f"largest difference between the two sides' predictions: {gap:.1e}")
         for clients, target in ((1, 1), (CLIENTS, 2)):
             rates = {side: [] for side in sides}
-            for _ in range(int(rounds)):
+            for _ in range(rounds):
                 for side, predict in sides.items():
                     rates[side].append(measure(predict, texts, clients, server))
             theirs, ours = (np.median(rates[side], axis=0) for side in sides)
@@ -106,6 +115,4 @@ def main(path, model, rounds="3"):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["CCTK_HOME"] = home
-        main(*sys.argv[1:])
+    as_command(main)

@@ -6,10 +6,13 @@ import random
 import threading
 import time
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from http.client import HTTPConnection, HTTPException
 from urllib.parse import urlsplit
 
 from cctk.settings import PACKAGE
+from tests.crowd import stored
 
 FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS = 0.25, 3.0
 BATCH = 50
@@ -147,3 +150,22 @@ class SimulatedAnnotator:
 
     def _post(self, step, body):
         return json.loads(self.browser.fetch(f"/annotate/{step}", body))
+
+
+@contextmanager
+def at_work(crowd, seconds_between):
+    """Everyone rates during the block, and has sent all of their answers after it."""
+    stop = threading.Event()
+    with ThreadPoolExecutor(len(crowd) or 1) as pool:
+        working = pool.map(lambda person: person.work(seconds_between, stop), crowd)
+        try:
+            yield stop
+        finally:
+            stop.set()
+        list(working)
+
+
+def is_stored_as_told(study, crowd):
+    """Whether the stored ratings are exactly those acknowledged, once each."""
+    told = [(p.name, text, code) for p in crowd for text, code in p.acknowledged.items()]
+    return sorted(stored(study)) == sorted(told)

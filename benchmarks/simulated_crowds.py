@@ -1,8 +1,6 @@
 """The shift's coverage and power in both designs, and whether a planted carry-over is reported.
 
-    python -m benchmarks.simulated_crowds [--people 40] [--comments 600] [--crowds 2] [--sets 500]
-                                          [--plan-shift 0.03] [--plan-target 5] [--only-plans]
-                                          [--plan-severity 0.16]
+    python -m benchmarks.simulated_crowds [--people 40] [--comments 600] [--only-plans]
 
 Simulated people work through the real assignment, which gives a `Layout`: who rated what, in which
 arm and block. It does not depend on their codes, so many sets of codes are drawn over each layout
@@ -10,23 +8,19 @@ and go through the real statistics. The studies are one of the given size, and t
 planner proposes for a power of 80%.
 """
 
-import argparse
 import math
 import random
-import sys
-import tempfile
-from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.running import as_command
+from benchmarks.workspaces import new_workspace
 from cctk.schemes.scheme import ARMS, CONTEXT, NO_CONTEXT, load_scheme
 from cctk.services.annotation import desk, invites
 from cctk.services.planning import planner
 from cctk.services.study import dataset, setup
-from cctk.services.workspace.workspace import Workspace
 from cctk.stats.order import order_report
 from cctk.stats.power import Spreads
 from cctk.stats.rated import RatedArm
@@ -63,18 +57,15 @@ def lay_out(design, people, comments, target=5, *, at_once=None, drop_out=0.1, s
     """Run a study until it is complete, with the cap that `people` need and `at_once` at work."""
     cap, chance = math.ceil(2 * comments * target / people), random.Random(seed)
     desk.chance.seed(seed)
-    with tempfile.TemporaryDirectory() as folder:
-        workspace = Workspace.at(Path(folder))
-        with closing(workspace.db):
-            workspace.migrate()
-            study = make_study(
-                workspace,
-                texts=[f"comment {n}" for n in range(comments)],
-                parents=[f"parent {n // THREAD}" for n in range(comments)],
-            )
-            study = setup.change(study, design=design, target=target, cap=cap)
-            left = _work(study, people, at_once or people, drop_out, chance)
-            data = dataset.load(study)
+    with new_workspace() as workspace:
+        study = make_study(
+            workspace,
+            texts=[f"comment {n}" for n in range(comments)],
+            parents=[f"parent {n // THREAD}" for n in range(comments)],
+        )
+        study = setup.change(study, design=design, target=target, cap=cap)
+        left = _work(study, people, at_once or people, drop_out, chance)
+        data = dataset.load(study)
     rated = pd.concat([data.ratings(arm).assign(arm=arm) for arm in ARMS], ignore_index=True)
     first_arms = rated["annotator_pk"].map(data.annotators["arm"])
     columns = {
@@ -164,44 +155,43 @@ def _is_as_planned(plan, power):
     return abs(power - plan.expected_power) <= 0.1
 
 
-def _own_plans(asked, generator):
+def _own_plans(wish, at_once, crowds, sets, generator):
     """Whether the studies that the planner itself proposes reach their power."""
-    met = True
-    wish = {"shift": asked.plan_shift, "target": asked.plan_target, "severity": asked.plan_severity}
-    proposal = planner.propose(wish)
+    met, proposal, shift = True, planner.propose(wish), wish["shift"]
     for plan in proposal.plans.values():
         size = plan.design, plan.people, plan.comments, plan.target
-        layouts = [lay_out(*size, at_once=asked.people, seed=n) for n in range(asked.crowds)]
+        layouts = [lay_out(*size, at_once=at_once, seed=n) for n in range(crowds)]
         print(
-            f"\n{plan.design}, as planned for a shift of {asked.plan_shift}: {plan.people} people, "
+            f"\n{plan.design}, as planned for a shift of {shift}: {plan.people} people, "
             f"{plan.comments} comments. Count: {[it.ratings['person'].nunique() for it in layouts]}"
         )
         spreads = proposal.wish.spreads
-        coverage, power = reached(layouts, asked.sets, generator, asked.plan_shift, spreads)
+        coverage, power = reached(layouts, sets, generator, shift, spreads)
         print(f"coverage {coverage:.1%}, formula {plan.power:.1%}", end=", ")
         met &= _is_as_planned(plan, power)
     return met
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    for name, default in (("people", 40), ("comments", 600), ("crowds", 2), ("sets", 500)):
-        parser.add_argument(f"--{name}", type=int, default=default)
-    parser.add_argument("--plan-shift", type=float, default=SHIFT)
-    parser.add_argument("--plan-target", type=int, default=5)
-    parser.add_argument("--plan-severity", type=float, default=Spreads.severity)
-    parser.add_argument("--only-plans", action="store_true")
-    asked, generator, met = parser.parse_args(), np.random.default_rng(1), True
+def main(
+    people: int = 40,
+    comments: int = 600,
+    crowds: int = 2,
+    sets: int = 500,
+    plan_shift: float = SHIFT,
+    plan_target: int = 5,
+    plan_severity: float = Spreads.severity,
+    only_plans: bool = False,
+):
+    generator, met = np.random.default_rng(1), True
     print(f"A true shift of {SHIFT}. Targets, if counterbalanced: coverage of 92-98%, and order")
     print("reported in at most 8% of studies with no carry-over, and at least 80% with 0.1.")
     print("In both designs: power within 10 points of the planner's.")
-    given = planner.propose({"shift": SHIFT, "people": asked.people, "comments": asked.comments})
-    few = max(asked.people // 8, 1)
-    runs = (("groups", asked.people), ("counterbalanced", asked.people), ("counterbalanced", few))
-    for design, at_once in () if asked.only_plans else runs:
+    given = planner.propose({"shift": SHIFT, "people": people, "comments": comments})
+    few = max(people // 8, 1)
+    runs = (("groups", people), ("counterbalanced", people), ("counterbalanced", few))
+    for design, at_once in () if only_plans else runs:
         layouts = [
-            lay_out(design, asked.people, asked.comments, at_once=at_once, seed=seed)
-            for seed in range(asked.crowds)
+            lay_out(design, people, comments, at_once=at_once, seed=seed) for seed in range(crowds)
         ]
         arms = [layout.ratings.groupby("person")["in_context"].nunique() for layout in layouts]
         print(
@@ -209,18 +199,18 @@ def main():
             f"in one arm {[int((each == 1).sum()) for each in arms]}, "
             f"stopped early {[layout.left for layout in layouts]}"
         )
-        coverage, power = reached(layouts, asked.sets, generator)
+        coverage, power = reached(layouts, sets, generator)
         print(f"coverage {coverage:.1%}", end=", ")
         met &= _is_as_planned(given.plans[design], power)
         if design == "counterbalanced":
             met &= 0.92 <= coverage <= 0.98
             for planted in CARRY_OVERS:
-                told, first = _order_found(layouts, math.ceil(asked.sets / 2), generator, planted)
+                told, first = _order_found(layouts, math.ceil(sets / 2), generator, planted)
                 met &= {0: told <= 0.08, 0.1: told >= 0.8}.get(planted, True)
                 print(f"carry-over {planted}: reported {told:.1%}, first blocks cover {first:.1%}")
-    met &= _own_plans(asked, np.random.default_rng(2))
-    sys.exit(None if met else "A target was missed.")
+    wish = {"shift": plan_shift, "target": plan_target, "severity": plan_severity}
+    return _own_plans(wish, people, crowds, sets, np.random.default_rng(2)) and met
 
 
 if __name__ == "__main__":
-    main()
+    as_command(main)

@@ -1,16 +1,12 @@
-"""A crowd rates, a researcher browses and a model trains, while the server is killed five times.
+"""A crowd rates, a researcher browses and a model trains, while the server is killed now and then.
 
-    python -m benchmarks.soak cat_small.csv [--minutes 20]
+    python -m benchmarks.soak cat_small.csv [--minutes 20] [--kills 5]
 
 It fails unless every acknowledged rating is stored once, and the server's memory stays flat. The
 kills all come in the first half, so that one process lives through the second.
 """
 
-import argparse
-import os
-import sys
-import tempfile
-import threading
+import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
@@ -18,20 +14,19 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from playwright.sync_api import Error, sync_playwright
+from playwright.sync_api import Error
 
-from benchmarks.simulated_annotator import SimulatedAnnotator
+from benchmarks.programs import browser_page
+from benchmarks.running import all_hold, as_command
+from benchmarks.simulated_annotator import SimulatedAnnotator, at_work, is_stored_as_told
+from benchmarks.workspaces import imported, new_workspace
 from cctk.models.config import RunConfig
 from cctk.services.annotation import invites
 from cctk.services.runs import run_queue, runs
-from cctk.services.study import studies
-from cctk.services.transfer.imports import import_files
-from cctk.services.workspace.workspace import open_workspace
-from tests.crowd import stored
 from tests.factories import make_study
-from tests.harness import CHROMIUM_FLAGS, Server, find_chromium, go_to, settle
+from tests.harness import Server, go_to, settle
+from tests.toy_comments import TINY_BERT
 
-KILLS = 5
 SECONDS_A_RATING = 6
 SECONDS_A_PAGE = 10
 FLAT = 1.03
@@ -41,9 +36,7 @@ FLAT = 1.03
 def browse(url, stop):
     """Returns how many pages were drawn, and how many were not."""
     drawn, missed, needs_loading = 0, 0, True
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)
-        page = browser.new_page()
+    with browser_page() as page:
         for title in cycle(["Monitor", "Agreement", "Switches", "Dataset", "Annotators"]):
             try:
                 if needs_loading:
@@ -58,69 +51,63 @@ def browse(url, stop):
     return drawn, missed
 
 
-def kill_then_watch(server, seconds):
+def kill_then_watch(server, kills, seconds):
     """Returns the last process's resident memory in MB, once a second."""
     start = time.monotonic()
-    for kill in range(1, KILLS + 1):
-        time.sleep(max(start + kill * seconds / 2 / KILLS - time.monotonic(), 0))
+    for kill in range(1, kills + 1):
+        time.sleep(max(start + kill * seconds / 2 / kills - time.monotonic(), 0))
         server.kill()
         server.start()
     process, memory = psutil.Process(server.process.pid), []
-    while time.monotonic() < start + seconds:
+    while time.monotonic() < start + seconds or len(memory) < 3:
         memory.append(process.memory_info().rss / 1e6)
         time.sleep(1)
     return memory
 
 
 def report(study, crowd, memory):
-    told = sorted((p.name, text, code) for p in crowd for text, code in p.acknowledged.items())
-    is_exact = sorted(stored(study)) == told
-    print(f"{len(crowd)} annotators, {len(told):,} ratings acknowledged")
+    told = sum(len(person.acknowledged) for person in crowd)
+    print(f"{len(crowd)} annotators, {told:,} ratings acknowledged")
     print(f"requests retried: {sum(len(person.failures) for person in crowd):,}")
-    print(f"the stored ratings are exactly those, once each: {is_exact}")
     thirds = [np.median(third) for third in np.array_split(memory, 3)]
     print("server memory by thirds of its last life:", ", ".join(f"{mb:.0f} MB" for mb in thirds))
     print(f"last third over the middle one: {thirds[2] / thirds[1]:.3f} (at most {FLAT})")
-    return is_exact and thirds[2] <= FLAT * thirds[1]
+    return {
+        "the stored ratings are exactly those, once each": is_stored_as_told(study, crowd),
+        "memory is flat": thirds[2] <= FLAT * thirds[1],
+    }
 
 
-def soak(options):
-    workspace, seconds, stop = open_workspace(), 60 * options.minutes, threading.Event()
-    import_files(workspace, "training", [options.data])
-    config = RunConfig("bert", encoder=options.encoder, folds=options.folds)
-    [run] = run_queue.queue(studies.get(workspace, "training"), [config])
-    size = int(options.annotators * seconds / SECONDS_A_RATING / 8)
-    study = make_study(workspace, name="crowd", texts=[f"comment {n} " * 20 for n in range(size)])
-    link = invites.open_link(study).path
-    with Server() as server, ThreadPoolExecutor(options.annotators + 1) as pool:
-        crowd = [SimulatedAnnotator(server.url, link, n) for n in range(options.annotators)]
-        working = [pool.submit(person.work, SECONDS_A_RATING, stop) for person in crowd]
-        browsing = pool.submit(browse, server.url, stop)
-        try:
-            memory = kill_then_watch(server, seconds)
-        finally:
-            stop.set()
-        for future in working:
-            future.result()
-        drawn, missed = browsing.result()
-        print(f"{options.minutes:g} minutes, {KILLS} kills, {drawn} pages drawn, {missed} missed")
-        run = runs.get(workspace, run.pk)
-    print(f"training: {run.status}, {len(run.folds)} of {config.folds} folds")
-    print(f"tracebacks in the server's log: {server.log.count('Traceback')}")
-    return report(study, crowd, memory) and run.status != "failed"
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--minutes", type=float, default=20)
-    parser.add_argument("--annotators", type=int, default=100)
-    parser.add_argument("--encoder", default="google/bert_uncased_L-2_H-128_A-2")
-    parser.add_argument("--folds", type=int, default=20)
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["CCTK_HOME"] = home
-        return soak(parser.parse_args())
+def main(
+    data: Path,
+    minutes: float = 20,
+    annotators: int = 100,
+    kills: int = 5,
+    model: str = "bert",
+    encoder: str = TINY_BERT,
+    folds: int = 20,
+):
+    seconds = 60 * minutes
+    size = math.ceil(annotators * seconds / SECONDS_A_RATING / 8)
+    with new_workspace() as workspace:
+        config = RunConfig(model, encoder=encoder, folds=folds)
+        [run] = run_queue.queue(imported(workspace, data, "training"), [config])
+        texts = [f"comment {n} " * 20 for n in range(size)]
+        study = make_study(workspace, name="crowd", texts=texts)
+        link = invites.open_link(study).path
+        with Server() as server, ThreadPoolExecutor(1) as pool:
+            crowd = [SimulatedAnnotator(server.url, link, n) for n in range(annotators)]
+            with at_work(crowd, SECONDS_A_RATING) as stop:
+                browsing = pool.submit(browse, server.url, stop)
+                memory = kill_then_watch(server, kills, seconds)
+            drawn, missed = browsing.result()
+            print(f"{minutes:g} minutes, {kills} kills, {drawn} pages drawn, {missed} missed")
+            run = runs.get(workspace, run.pk)
+        print(f"training: {run.status}, {len(run.folds)} of {folds} folds")
+        print(f"tracebacks in the server's log: {server.log.count('Traceback')}")
+        checks = report(study, crowd, memory) | {"training did not fail": run.status != "failed"}
+    return all_hold(checks)
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    as_command(main)

@@ -6,12 +6,14 @@ Comments and parents are random vectors, and a ridge head reads both. The parent
 they decide a part of the score. The probe and its intervals are the product's own.
 """
 
-import sys
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
+import typer
 from scipy.special import expit
 
+from benchmarks.running import as_command
 from cctk.cli.output import print_table
 from cctk.models.base import AdditiveModel, ReadyModel, Runtime
 from cctk.models.config import RunConfig
@@ -69,8 +71,11 @@ def rates(studies, size, folds, effect):
     return pd.DataFrame(outcomes, columns=columns).mean()
 
 
-if __name__ == "__main__":
-    count = int(sys.argv[1]) if sys.argv[1:] else 400
+def main(studies: Annotated[int, typer.Argument()] = 400):
     cases = [(1000, 5, 0.0), (200, 5, 0.0), (200, 15, 0.0), (1000, 5, 0.5)]
     table = pd.DataFrame(cases, columns=["Comments", "Folds", "Parent's effect"])
-    print_table(table.join(pd.DataFrame([rates(count, *case) for case in cases])))
+    print_table(table.join(pd.DataFrame([rates(studies, *case) for case in cases])))
+
+
+if __name__ == "__main__":
+    as_command(main)

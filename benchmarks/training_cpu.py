@@ -1,19 +1,24 @@
 """Five folds of five epochs of `bert` on a CPU: the fast path against the plain loop.
 
 python -m benchmarks.training_cpu cat_small.csv
+
+`--comments` takes a sample, and `--plain-steps` is how many dynamic batches are timed. The CPU's
+peak is measured on square matrices of the size `--matrix`.
 """
 
-import argparse
 import resource
 import sys
 import tempfile
 import timeit
 from pathlib import Path
+from typing import Annotated
 
 import pandas as pd
 import torch
+import typer
 
 from benchmarks.plain_loop import EPOCHS, FOLDS, TRAINED_LAYERS, PlainLoop, clock, read_cat
+from benchmarks.running import as_command
 from cctk.models.base import Runtime
 from cctk.models.config import RunConfig
 from cctk.models.devices import describe_device, native_precision
@@ -22,13 +27,13 @@ from cctk.models.neural.bert import Bert
 from cctk.models.registry import BERT
 
 
-def peak_flops() -> float:
+def peak_flops(size: int) -> float:
     """The best of many large matrix products."""
-    left, right, out = torch.randn(3, 2048, 2048).to(native_precision("cpu"))
+    left, right, out = torch.randn(3, size, size).to(native_precision("cpu"))
     times = timeit.repeat(
         lambda: torch.mm(left, right, out=out), timer=lambda: clock("cpu"), number=1, repeat=20
     )
-    return 2 * 2048**3 / min(times)
+    return 2 * size**3 / min(times)
 
 
 def fast_path(comments: pd.DataFrame, encoder: str, timed_folds: int) -> tuple[float, float]:
@@ -67,33 +72,33 @@ def linear_flops(model: Bert, comments: pd.DataFrame) -> float:
     return (config.num_hidden_layers - trained) * layer * tokens + FOLDS * fold
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", help="cat_small.csv or gc.csv")
-    parser.add_argument("--comments", type=int, help="use a sample of this many")
-    parser.add_argument("--encoder", default=BERT)
-    parser.add_argument("--timed-folds", type=int, default=FOLDS, choices=range(2, FOLDS + 1))
-    parser.add_argument("--plain-steps", type=int, default=2, help="dynamic batches to time")
-    options = parser.parse_args()
-    comments = read_cat(options.data, options.comments)
+def main(
+    data: Path,
+    comments: int | None = None,
+    encoder: str = BERT,
+    timed_folds: Annotated[int, typer.Option(min=2, max=FOLDS)] = FOLDS,
+    plain_steps: int = 2,
+    matrix: int = 2048,
+) -> None:
+    table = read_cat(data, comments)
 
     print(f"{describe_device('cpu')}, {native_precision('cpu')}, PyTorch {torch.__version__}")
-    peak = peak_flops()
-    seconds, flops = fast_path(comments, options.encoder, options.timed_folds)
+    peak = peak_flops(matrix)
+    seconds, flops = fast_path(table, encoder, timed_folds)
     unit = 1 if sys.platform == "darwin" else 1024
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-    peak = max(peak, peak_flops())
+    peak = max(peak, peak_flops(matrix))
     print(
         f"Fast path: {seconds:,.0f} s, peak memory {memory / 1e9:.2f} GB (target 4), "
         f"{flops / seconds / 1e9:.0f} of {peak / 1e9:.0f} GFLOP/s ({flops / seconds / peak:.0%})"
     )
-    plain = PlainLoop(options.encoder, "cpu", at_once=16)
+    plain = PlainLoop(encoder, "cpu", at_once=16)
     for name, padding, steps, target in (
         ("to 128", "max_length", 1, 10),  # Every such batch has the same shape.
-        ("dynamically", "longest", options.plain_steps, 5),
+        ("dynamically", "longest", plain_steps, 5),
     ):
-        pace = plain.pace(comments[["text"]], padding, steps)
-        total = pace.seconds(len(comments))
+        pace = plain.pace(table[["text"]], padding, steps)
+        total = pace.seconds(len(table))
         print(
             f"Plain loop, padded {name}: {1 / pace.training:.1f} comments/s, {total:,.0f} s "
             f"extrapolated, {total / seconds:.1f} times the fast path (target {target})",
@@ -102,4 +107,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    as_command(main)

@@ -3,10 +3,10 @@
     python -m benchmarks.training_gpu gc.csv
 
 Needs only torch, transformers, pandas and scikit-learn. The file's one label stands in for both
-arms, and no fold stops early. With `--random-weights` nothing is downloaded.
+arms, and no fold stops early. With `--random-weights` nothing is downloaded. `--comments` takes a
+sample, and `--plain-steps` is how many batches of 128 are timed.
 """
 
-import argparse
 import tempfile
 from pathlib import Path
 
@@ -15,6 +15,7 @@ import pandas as pd
 import transformers
 
 from benchmarks.plain_loop import BATCH, EPOCHS, FOLDS, PlainLoop, clock, read_cat
+from benchmarks.running import as_command
 from cctk.models.config import RunConfig
 from cctk.models.devices import choose_device, describe_device, native_precision
 from cctk.models.pretrained import load_encoder, load_tokenizer
@@ -60,37 +61,35 @@ def time_grid(
     return seconds
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", help="gc.csv, which has 10,000 comments")
-    parser.add_argument("--comments", type=int, help="use a sample of this many")
-    parser.add_argument("--encoder", default=BERT)
-    parser.add_argument("--random-weights", action="store_true")
-    parser.add_argument("--device", default="cuda")
-    parser.add_argument("--folds", type=int, default=FOLDS)
-    parser.add_argument("--plain-steps", type=int, default=30, help="batches of 128 to time")
-    options = parser.parse_args()
-    device, comments = choose_device(options.device), read_cat(options.data, options.comments)
+def main(
+    data: Path,
+    comments: int | None = None,
+    encoder: str = BERT,
+    random_weights: bool = False,
+    device: str = "cuda",
+    folds: int = FOLDS,
+    plain_steps: int = 30,
+) -> None:
+    device, table = choose_device(device), read_cat(data, comments)
 
     with tempfile.TemporaryDirectory() as scratch:
-        encoder = options.encoder
-        if options.random_weights:
-            encoder = save_random_bert(comments, Path(scratch, "encoder"))
+        if random_weights:
+            encoder = save_random_bert(table, Path(scratch, "encoder"))
         load_encoder(encoder)  # Any download happens before the clock starts.
-        ids = load_tokenizer(encoder)(comments["text"].tolist(), truncation=True, max_length=128)
+        ids = load_tokenizer(encoder)(table["text"].tolist(), truncation=True, max_length=128)
         print(
-            f"{describe_device(device)}, {native_precision(device)}, {len(comments):,} comments "
+            f"{describe_device(device)}, {native_precision(device)}, {len(table):,} comments "
             f"of {np.mean([len(row) for row in ids['input_ids']]):.1f} tokens on average"
         )
-        seconds = time_grid(comments, encoder, device, options.folds, Path(scratch, "cache"))
+        seconds = time_grid(table, encoder, device, folds, Path(scratch, "cache"))
         print(f"The grid: {sum(seconds.values()):.1f} s (target 120 on an H100)")
 
         fast = sum(seconds.values()) - seconds["bilstm"]
         plain = PlainLoop(encoder, device, at_once=16 if device == "cpu" else BATCH)
         for name, padding in (("to 128", "max_length"), ("dynamically", "longest")):
             single, pair = (
-                plain.pace(comments[columns], padding, options.plain_steps).seconds(
-                    len(comments), options.folds * len(ARMS)
+                plain.pace(table[columns], padding, plain_steps).seconds(
+                    len(table), folds * len(ARMS)
                 )
                 for columns in (["text"], ["parent", "text"])
             )
@@ -102,4 +101,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    as_command(main)

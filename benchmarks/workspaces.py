@@ -37,18 +37,19 @@ def imported(workspace, path, name="study", **options):
     return studies.get(workspace, name)
 
 
-def stored_study(workspace, size, rated):
+def stored_study(workspace, size, rated, people):
     """A study of `size` comments, written straight into the store, as a large one must be.
 
     `rated` has `comment_pk` and `annotator_pk`, both from 1, `arm`, `code` and `source`.
+    `people` is the annotators' source.
     """
     study = empty_study(workspace, "large", CCTK)
     pks = np.arange(1, size + 1)
     texts = pd.DataFrame({"pk": pks, "comment_id": pks.astype(str), "text": pks.astype(str)})
-    people = rated.drop_duplicates("annotator_pk").rename(columns={"annotator_pk": "pk"})
-    people = people[["pk", "arm", "source"]].assign(name=people["pk"].astype(str))
+    named = rated.drop_duplicates("annotator_pk").rename(columns={"annotator_pk": "pk"})
+    named = named[["pk", "arm"]].assign(name=named["pk"].astype(str), source=people)
     with workspace.db.write() as tx:
-        for table, rows in ((comments, texts), (annotators, people), (ratings, rated)):
+        for table, rows in ((comments, texts), (annotators, named), (ratings, rated)):
             for start in range(0, len(rows), BATCH):
                 batch = rows.iloc[start : start + BATCH].to_dict("records")
                 tx.execute(insert(table).values(study_pk=study.pk), batch)

@@ -8,8 +8,7 @@ import pandas as pd
 import pytest
 
 import cctk
-from benchmarks.group_claims import Design
-from benchmarks.group_claims import studies as simulated
+from benchmarks.group_claims import Design, simulated
 from cctk.services.study import access, dataset, studies
 from cctk.services.study.selection import Selection, select
 from cctk.services.workspace import accounts
