@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-import plotly.graph_objects as go
+import plotly.io as pio
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
@@ -100,6 +100,7 @@ def _downloads(table: Table) -> list[tuple[str, str, str]]:
 
 
 def _drawing(block: Figure) -> Any:
-    figure = go.Figure(block.draw())
-    figure.layout.template = "plotly_white"  # In the app, the default has Streamlit's placeholders.
-    return json.loads(figure.to_json())
+    drawing = json.loads(block.draw().to_json())
+    # In the app, the default has Streamlit's placeholders. A figure would check this one anew.
+    drawing["layout"]["template"] = pio.templates["plotly_white"].to_plotly_json()
+    return drawing

@@ -13,7 +13,7 @@ from scipy import optimize, sparse
 from scipy.special import expit
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
 from cctk.models.base import AdditiveModel, Floats, Progress, comment_weights
 from cctk.models.registry import reading
@@ -29,6 +29,7 @@ _NGRAMS = {
     "words": HashingVectorizer(ngram_range=(1, 2), **_HASHING),
     "characters": HashingVectorizer(analyzer="char_wb", ngram_range=(2, 5), **_HASHING),
 }
+_POOLS = ThreadpoolController()  # Finding the libraries takes as long as a small fit.
 
 
 class Tfidf(AdditiveModel):
@@ -97,5 +98,5 @@ def _regress(
         loss = _cross_entropy(logits, truth, weights) + penalty * (penalised @ penalised) / 2
         return loss, features.T @ (weights * (expit(logits) - truth)) + penalty * penalised
 
-    with threadpool_limits(1):  # Threads only slow down products of single vectors.
+    with _POOLS.limit(limits=1):  # Threads only slow down products of single vectors.
         return optimize.minimize(objective, start, jac=True, method="L-BFGS-B", tol=1e-6).x
