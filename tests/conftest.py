@@ -1,5 +1,6 @@
 """Fixtures for all tests. Each test has a workspace of its own."""
 
+import gc
 import io
 import json
 import os
@@ -10,15 +11,21 @@ from dataclasses import dataclass
 from unittest.mock import Mock
 
 import pytest
+from argon2 import PasswordHasher, profiles
 from sqlalchemy import create_engine, make_url
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
+from cctk.services.workspace import accounts
 from cctk.services.workspace.workspace import DATABASE_FILE, Workspace, open_workspace
 
 POSTGRES = os.environ.get("CCTK_TEST_POSTGRES_URL")
 BACKENDS = ("sqlite", "postgresql")
 ON_BOTH_DATABASES = {"store", "services"}
+LONGEST = {"test_benchmarks.py", "test_cluster.py"}
+
+# By default the collector goes through the libraries' objects for a tenth of the tests' time.
+gc.set_threshold(50_000)
 
 
 def pytest_generate_tests(metafunc):
@@ -31,13 +38,24 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_collection_modifyitems(items):
-    """The seeds of a property test take turns on the two databases."""
+    """The seeds of a property test take turns on the two databases.
+
+    The longest files go first, so that no worker is left with one at the end.
+    """
 
     def is_others_turn(item):
         given = getattr(getattr(item, "callspec", None), "params", {})
         return {"seed", "backend"} <= set(given) and given["backend"] != BACKENDS[given["seed"] % 2]
 
     items[:] = [item for item in items if not is_others_turn(item)]
+    items.sort(key=lambda item: item.path.name not in LONGEST)
+    gc.freeze()
+
+
+@pytest.fixture(autouse=True)
+def cheap_password_hashes(monkeypatch):
+    """A hash names its own cost, so a test's servers check these quickly too."""
+    monkeypatch.setattr(accounts, "_hasher", PasswordHasher.from_parameters(profiles.CHEAPEST))
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from sqlalchemy import insert
+from sqlalchemy import bindparam, insert, select, update
 
 from cctk.errors import ConflictError
 from cctk.schemes.scheme import load_scheme
@@ -49,20 +49,26 @@ def make_study(
     texts = texts or [f"comment {row}" for row in range(size)]
     parents = parents or [f"parent {row}" for row in range(size)]
     with study.db.write() as tx:
-        pks = [_add_comment(tx, study, row, texts[row], parents[row]) for row in range(size)]
+        pks = _add_comments(tx, study, texts, parents) if size else []
         _add_ratings(tx, study, "no_context", pks, no_context, known)
         _add_ratings(tx, study, "context", pks, context, known)
     return study
 
 
-def _add_comment(tx, study, row, text, parent):
-    shared = {"study_pk": study.pk, "title": f"title {row}"}
-    parent_pk = None
-    if parent:
-        parent_pk = add_row(
-            tx, comments, comment_id=f"p{row}", text=parent, is_target=False, **shared
-        )
-    return add_row(tx, comments, comment_id=f"c{row}", text=text, parent_pk=parent_pk, **shared)
+def _add_comments(tx, study, texts, parents):
+    """Each comment is stored just after its parent. Returns the comments' keys."""
+    rows = [
+        {"comment_id": f"{kind}{n}", "text": text, "title": f"title {n}", "is_target": kind == "c"}
+        for n in range(len(texts))
+        for kind, text in (("p", parents[n]), ("c", texts[n]))
+        if text or kind == "c"
+    ]
+    tx.execute(insert(comments).values(study_pk=study.pk), rows)
+    own = select(comments.c.comment_id, comments.c.pk).where(comments.c.study_pk == study.pk)
+    pks = dict(tx.execute(own).all())
+    replies = [{"reply": pks[f"c{n}"], "parent_pk": pks.get(f"p{n}")} for n in range(len(texts))]
+    tx.execute(update(comments).where(comments.c.pk == bindparam("reply")), replies)
+    return [each["reply"] for each in replies]
 
 
 def _add_ratings(tx, study, arm, comment_pks, code_lists, known):

@@ -7,6 +7,16 @@ from tests.factories import require_program
 from tests.harness import CHROMIUM_FLAGS, Server, find_chromium
 
 PATIENCE_MS = 60_000
+# With no GPU, painting Streamlit's spinners and skeletons takes half of Chromium's CPU time.
+NO_ANIMATIONS = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(`*, ::before, ::after {
+        animation-duration: 1ms !important;
+        animation-iteration-count: 1 !important;
+        transition-duration: 1ms !important;
+    }`);
+    document.adoptedStyleSheets = [sheet];
+}"""
 
 
 @pytest.fixture(scope="package")
@@ -23,9 +33,9 @@ def new_page(chromium):
     contexts = []
 
     def open_page(**options):
-        contexts.append(
-            chromium.new_context(**{"viewport": {"width": 1400, "height": 1000}} | options)
-        )
+        usual = {"viewport": {"width": 1400, "height": 1000}, "reduced_motion": "reduce"}
+        contexts.append(chromium.new_context(**usual | options))
+        contexts[-1].add_init_script(NO_ANIMATIONS)
         contexts[-1].set_default_timeout(PATIENCE_MS)
         return contexts[-1].new_page()
 
