@@ -6,10 +6,12 @@ Each simulated person makes 200 timed ratings in the browser. One in twenty neve
 tenth of the comments are incomplete and a hundredth have too many, so that every check has work.
 """
 
+import os
+
 import numpy as np
 import pandas as pd
 
-from benchmarks.running import as_command, cpu_of
+from benchmarks.running import as_command, cpu_of, timed
 from benchmarks.workspaces import as_rows, new_workspace, stored_study
 from cctk.findings import agreement, switches
 from cctk.services.background import jobs, mixed_model
@@ -31,6 +33,11 @@ def fill(workspace, total):
     rows["source"] = np.where(place < 5, "browser", "import")  # Or it would be surplus.
     rows = rows[place < wanted[rows["comment_pk"] - 1]]
     return stored_study(workspace, size, rows, people="browser")
+
+
+def with_children():
+    """CPU seconds so far, with those of the mixed model's own process."""
+    return sum(os.times()[:4])
 
 
 def measure(study):
@@ -56,14 +63,12 @@ def measure(study):
     def job():
         execute(jobs.claim(study.workspace, mixed_model.queue(selected, UNFILTERED)))
 
-    seconds["the mixed model's job (target: 60)"] = cpu_of(job)
+    seconds["the mixed model's job (target: 60)"], _ = timed(job, clock=with_children)
     print(mixed_model.fitted(selected), flush=True)
     return seconds
 
 
 def main(ratings: int = 100_000, growth: int = 10):
-    import gpboost  # noqa: F401  Its import would flatter the growth.
-
     times = {}
     for total in sorted({ratings, ratings * growth}):
         with new_workspace() as workspace:

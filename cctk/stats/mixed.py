@@ -4,7 +4,6 @@ F. Sigrist, Latent Gaussian Model Boosting, IEEE TPAMI, 2023. The arm is the fix
 comments within an arm, and annotators where they are known have random intercepts.
 """
 
-import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -39,6 +38,13 @@ class MixedModel:
     """Whether the interval leaves out differences between some or all of the people."""
     people_in_both: int = 0
 
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any]) -> "MixedModel":
+        """The reverse of `asdict`."""
+        variances = {name: Estimate(**each) for name, each in fields["variances"].items()}
+        ratio = Estimate(**fields["log_odds_ratio"])
+        return cls(**{**fields, "log_odds_ratio": ratio, "variances": variances})
+
     def to_json(self) -> dict[str, Any]:
         return {
             "log_odds_ratio": self.log_odds_ratio.to_json(),
@@ -64,7 +70,7 @@ def table(arms: Mapping[Arm, RatedArm], scheme: Scheme) -> Integers:
 
 
 def fit(ratings: Integers) -> MixedModel:
-    """From a `table`. It is slow, so the server leaves it to a job."""
+    """From a `table`. Call it through `mixed_process`, which keeps GPBoost apart from torch."""
     (toxic, context, comment, person), n = ratings.T, len(ratings)
     if reason := _why_undefined(toxic, context, comment):
         return MixedModel(Estimate.undefined(reason, n))
@@ -77,7 +83,6 @@ def fit(ratings: Integers) -> MixedModel:
 
     import gpboost
 
-    gpboost.register_logger(logging.getLogger(__name__))  # It would print among a command's JSON.
     is_exact = len(people[0] | people[1]) <= MOST_EXACT
     model = gpboost.GPModel(
         likelihood="bernoulli_logit",

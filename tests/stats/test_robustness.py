@@ -1,7 +1,11 @@
+import os
+import sys
+
 import numpy as np
 import pytest
 
-from cctk.stats import mixed, robustness
+from cctk.errors import UnavailableError
+from cctk.stats import mixed, mixed_process, robustness
 from cctk.stats.estimate import Estimate
 from cctk.stats.real_share import ceiling, real_share
 from cctk.stats.shift import mean_shift
@@ -80,7 +84,7 @@ def test_a_smaller_sample_is_not_mistaken_for_a_moved_finding(whole, found, outc
     assert robustness._judged("complete", found, whole).outcome == outcome
 
 
-def test_the_mixed_model_recovers_what_was_simulated(capfd, monkeypatch):
+def test_the_mixed_model_recovers_what_was_simulated(monkeypatch):
     arms = crowd(np.random.default_rng(0), 500, 25, spread=2, effect=1.0, effect_spread=1.0)
     model = mixed.fit(mixed.table(arms, CCTK))
     assert 0 < model.log_odds_ratio.low < 1 < model.log_odds_ratio.high
@@ -90,7 +94,19 @@ def test_the_mixed_model_recovers_what_was_simulated(capfd, monkeypatch):
     monkeypatch.setattr(mixed, "MOST_EXACT", 0)
     iterative = mixed.fit(mixed.table(arms, CCTK)).log_odds_ratio
     assert iterative.to_json() == pytest.approx(model.log_odds_ratio.to_json(), abs=0.05)
-    assert not capfd.readouterr().out
+
+
+def test_the_mixed_models_process_gives_the_same_and_loads_no_other_openmp(tmp_path, monkeypatch):
+    for library in ("torch", "sklearn"):
+        (tmp_path / f"{library}.py").write_text("import os; os._exit(1)")
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), *sys.path]))
+    ratings = mixed.table(crowd(np.random.default_rng(0), 60, 5), CCTK)
+    assert mixed_process.fit(ratings) == mixed.fit(ratings)
+
+    for fault, advice in (("OSError", "brew install libomp"), ("MemoryError", "lack of memory")):
+        (tmp_path / "gpboost.py").write_text(f"raise {fault}")
+        with pytest.raises(UnavailableError, match=advice):
+            mixed_process.fit(ratings)
 
 
 def test_unknown_annotators_are_not_counted_as_people():

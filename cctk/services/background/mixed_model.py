@@ -12,8 +12,7 @@ from cctk.services.background import job_files, jobs
 from cctk.services.background.jobs import Claim, Job
 from cctk.services.study.selection import Selected, Selection
 from cctk.services.workspace.versions import fingerprint
-from cctk.stats import mixed
-from cctk.stats.estimate import Estimate
+from cctk.stats import mixed, mixed_process
 from cctk.stats.mixed import MixedModel
 from cctk.stats.rated import Integers
 
@@ -34,14 +33,14 @@ def run(claim: Claim) -> dict[str, Any]:
     if not path.exists():
         raise NotFoundError("The ratings that were set aside for this fit are gone. Fit it again.")
     claim.report(0.0, "Fitting the mixed model")
-    found = mixed.fit(np.load(path))
+    found = mixed_process.fit(np.load(path))
     job_files.discard([path])
     return asdict(found)
 
 
 def fit_here(selected: Selected) -> MixedModel:
     """For a study that is in no database. Never call it in the server."""
-    return mixed.fit(_table(selected))
+    return mixed_process.fit(_table(selected))
 
 
 def latest(selected: Selected, selection: Selection) -> tuple[Job | None, bool]:
@@ -59,9 +58,7 @@ def fitted(selected: Selected) -> MixedModel | None:
 
 
 def result(job: Job) -> MixedModel:
-    variances = {name: Estimate(**each) for name, each in job.result["variances"].items()}
-    ratio = Estimate(**job.result["log_odds_ratio"])
-    return MixedModel(**{**job.result, "log_odds_ratio": ratio, "variances": variances})
+    return MixedModel.from_fields(job.result)
 
 
 def _on_these_ratings(selected: Selected) -> Job | None:
