@@ -17,9 +17,9 @@ import huggingface_hub
 import transformers
 from huggingface_hub.errors import LocalEntryNotFoundError
 from safetensors import SafetensorError
-from transformers.utils import cached_file
 
 from cctk.errors import InputError, NotFoundError, UnavailableError
+from cctk.models import weight_files
 
 MAX_CHARACTERS = 20_000
 """More than any encoder reads, so that a huge comment costs no time to tokenise."""
@@ -95,8 +95,7 @@ def _tokenizer(name: str, **where: Any) -> Any:
 
 
 def _model(kind: Any, name: str, dtype: Any = "float32", **where: Any) -> Any:
-    if not Path(name).is_dir():
-        where["revision"] = Path(cached_file(name, "config.json", **where)).parent.name
+    where["revision"] = weight_files.revision_of(name, **where)
     model, loading = kind.from_pretrained(
         name,
         use_safetensors=True,
@@ -136,12 +135,6 @@ def _fetched(load: Callable[..., Any], name: str, revision: str | None) -> Any:
                 f'The model "{name}" is not on this machine, and the Hugging Face Hub cannot be '
                 "reached. Check the network and try again, or copy the model's folder here and "
                 "give its path."
-            ) from error
-        if "model.safetensors" in str(error):
-            raise NotFoundError(
-                f'The model "{name}" has no safetensors weights, and others are never read, since '
-                "they can hold code. If you trust it, load it and its tokenizer with transformers, "
-                "write both to a folder with save_pretrained, and give that folder's path."
             ) from error
         raise NotFoundError(
             f'The model "{name}" was not found with safetensors weights, as a folder or on the '
