@@ -13,7 +13,7 @@ import pandas as pd
 import torch
 import transformers
 
-from cctk.models import registry
+from cctk.models import pretrained, registry  # noqa: F401  The first turns progress bars off.
 from cctk.models.base import Floats, Runtime
 from cctk.models.config import RunConfig
 

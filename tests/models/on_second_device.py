@@ -14,6 +14,8 @@ import transformers
 from cctk.models import both_arms, devices, embed, proof, registry
 from cctk.models.base import Runtime
 from cctk.models.config import RunConfig
+from cctk.models.llm import local
+from cctk.models.llm.replies import Question
 from cctk.models.saved import load_model, save_model
 from cctk.training.options import settled
 
@@ -49,6 +51,24 @@ def refusals():
             yield name
 
 
+def waits_missed():
+    ones = torch.ones(2, device=SIM)
+    waits = {
+        "item": lambda: ones[0].item(),
+        "if": lambda: bool(ones[0]),
+        "copy": ones.cpu,
+        "mask": lambda: ones[ones > 0],
+        "masked write": lambda: ones.__setitem__(ones > 1, ones[:0]),
+        "equal": lambda: torch.equal(ones, ones),
+        "unique": ones.unique,
+    }
+    for name, wait in waits.items():
+        before = second_device.counts["waits"]
+        wait()
+        if second_device.counts["waits"] == before:
+            yield name
+
+
 def run(config, folder):
     """Fit on the device, then predict there, after loading there, and after loading on the CPU."""
     waits = []
@@ -80,6 +100,23 @@ def shapes_met(encoder):
     return len(second_device.shapes)
 
 
+def language_model_gap(folder, encoder):
+    """Between a local language model's probabilities on the device and on the CPU."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(encoder)
+    tokenizer.add_tokens(["0", "1"])
+    tokenizer.save_pretrained(folder)
+    sizes = {"n_embd": 16, "n_layer": 1, "n_head": 2, "initializer_range": 0.5}
+    config = transformers.GPT2Config(vocab_size=len(tokenizer), **sizes)
+    transformers.GPT2LMHeadModel(config).save_pretrained(folder)
+    local.choose_device, local.LEAST_ON_CODES = devices.choose_device, 0
+    local._TOKENS_A_BATCH[SIM] = local._TOKENS_A_BATCH["mps"]
+    question, found = Question("a b c {comment}", {"0": "", "1": ""}), {SIM: {}, "cpu": {}}
+    for device, replies in found.items():
+        rater = local.LocalRater(question, str(folder), device, {})
+        rater.rate(["rude", "kind d e"], replies.update, lambda: None)
+    return np.ptp([[of[n].probabilities for n in (0, 1)] for of in found.values()], axis=0).max()
+
+
 def main(folder):
     torch.set_num_threads(1)
     torch.cpu._is_avx512_bf16_supported = lambda: False
@@ -100,6 +137,8 @@ def main(folder):
     configs["bert, plain"] = RunConfig("bert", fast_path=False, **options)
     seen = {
         "refuses": list(refusals()),
+        "waits_missed": list(waits_missed()),
+        "language_model_gap": language_model_gap(folder / "language", encoder),
         "models": {name: run(c, folder / str(n)) for n, (name, c) in enumerate(configs.items())},
         "shapes": shapes_met(encoder),
     }

@@ -17,7 +17,8 @@ shapes = set()
 """Of the operands of every matrix product."""
 
 aten = torch.ops.aten
-_WAITS = {aten._local_scalar_dense, aten.item, aten.is_nonzero, aten.nonzero, aten.masked_select}
+_WAITS = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
+"""torch's own marks for an operation whose answer, or its shape, the host must be told."""
 _PRODUCTS = {aten.mm, aten.addmm, aten.bmm, aten.linear, aten.matmul}
 
 
@@ -59,8 +60,11 @@ def _run(operation, *args, **kwargs):
         raise RuntimeError(f"{operation} was given tensors on two devices.")
     leaves = torch.device(kwargs.get("device") or NAME).type == "cpu"
     leaves |= kind is aten.copy_ and not isinstance(args[0], OnDevice)
-    masks = kind is aten.index and any(each.dtype == torch.bool for each in tensors[1:])
-    counts["waits"] += leaves or masks or kind in _WAITS
+    if kind in (aten.index, aten.index_put_, aten._index_put_impl_):  # Only a mask is counted.
+        waits = any(each.dtype == torch.bool for each in tensors[1:])
+    else:
+        waits = kind is aten.is_nonzero or bool(_WAITS & set(operation.tags))
+    counts["waits"] += leaves or waits
     counts["operations"] += 1
     if kind in _PRODUCTS:
         shapes.add(tuple(each.shape for each in tensors))

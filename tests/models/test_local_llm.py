@@ -3,6 +3,7 @@
 import pytest
 import torch
 
+from cctk.errors import UnavailableError
 from cctk.models.llm import local
 from cctk.models.llm.replies import Question
 from cctk.services.llm import annotators
@@ -52,8 +53,13 @@ def test_batches_give_the_probabilities_of_a_plain_pass(name, monkeypatch):
 
 def test_a_model_that_would_say_something_else_gives_no_code():
     question = Question("Translate to German: {comment}", QUESTION.choices)
-    [reply] = replies(local.LocalRater(question, ENCODER_DECODER, "cpu", {}), ["Good morning"])
+    rater = local.LocalRater(question, ENCODER_DECODER, "cpu", {})
+    [reply] = replies(rater, ["Good morning"])
     assert (reply.outcome, reply.digit, reply.probabilities) == ("unreadable", None, None)
+
+    rater.model.decoder.final_layer_norm.weight.data[0] = torch.inf  # An overflow is no answer.
+    with pytest.raises(UnavailableError, match="not numbers in float32"):
+        replies(rater, ["Good morning"])
 
 
 def test_the_command_rates_with_a_local_model(workspace, cli):

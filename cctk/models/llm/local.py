@@ -15,7 +15,7 @@ import transformers
 from jinja2 import TemplateError
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
-from cctk.errors import InputError
+from cctk.errors import InputError, UnavailableError
 from cctk.models import pretrained
 from cctk.models.devices import choose_device, memory_guard, native_precision
 from cctk.models.llm.replies import Keep, Question, Reply, as_one_turn
@@ -47,7 +47,7 @@ class LocalRater:
         with memory_guard(self._device):
             self.model = pretrained.load_language_model(name, settings.get("revision"), dtype)
             self.model.to(self._device)
-        self.tokenizer = pretrained.load_tokenizer(name, settings.get("revision"))
+        self.tokenizer = pretrained.load_tokenizer(name, self.model.hub_revision)
         config = self.model.config
         self._is_causal = not config.is_encoder_decoder
         self._longest = getattr(
@@ -103,6 +103,12 @@ class LocalRater:
                     waiting()
                     read = self._continue if self._is_causal else self._decode
                     steps = read([fitting[at] for at in batch]).float().log_softmax(-1).cpu()
+                    if steps.isnan().any():  # As some models' are in an older GPU's float16.
+                        raise UnavailableError(
+                            f'The outputs of "{self._name}" are not numbers in '
+                            f"{self.settings['precision']}, so they were not stored. Use the CPU "
+                            "(--device cpu), or another model."
+                        )
                     keep(dict(zip(batch, map(self._reply, steps), strict=True)))
                 if self._device == "mps":  # It keeps a graph for each shape, and these vary.
                     torch.mps.empty_cache()
