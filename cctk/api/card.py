@@ -182,7 +182,8 @@ def _packed(name: str) -> bytes:
 
 @cache
 def _files() -> dict[str, str]:
-    return {file.name: file.read_text("utf-8") for file in (PACKAGE / "ui" / "card").iterdir()}
+    files = (PACKAGE / "ui" / "card").glob("[!.]*")  # A Mac's Finder leaves a .DS_Store.
+    return {file.name: file.read_text("utf-8") for file in files}
 
 
 ROUTES = [

@@ -130,7 +130,7 @@ def prolific(
     opened = open_study(study)
     table = people.prolific_mapping(opened)
     if mapping:
-        print(to_csv(table), end="")
+        print(to_csv(table).replace("\r\n", "\n"), end="")  # Windows adds a return of its own.
     else:
         for pid in people.to_approve(opened):
             print_text(pid)

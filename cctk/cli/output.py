@@ -114,16 +114,20 @@ class ProgressLine:
 
     def __exit__(self, *_: object) -> None:
         if self._redraws:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            self._redraw("")
 
     def __call__(self, fraction: float, stage: str) -> None:
         line = _inert(f"{fraction:4.0%} {stage}")
         if self._redraws:
-            width = shutil.get_terminal_size().columns - 1  # A wrapped line cannot be redrawn.
-            print(f"\r\x1b[K{line[:width]}", end="", file=sys.stderr, flush=True)
+            self._redraw(line)
         elif time.monotonic() - self._logged_at >= self.LOG_SECONDS:
             self._logged_at = time.monotonic()
             print(line, file=sys.stderr, flush=True)
+
+    def _redraw(self, line: str) -> None:
+        """With spaces, since Windows' older console prints an escape code as it is."""
+        width = shutil.get_terminal_size().columns - 1  # A wrapped line cannot be redrawn.
+        print(f"\r{' ' * width}\r{line[:width]}", end="", file=sys.stderr, flush=True)
 
 
 def _inert(text: str) -> str:

@@ -19,6 +19,7 @@ app = typer.Typer()
 _ONE_HEAP = {"MALLOC_ARENA_MAX": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
 # On Windows `execve` starts a second process and returns the prompt, or crashes (cpython#137934).
 _CAN_REPLACE_PROCESS = os.name == "posix"
+_OPEN_FILES = 10_240  # The most that every Mac allows.
 
 
 @app.command()
@@ -49,6 +50,7 @@ def serve(
         )
     workspace.db.close()
     _check_free(host, port)
+    _allow_many_connections()
     script = str(settings.app_root() / "app.py")
     flags = [f"--{name}={value}" for name, value in options.items()]
     environment = {**_ONE_HEAP, **os.environ, "CCTK_PUBLIC_URL": public_url or ""}
@@ -88,3 +90,14 @@ def _check_free(host: str, port: int) -> None:
             f"Cannot listen on {host}, port {port}: {error.strerror}. "
             "Choose another with --host or --port."
         ) from error
+
+
+def _allow_many_connections() -> None:
+    """Each is an open file, and a Mac starts with 256: too few for a class opening its links."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -27,7 +27,9 @@ def test_a_study_from_set_up_to_approval(cli, workspace, tmp_path):
     assert cli("monitor", "study", "--skips", "--json").json()["skips"][0]["note"] == "unclear"
     assert cli("monitor", "study", "--surplus", "--json").json() == {"surplus": []}
     assert cli("prolific", "study").out == "pid\n"
-    assert f"{person.name},pid," in cli("prolific", "study", "--mapping").out
+    mapping = cli("prolific", "study", "--mapping").out
+    assert f"{person.name},pid," in mapping
+    assert "\r" not in mapping
 
     for command, complete in ((["exclude"], 0), (["include"], 1), (["erase", "--yes"], 0)):
         assert cli("annotator", *command, "study", person.name).status == 0

@@ -2,6 +2,7 @@ import os
 import socket
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import httpx
 import pytest
@@ -48,12 +49,15 @@ def test_starting_imports_nothing_heavy(statement, absent):
     assert not absent & set(loaded.stdout.split())
 
 
-def test_where_a_process_cannot_be_replaced_the_command_itself_serves(workspace):
+def test_where_a_process_cannot_be_replaced_the_command_itself_serves_a_crowd(workspace):
     script = (
         "import os, cctk.cli.serve; cctk.cli.serve._CAN_REPLACE_PROCESS = False; del os.execve;"
+        "import resource; resource.setrlimit(resource.RLIMIT_NOFILE, (256, 1000));"  # As a Mac's.
         "cctk.cli.main()"
     )
-    with Server(command=(sys.executable, "-c", script)) as server:
+    with Server(command=(sys.executable, "-c", script)) as server, ExitStack() as crowd:
+        for _ in range(300):
+            crowd.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=10))
         assert httpx.get(server.url, trust_env=False).is_success
 
 

@@ -207,3 +207,10 @@ def _rate_one(person, gone):
     with pytest.raises(CctkError):
         gone.rate_hand()
     return person.send(answer(person.hand[0], 0))
+
+
+def test_what_the_finder_leaves_in_a_workspace_is_no_sign(workspace):
+    for name in ("deleting", "scratch"):
+        (workspace.folder(name) / ".DS_Store").write_bytes(b"\0\0\0\1Bud1\xff")
+    workspace.migrate()
+    assert (workspace.home / "deleting" / ".DS_Store").exists()

@@ -56,7 +56,7 @@ def clear(home: Path, db: Database) -> None:
     for name in {path.stem for path in (home / _SCRATCH).iterdir()}:
         with suppress(Timeout), _holding(home / _SCRATCH / name, wait=False):
             pass
-    for sign in (home / _DELETING).glob("*"):
+    for sign in (home / _DELETING).glob("[!.]*"):  # A Mac's Finder leaves a .DS_Store.
         with suppress(FileNotFoundError):  # Another process has finished it.
             _finish_deleting(home, db, sign, Path(sign.read_text(encoding="utf-8")))
     if (home / _PURGING).exists():
@@ -75,7 +75,8 @@ def _holding(folder: Path, *, wait: bool) -> Iterator[None]:
     finally:
         shutil.rmtree(folder, ignore_errors=True)
         held.release()
-        lock.unlink(missing_ok=True)
+        with suppress(OSError):  # Windows refuses while another process's `clear` has it open.
+            lock.unlink()
 
 
 def _finish_deleting(home: Path, db: Database, sign: Path, folder: Path) -> None:
