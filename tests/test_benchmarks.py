@@ -23,6 +23,10 @@ N = r"-?\d[\d.,]*"
 # file laid out like `cat_small.csv`, `{bert}` the tiny BERT, and `{llm}` a tiny language model.
 TINY = {
     "agreement_speed": ("--ratings 500 --growth 1 --only browser", rf"browser ratings: .* {N} MB"),
+    "best_recipe": (
+        "{data} {data} --folds 1 --encoder {bert} --score label_oc",
+        rf"(?s)Less Perspective's.* a ratio of {N}.* of blend's time: (yes|NO)",
+    ),
     "card_speed": ("{data} --keys 3", rf"the card is {N} times faster"),
     "crowd_load": (
         "{data} --model tfidf --annotators 3 --comments 40 --seconds 3 --rate 5",
