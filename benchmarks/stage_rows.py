@@ -6,8 +6,9 @@ Each is timed in the page, from a key or a click until the frame that shows the 
 import itertools
 from contextlib import contextmanager
 from functools import partial
+from urllib.parse import urljoin
 
-from tests.harness import go_to, seconds_until, settle
+from tests.harness import seconds_until, settle
 
 # As long as the median parent and comment of cat_small.csv: 19 and 18 words.
 PARENT = (
@@ -22,11 +23,18 @@ KEY_MS = 150
 _SCORES = """[...document.querySelectorAll('.cctk-probability b')]
     .filter((score) => score.checkVisibility({ visibilityProperty: true })).length >= 2"""
 _WORDS = "document.querySelector('.cctk-words.cctk-comment:has(span)')?.textContent"
-_FORMULAS = "[...document.querySelectorAll('.katex-display')].slice(0, 6).map((f) => f.textContent)"
+_LAST_FORMULA = """[...document.querySelector('[data-testid=stColumn]')
+    .querySelectorAll('.katex-display')].at(-1).textContent"""
+
+
+def open_page(page, name):
+    """By its address, since the baseline's sidebar differs."""
+    page.goto(urljoin(page.url, name))
+    settle(page)
 
 
 def open_demo(page):
-    go_to(page, "Demo")
+    open_page(page, "demo")
     page.wait_for_timeout(10_000)
     page.get_by_role("textbox", name="Parent").fill(PARENT)
     box = page.get_by_role("textbox", name="Comment", exact=True)
@@ -80,13 +88,14 @@ def later_score(side):
 def paradox_click(side):
     def turn_a_rating():
         page.wait_for_timeout(1000)
-        page.evaluate(f"window.before = {_FORMULAS}")
+        page.evaluate(f"window.before = {_LAST_FORMULA}")
         rating = page.get_by_role("button", name="0", exact=True).first
-        seconds = seconds_until(page, "click", rating.click, f"{_FORMULAS}[5] != window.before[5]")
+        seconds = seconds_until(page, "click", rating.click, f"{_LAST_FORMULA} != window.before")
         settle(page)
         return seconds
 
     with side.at_home() as page:
-        go_to(page, "Paradox lab")
+        open_page(page, "paradox")
+        page.locator(".katex-display").first.wait_for()
         turn_a_rating()
         yield turn_a_rating
