@@ -2,26 +2,23 @@
 
     python -m benchmarks.best_recipe gc.csv cat_small.csv --gn gn.csv --convabuse ratings.csv
 
-Each timed run starts from an empty cache, and `blend` takes most of the time. With `--sample N`,
-embedding is timed on N of each run's texts and extrapolated, and `blend` is not fitted.
+Every choice between recipes is made on validation. The two timed runs start from an empty cache.
 """
 
 import shutil
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from time import process_time
 from unittest.mock import patch
 
-import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.running import all_hold, as_command, cpu_of, timed
+from benchmarks.running import all_hold, as_command, timed
 from benchmarks.workspaces import imported, new_workspace
-from cctk.cli.output import print_table
 from cctk.cli.waiting import exit_if_stopped, train_here
 from cctk.models import embed, registry
-from cctk.models.base import Runtime
 from cctk.models.config import RunConfig
 from cctk.services.runs import combining, run_queue, runs
 from cctk.services.runs.comparison import compare
@@ -38,7 +35,9 @@ RECIPES = {
     "+ gn's and ConvAbuse's labels": (("cat", "gn", "convabuse"), (API, f"gn/{API}")),
 }
 """Each one's other studies and teachers."""
-FAST = "+ gc's teacher"
+FAST = tuple(RECIPES)[:3]
+"""Those that embed few texts beside the study's own."""
+LARGE = "blend + cat_small + gc's teacher"
 CONVABUSE = {
     "map": (("text", "user"), ("parent", "agent"), ("code", "severity")),
     "recode": (("1", "0"), ("0", "1"), ("-1", "2"), ("-2", "3"), ("-3", "3")),
@@ -65,58 +64,41 @@ def from_empty_cache(study, config):
     return timed(trained, study, config, clock=process_time)
 
 
-def embedding_seconds(study, config, sample):
-    """For all of a run's distinct texts, from a seeded sample. Loading is left out."""
-    [plan] = run_queue.plans_for(study, [config], run_queue.examples(study))
-    texts = pd.concat([plan.examples, plan.extra])["text"].str.strip().drop_duplicates()
-    drawn, runtime = texts.sample(min(sample, len(texts)), random_state=0).tolist(), Runtime()
-    embedders = (each.pinned(runtime) for _, each in registry.build(plan.config, runtime).sources())
-    seconds = sum(cpu_of(each.embed, drawn, runtime) for each in embedders)
-    return seconds * texts.str.len().clip(upper=500).sum() / sum(min(len(t), 500) for t in drawn)
+def reported(name, run, perspective):
+    gain = compare(run, perspective).difference.text() if run is not perspective else ""
+    print(f"{name:36}{on_validation(run):<12.4f}{auc(run).text():26}{gain}", flush=True)
+    return run
 
 
-def speed(study, fast, sample):
-    """Print both recipes' times, and give the claims about them."""
+def speed(study, fast):
+    """Print the fast recipe's time and ROC AUC beside `blend`'s, and give the claims about them."""
     fast = replace(fast, folds=min(fast.folds, TIMED_FOLDS))
-    blend, claims = RunConfig("blend", folds=fast.folds), {}
-    if sample:
-        slow, reading = (embedding_seconds(study, each, sample) for each in (blend, fast))
-        fitting, ours = timed(trained, study, fast, clock=process_time)
-        quick = reading + fitting
-        print(f"Extrapolated from {sample:,} texts. The fast recipe's folds add {fitting:.0f} s.")
-    else:
-        (slow, theirs), (quick, ours) = (from_empty_cache(study, each) for each in (blend, fast))
-        print(
-            f"blend: {auc(theirs).text()}. Gain over it: {compare(ours, theirs).difference.text()}"
-        )
-        claims[f"It is within {CLOSE} of blend"] = auc(ours).value >= auc(theirs).value - CLOSE
-    print(f"The fast recipe: {auc(ours).text()}, over {auc(ours).basis}")
+    quick, ours = from_empty_cache(study, fast)
+    slow, theirs = from_empty_cache(study, RunConfig("blend", folds=fast.folds))
+    print(f"Over {auc(ours).basis}: {auc(ours).text()}, and blend {auc(theirs).text()}")
+    print(f"Gain over blend: {compare(ours, theirs).difference.text()}")
     print(f"CPU seconds: {quick:,.0f} against blend's {slow:,.0f}, a ratio of {quick / slow:.3f}")
-    return claims | {"It takes at most 6/52 of blend's time": quick / slow <= SHARE_OF_TIME}
-
-
-def accuracy(study, configs, folds):
-    """Print each recipe's figures, and give the claim about the one that validation chooses."""
-    perspective = trained(study, RunConfig(API, folds=folds))
-    done = {name: trained(study, config) for name, config in configs.items()}
-    best = max(done, key=lambda name: on_validation(done[name]))
-    rows = {
-        **done,
-        f"{best}, combined with Perspective": combining.combine([done[best], perspective]),
+    return {
+        f"It is within {CLOSE} of blend": auc(ours).value >= auc(theirs).value - CLOSE,
+        "It takes at most 6/52 of blend's time": quick / slow <= SHARE_OF_TIME,
     }
-    table = [
-        (
-            name,
-            f"{on_validation(run):.3f}",
-            auc(run).text(),
-            compare(run, perspective).difference.text(),
-        )
-        for name, run in rows.items()
-    ]
-    table.append(("Perspective", f"{on_validation(perspective):.3f}", auc(perspective).text(), ""))
-    print(f"ROC AUC over {auc(perspective).basis}")
-    print_table(pd.DataFrame(table, columns=["Recipe", "Validation", "Test", "Less Perspective's"]))
-    return {f"The best on validation passes {PAPER}": auc(done[best]).value > PAPER}
+
+
+def measure(study, configs, folds):
+    print(f"{f'ROC AUC over {folds} folds':36}{'Validation':12}{'Test':26}Less Perspective's")
+    perspective = trained(study, RunConfig(API, folds=folds))
+    report = partial(reported, perspective=perspective)
+    report("Perspective", perspective)
+    done = {name: report(name, trained(study, config)) for name, config in configs.items()}
+    fast = max(FAST, key=lambda name: on_validation(done[name]))
+    print(f"The fast recipe: {fast}")
+    claims = speed(study, configs[fast])
+    large = RunConfig("blend", folds=folds, also_learn=("cat",), teacher=(API,))
+    done[LARGE] = report(LARGE, trained(study, large))
+    best = max(done, key=lambda name: on_validation(done[name]))
+    print(f"The best on validation: {best}")
+    report("That, combined with Perspective", combining.combine([done[best], perspective]))
+    return claims | {f"The best on validation passes {PAPER}": auc(done[best]).value > PAPER}
 
 
 def main(
@@ -125,12 +107,10 @@ def main(
     gn: Path | None = None,
     convabuse: Path | None = None,
     folds: int = 25,
-    sample: int = 0,
-    cache: Path | None = None,
     encoder: str | None = None,
     score: str = "api",
 ):
-    """`cache` is a workspace's, to start the table from. `encoder` stands in for every one."""
+    """`encoder` stands in for every one."""
     stand_ins = patch.multiple(embed, LARGE_ENCODERS=(encoder,), SMALL_ENCODER=encoder)
     with new_workspace() as workspace, stand_ins if encoder else nullcontext():
         scored = {"map": ((API, score),)}
@@ -147,10 +127,7 @@ def main(
             for name, (others, teachers) in RECIPES.items()
             if {*others, *(each.split("/")[0] for each in teachers)} <= {*there, API}
         }
-        if cache:
-            shutil.copytree(cache, workspace.folder("cache"), dirs_exist_ok=True)
-        claims = accuracy(there["gc"], configs, folds)
-        return all_hold(claims | speed(there["gc"], configs[FAST], sample))
+        return all_hold(measure(there["gc"], configs, folds))
 
 
 if __name__ == "__main__":
