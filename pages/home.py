@@ -10,6 +10,7 @@ from cctk.findings.document import Lead
 from cctk.services import overview
 from cctk.services.background import jobs
 from cctk.services.overview import Overview
+from cctk.services.study import listing
 from cctk.services.study.dataset import Dataset
 from cctk.services.study.selection import Selected, Selection
 from cctk.services.transfer import cat, sample
@@ -19,7 +20,7 @@ from cctk.ui.analysis.blocks import show_blocks
 from cctk.ui.analysis.live import live
 from cctk.ui.session import choose_study, current_study, link_to, show_sample_notice, start_page
 from cctk.ui.text import plain
-from cctk.ui.widgets import rerun_on_change
+from cctk.ui.widgets import preload_charts, rerun_on_change
 from cctk.wording import IN_ARM
 
 _DOWNLOAD, _WATCHED_DOWNLOAD = "download_cat", "watched download"
@@ -115,6 +116,8 @@ else:
         st.caption(cat.CREDIT)
     current = live(study)
     counts = overview.of(current.data)
+    if any(counts.labelled.values()):
+        preload_charts()
     left, right = st.columns([3, 2])
     with left:
         if counts.comments:
@@ -124,7 +127,7 @@ else:
         with right:
             next_step(current.data, counts.runs)
     place_for_answers = st.container()
-    rerun_on_change(partial(overview.finished_runs, study), counts.runs)
+    rerun_on_change(partial(listing.finished_runs, study), counts.runs)
 
 if viewer.can_change:
     st.subheader("Start another study" if study else "Start a study", anchor=False)

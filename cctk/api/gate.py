@@ -1,6 +1,5 @@
 """The one middleware that holds the rules of access, for our routes and for Streamlit's."""
 
-import ipaddress
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -18,7 +17,7 @@ from cctk.api.http import Call, Endpoint, error_response, message_of, status_of
 from cctk.errors import CctkError, ForbiddenError
 from cctk.languages.catalogue import translatable
 from cctk.services.study import access
-from cctk.services.study.access import Role
+from cctk.services.study.access import Role, is_loopback
 from cctk.services.workspace import accounts
 from cctk.services.workspace.workspace import open_workspace
 
@@ -176,10 +175,3 @@ def _hostname(url: str) -> str:
         return urlsplit(url).hostname or ""
     except ValueError:
         return ""
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.removeprefix("::ffff:")).is_loopback
-    except ValueError:
-        return host == "localhost"

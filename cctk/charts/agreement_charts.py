@@ -1,5 +1,7 @@
 """Figures of agreement: in each arm, and on each feature."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go

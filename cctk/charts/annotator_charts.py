@@ -1,5 +1,7 @@
 """Figures that compare annotators."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Figures of a study's comments, after those in Xenos's thesis."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Collection, Mapping, Sequence
 

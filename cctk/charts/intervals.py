@@ -1,12 +1,14 @@
 """Estimates as points with their intervals."""
 
+from __future__ import annotations
+
 import textwrap
 from collections.abc import Collection, Sequence
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
-from scipy.special import stdtrit
+import scipy
 
 from cctk.charts import theme
 from cctk.stats.estimate import Estimate
@@ -17,7 +19,7 @@ _LABEL_WIDTH = 24
 def bars_of_means(values: pd.Series, groups: pd.Series) -> dict[str, Any]:
     """Plotly's error bars for each group's mean: Student's 95% interval, or none for one value."""
     grouped = values.groupby(groups)
-    reach = stdtrit(grouped.count() - 1, 0.975) * grouped.sem()
+    reach = scipy.special.stdtrit(grouped.count() - 1, 0.975) * grouped.sem()
     return {"array": reach.fillna(0), "thickness": 1.5}
 
 

@@ -81,7 +81,7 @@ def _curves(
         label = "<br>".join(map(theme.label, name))
         shared = {"legendgroup": label, "mode": "lines", "showlegend": False}
         if band := curve.band:
-            outline = {"x": [*GRID, *GRID[::-1]], "y": np.concatenate([band[0], band[1][::-1]])}
+            outline = {"x": np.append(GRID, GRID[::-1]), "y": np.append(band[0], band[1][::-1])}
             fill = {"fill": "toself", "fillcolor": theme.translucent(colour, 0.12)}
             traces.append(shared | outline | fill | {"line": {"width": 0}, "hoverinfo": "skip"})
         lines = [(label, curve.heights.mean(axis=0), curve.thresholds.mean(axis=0))]

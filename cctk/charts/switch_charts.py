@@ -1,5 +1,7 @@
 """Figures of what context did."""
 
+from __future__ import annotations
+
 from functools import partial
 
 import numpy as np
@@ -95,7 +97,7 @@ def flow(table: Integers) -> go.Figure:
 def _band(left_top: float, right_top: float, size: int) -> go.Scatter:
     x = np.linspace(0, 1, 25)
     top = left_top + (right_top - left_top) * (1 - np.cos(np.pi * x)) / 2
-    outline = {"x": [*x, *x[::-1]], "y": [*top, *(top + size)[::-1]]}
+    outline = {"x": np.append(x, x[::-1]), "y": np.append(top, (top + size)[::-1])}
     return go.Scatter(
         **outline, fill="toself", mode="none", hoveron="fills", hoverlabel_namelength=-1
     )

@@ -1,5 +1,7 @@
 """One look for every figure. The colours suit colour-blind readers, on light and on dark."""
 
+from __future__ import annotations
+
 import html
 import textwrap
 from typing import Any

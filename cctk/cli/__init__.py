@@ -3,6 +3,8 @@
 A command's module is imported only when that command is named, so `cctk --help` answers at once.
 """
 
+import atexit
+import gc
 import importlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any
@@ -17,12 +19,20 @@ from cctk.errors import CctkError, describe
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if arguments is None:  # The process is ours.
+        _spare_the_collector()
     allow_any_character()
     try:
         _build()(args=arguments, prog_name="cctk")
     except (CctkError, OSError) as error:
         tell(describe(error))
         raise SystemExit(1) from None
+
+
+def _spare_the_collector() -> None:
+    """It would go through the libraries' objects while they are imported, and again at the exit."""
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
 
 
 def _build() -> typer.Typer:

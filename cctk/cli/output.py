@@ -40,8 +40,11 @@ def print_text(text: str = "") -> None:
 def print_table(table: "pd.DataFrame") -> None:
     """Aligned columns, without the index."""
     cells = table.astype(object).where(table.notna(), "")
-    rows = [list(map(str, table.columns)), *(map(str, row) for row in cells.to_numpy())]
-    lines = [[" ".join(_inert(cell).split()) for cell in row] for row in rows]
+    print_rows([table.columns, *cells.to_numpy()])
+
+
+def print_rows(rows: Iterable[Iterable[object]]) -> None:
+    lines = [[" ".join(_inert(str(cell)).split()) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         print("  ".join(map(str.ljust, line, widths)).rstrip())

@@ -32,7 +32,7 @@ def serve(
     ] = None,
 ) -> None:
     """Start the app and its workers."""
-    from cctk.api.gate import is_loopback
+    from cctk.services.study.access import is_loopback
     from cctk.services.workspace import accounts
     from cctk.services.workspace.workspace import open_workspace
 

@@ -7,7 +7,7 @@ import typer
 
 from cctk.cli.arguments import AsJson, StudyName, Yes, open_study, option
 from cctk.cli.filters import Where
-from cctk.cli.output import ProgressLine, print_json, print_table, print_text, tell
+from cctk.cli.output import ProgressLine, print_json, print_rows, print_text, tell
 from cctk.cli.waiting import briefly, work_here
 
 app = typer.Typer()
@@ -42,17 +42,15 @@ def download_cat() -> None:
 @app.command("studies")
 def list_studies(as_json: AsJson = False) -> None:
     """List the workspace's studies."""
-    import pandas as pd
-
-    from cctk.services import overview
+    from cctk.services.study import listing, studies
     from cctk.services.workspace.workspace import open_workspace
 
     workspace = open_workspace()
-    records = overview.listing(workspace)
+    records = [listing.in_brief(study) for study in studies.all_studies(workspace)]
     if as_json:
         print_json({"workspace": str(workspace.home), "studies": records})
     elif records:
-        print_table(pd.DataFrame(records))
+        print_rows([records[0], *(record.values() for record in records)])
     else:
         tell(f"{workspace.home} has no study yet. Try `cctk sample` or `cctk import`.")
 

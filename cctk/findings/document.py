@@ -6,6 +6,8 @@ a page shows its first sentence before a slow table is made, and never makes a c
 No text here is markup.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
@@ -92,7 +94,7 @@ class Figure:
 class Row:
     """Side by side on a page."""
 
-    blocks: "Blocks"
+    blocks: Blocks
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ class Folded:
     """One click away on a page. Elsewhere its blocks are simply drawn."""
 
     title: str
-    blocks: "Blocks"
+    blocks: Blocks
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ class Tabs:
     """A page draws the open one, and keeps the choice under `key`. Elsewhere all are drawn."""
 
     key: str
-    by_title: Mapping[str, "Blocks"]
+    by_title: Mapping[str, Blocks]
 
 
 @dataclass(frozen=True)
@@ -116,13 +118,13 @@ class Slot:
     """A place that a page may fill with controls of its own. Otherwise the blocks are drawn."""
 
     name: str
-    blocks: "Blocks" = ()
+    blocks: Blocks = ()
 
 
 @dataclass(frozen=True)
 class Only:
     media: tuple[Medium, ...]
-    blocks: "Blocks"
+    blocks: Blocks
 
 
 Content = str | Lead | Note | Caution | Table | Figure

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.special import stdtr, stdtrit
+import scipy
 
 from cctk.schemes.scheme import Scheme
 from cctk.stats import dawid_skene
@@ -93,7 +92,7 @@ def pair_agreement(
 
     def in_common(cells: Integers) -> Integers:
         shape = (len(people), len(arm.counts) * width)
-        marked = sparse.csr_array((np.ones(len(cells), np.int64), (person, cells)), shape)
+        marked = scipy.sparse.csr_array((np.ones(len(cells), np.int64), (person, cells)), shape)
         return (marked @ marked.T).toarray()
 
     same = in_common(rows * width + categories.of_code[arm.columns[chosen]])
@@ -112,13 +111,13 @@ def _moments(values: Floats, person: Integers) -> tuple[Floats, Floats, Integers
 
 def _p_values(values: Floats, person: Integers) -> Floats:
     means, errors, sizes = _moments(values, person)
-    return 2 * stdtr(sizes - 1, -np.abs(means) / np.maximum(errors, _NO_SPREAD))
+    return 2 * scipy.special.stdtr(sizes - 1, -np.abs(means) / np.maximum(errors, _NO_SPREAD))
 
 
 def _means(values: Floats, person: Integers, bounds: tuple[int, int]) -> list[Estimate]:
     """Each person's mean, with a t interval."""
     means, errors, sizes = _moments(values, person)
-    reaches = stdtrit(sizes - 1, 0.975) * errors
+    reaches = scipy.special.stdtrit(sizes - 1, 0.975) * errors
 
     def estimate(mean: float, reach: float, n: int) -> Estimate:
         if n == 0:

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
-from scipy.special import expit, logit, ndtri
 
 from cctk.schemes.scheme import Scheme
 from cctk.stats.bootstrap import ratio
@@ -87,15 +87,15 @@ def fit(arm: RatedArm, scheme: Scheme, smoothing: float = SMOOTHING) -> Fit:
         answers = np.log(np.stack([1 - smoothed, smoothed], axis=2))
         evidence = (answers[1] - answers[0]).ravel()[cell]  # Each rating's, in log odds.
         share = np.clip(chances[is_rated].sum() / max(is_rated.sum(), 1), _NEVER, 1 - _NEVER)
-        log_odds = logit(share) + np.bincount(arm.rows, evidence, len(sizes))
-        before, chances = chances, expit(log_odds)
+        log_odds = scipy.special.logit(share) + np.bincount(arm.rows, evidence, len(sizes))
+        before, chances = chances, scipy.special.expit(log_odds)
         if np.abs(chances - before)[is_rated].sum() <= _SETTLED * is_rated.sum():
             break
     return Fit(
         people,
         person,
         said,
-        expit(log_odds[arm.rows] - evidence),
+        scipy.special.expit(log_odds[arm.rows] - evidence),
         sizes[arm.rows] > 1,
         np.where(is_rated, chances, np.nan),
         _rates(tables),
@@ -114,7 +114,7 @@ def competences(found: Fit) -> dict[int, Estimate]:
     low, high = found.smoothed[:, found.person]
     expected = np.clip(low + (high - low) * found.by_others, 0.01, 0.99)
     information = _squares_about_mean(found, found.by_others, 1 / (expected * (1 - expected)))
-    reaches = ndtri(0.975) / np.sqrt(np.maximum(information, _NEVER))
+    reaches = scipy.special.ndtri(0.975) / np.sqrt(np.maximum(information, _NEVER))
     toxic, reason = found.total(found.said), found.why_undefined
 
     def estimate(value: float, reach: float, n: int, toxic: int, likely: float) -> Estimate:
@@ -150,9 +150,10 @@ def tracking(found: Fit) -> pd.DataFrame:
     # By bisection, the log odds on non-toxic comments that gives each their own share.
     start = np.zeros(len(sizes))
     for step in 16 / 2.0 ** np.arange(20):
-        share = (1 - toxic_share) * expit(start) + toxic_share * expit(start + skill)
+        low, high = scipy.special.expit([start, start + skill])
+        share = (1 - toxic_share) * low + toxic_share * high
         start += np.where(share < own_share, step, -step)
-    low, high = expit(start)[found.person], expit(start + skill)[found.person]
+    low, high = scipy.special.expit([start, start + skill])[:, found.person]
     judging, centred = low + (high - low) * others, others - toxic_share[found.person]
     columns = {
         "observed": found.total(centred * found.said),

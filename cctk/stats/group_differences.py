@@ -12,8 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import helmert
-from scipy.special import fdtrc
+import scipy
 
 from cctk.schemes.scheme import ARMS, Arm, Scheme
 from cctk.stats.labels import Floats
@@ -82,7 +81,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 def _wald(
     means: Floats, parts: list[Part], strata: list[Part], noise: Floats, of_people: bool
 ) -> float | None:
-    contrast = helmert(len(means))
+    contrast = scipy.linalg.helmert(len(means))
     differences, size = contrast @ means, len(contrast)
     parts, strata = (
         [(contrast @ part @ contrast.T, df) for part, df in each] for each in (parts, strata)
@@ -103,7 +102,7 @@ def _wald(
     if (left := freedom - size + 1) < 1:
         return None
     wald = differences @ inverse @ differences
-    return float(fdtrc(size, left, wald * left / (freedom * size)))
+    return float(scipy.special.fdtrc(size, left, wald * left / (freedom * size)))
 
 
 def _over_comments(by_comment: Floats) -> list[Part]:

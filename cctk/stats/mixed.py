@@ -6,12 +6,12 @@ comments within an arm, and annotators where they are known have random intercep
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.special import expit, ndtri
+import scipy
 
 from cctk.schemes.scheme import ARMS, Arm, Scheme
 from cctk.stats.between import NOT_IN_BOTH
@@ -25,7 +25,7 @@ MOST_EXACT = 2000
 _STARTS = {"comment": 4.0, "comment_in_arm": 0.3, "annotator": 0.3}
 _PROBES = 5  # For the iterative methods. On so many ratings, more change only the third decimal.
 _NEAR_ZERO = 0.005
-_Z = float(ndtri(0.975))
+_Z = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True)
@@ -117,16 +117,16 @@ def fit(ratings: Integers) -> MixedModel:
 def _standard_error(model: Any, fixed: Floats, groups: list[Integers]) -> float:
     """Of the arm's effect, by Henderson's equations. GPBoost's iterative one is a tenth too low."""
     effects = np.asarray(model.predict_training_data_random_effects()).sum(axis=1)
-    chances = expit(fixed @ model.get_coef(format_pandas=False) + effects)
+    chances = scipy.special.expit(fixed @ model.get_coef(format_pandas=False) + effects)
     cells = [(np.arange(len(fixed)), pd.factorize(group)[0]) for group in groups]
-    parts = [sparse.csr_array((np.ones(len(fixed)), each)) for each in cells]
-    design = sparse.hstack([sparse.csr_array(fixed), *parts], format="csr")
+    parts = [scipy.sparse.csr_array((np.ones(len(fixed)), each)) for each in cells]
+    design = scipy.sparse.hstack([scipy.sparse.csr_array(fixed), *parts], format="csr")
     precisions = [0, *1 / model.get_cov_pars(format_pandas=False)]
     prior = np.repeat(precisions, [2, *(part.shape[1] for part in parts)])
-    information = design.T @ (sparse.diags_array(chances * (1 - chances)) @ design)
-    information = (information + sparse.diags_array(prior)).tocsr()
-    scale, unit = sparse.diags_array(1 / information.diagonal()), np.eye(1, len(prior), 1)[0]
-    column, failed = sparse.linalg.cg(information, unit, M=scale, maxiter=5000)
+    information = design.T @ (scipy.sparse.diags_array(chances * (1 - chances)) @ design)
+    information = (information + scipy.sparse.diags_array(prior)).tocsr()
+    scale, unit = scipy.sparse.diags_array(1 / information.diagonal()), np.eye(1, len(prior), 1)[0]
+    column, failed = scipy.sparse.linalg.cg(information, unit, M=scale, maxiter=5000)
     return np.nan if failed else float(np.sqrt(column[1]))
 
 

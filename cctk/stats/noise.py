@@ -7,7 +7,7 @@ Every possible deal is listed with its hypergeometric probability, so nothing is
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammaln
+import scipy
 
 from cctk.schemes.scheme import Scheme
 from cctk.stats import labels
@@ -92,5 +92,5 @@ def _deals(pooled: CodeCounts, size: Integers) -> tuple[Integers, CodeCounts]:
 
 
 def _log_choose(n: Integers, k: Integers) -> Floats:
-    log_factorial = gammaln(np.arange(n.max() + 1) + 1)
+    log_factorial = scipy.special.gammaln(np.arange(n.max() + 1) + 1)
     return log_factorial[n] - log_factorial[k] - log_factorial[n - k]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+import scipy
 
 from cctk.schemes.scheme import ARMS, CONTEXT, NO_CONTEXT, Arm, Scheme
 from cctk.stats import labels
@@ -66,7 +66,7 @@ def around(
     degrees = floor_degrees
     if of_people > floor:  # Welch–Satterthwaite, which is K - 1 for one group of K people.
         degrees = of_people**2 / sum(freedom * spread**2 for freedom, spread in jackknives)
-    reach = float(stdtrit(degrees, 0.975) * np.sqrt(max(of_people, floor)))
+    reach = float(scipy.special.stdtrit(degrees, 0.975) * np.sqrt(max(of_people, floor)))
     return mean - reach, mean + reach
 
 

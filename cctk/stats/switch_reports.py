@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import bdtr
+import scipy
 
 from cctk.schemes.scheme import CONTEXT, NO_CONTEXT, Arm, Scheme
 from cctk.stats import labels, noise
@@ -88,7 +88,7 @@ class SwitchReport:
 
 def mcnemar_p(up: int, down: int) -> float:
     """McNemar's exact test of whether up and down are equally likely."""
-    return min(1.0, 2 * float(bdtr(min(up, down), up + down, 0.5)))
+    return min(1.0, 2 * float(scipy.special.bdtr(min(up, down), up + down, 0.5)))
 
 
 def switch_report(arms: Mapping[Arm, RatedArm], scheme: Scheme) -> SwitchReport:

@@ -6,14 +6,16 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
 from sqlalchemy import URL, Connection, Engine, Executable, create_engine, event, make_url, select
 from sqlalchemy.exc import ArgumentError, DatabaseError, OperationalError
 
 from cctk.errors import InputError, StorageError, UnavailableError
 from cctk.store.tables.studies import studies
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Transaction = Connection
 """Services pass it to the store's functions, and never call its methods."""
@@ -168,8 +170,10 @@ class Database:
         )
 
 
-def frame(tx: Transaction, query: Executable) -> pd.DataFrame:
+def frame(tx: Transaction, query: Executable) -> "pd.DataFrame":
     """The query's rows as a table."""
+    import pandas as pd  # Opening a workspace does without it.
+
     result = tx.execute(query)
     return pd.DataFrame.from_records(result.fetchall(), columns=list(result.keys()))
 

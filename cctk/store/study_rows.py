@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from sqlalchemy import bindparam, exists, insert, select
+from sqlalchemy import bindparam, exists, func, insert, select
 
 from cctk.schemes.scheme import Arm, Scheme
-from cctk.store.counted import comments_to_rate, committed, eligible
+from cctk.store.counted import comments_to_rate, committed, counted_ratings, eligible
 from cctk.store.database import Row, Transaction
 from cctk.store.rows import Rows
 from cctk.store.tables.ratings import given_labels, ratings
+from cctk.store.tables.runs import runs
 from cctk.store.tables.studies import codes, comments, studies
 
 STUDIES = Rows(studies)
@@ -44,3 +45,15 @@ def has_ratings_or_labels(tx: Transaction, study_pk: int, arm: Arm) -> bool:
     )
     query = select(comments.c.pk).where(comments_to_rate(study_pk), rated | labelled).limit(1)
     return tx.execute(query).first() is not None
+
+
+def size(tx: Transaction, study_pk: int) -> dict[str, int]:
+    """How many `comments` there are to rate, and how many `ratings` of them count."""
+    to_rate = select(func.count()).select_from(comments).where(comments_to_rate(study_pk))
+    rated = to_rate.join(ratings).where(counted_ratings(study_pk))
+    return {"comments": tx.execute(to_rate).scalar_one(), "ratings": tx.execute(rated).scalar_one()}
+
+
+def finished_run_configs(tx: Transaction, study_pk: int) -> list[dict[str, Any]]:
+    finished = (runs.c.study_pk == study_pk, runs.c.finished_at.is_not(None))
+    return list(tx.scalars(select(runs.c.config).where(*finished)))

@@ -1,6 +1,7 @@
 """What surrounds every page: the sidebar, and the tabs to the other pages of its entry."""
 
 import json
+from contextlib import nullcontext
 from functools import partial
 from itertools import chain
 from typing import Literal
@@ -50,7 +51,7 @@ def draw(viewer: session.Viewer, open_page: Page) -> None:
 def _link(page: Page, place: str, *, is_open: bool) -> None:
     """The container's key becomes a class, by which `style.css` marks the open one."""
     width: Literal["content", "stretch"] = "content" if place == "tab" else "stretch"
-    with st.container(key=f"{'open' if is_open else 'other'}-{place}-{page.name}", width=width):
+    with st.container(key=f"open-{place}-{page.name}", width=width) if is_open else nullcontext():
         st.page_link(navigation.page(page.name), width=width, query_params=choices.address())
 
 

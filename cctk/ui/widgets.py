@@ -1,9 +1,11 @@
 """Comments, tables, charts, downloads and fields, drawn the same way on every page."""
 
+import json
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -13,7 +15,7 @@ import streamlit as st
 from cctk.errors import CctkError
 from cctk.fields import Option
 from cctk.formats.table_text import WRITERS
-from cctk.ui.server import show_error
+from cctk.ui.server import prefix, show_error
 from cctk.ui.session import viewer
 from cctk.ui.text import markup, plain, show_text
 
@@ -22,6 +24,8 @@ Savable: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 
 COMMENT_COLUMNS = {"text", "comment", "parent", "title"}
 REFRESH_SECONDS = 2
+_CHUNKS = Path(st.__file__).parent / "static" / "static" / "js"
+_TITLED_MARGIN = 72
 _ONE_DECIMAL = ("Toxic", "Non-toxic")
 
 
@@ -106,12 +110,19 @@ def show_method(text: str) -> None:
 
 def show_chart(figure: go.Figure, name: str) -> None:
     """An interactive figure, whose camera button saves it as SVG. `name` is unique on the page."""
-    config = {
-        "displaylogo": False,
-        "modeBarButtonsToRemove": ["select2d", "lasso2d", "sendChartToCloud"],
-        "toImageButtonOptions": {"format": "svg", "filename": file_stem(name)},
-    }
+    layout = figure.layout
+    for side, axis in (("l", layout.yaxis), ("b", layout.xaxis)):
+        if axis.title.text:  # Plotly draws a figure again when it has to widen a margin.
+            layout.margin[side] = max(layout.margin[side] or 0, _TITLED_MARGIN)
+    config = {"toImageButtonOptions": {"format": "svg", "filename": file_stem(name)}}
     st.plotly_chart(figure, config=config, key=f"chart {name}")
+
+
+def preload_charts() -> None:
+    """Have the browser load Streamlit's code for charts and tables while a page without is read."""
+    files = [file for name in ("PlotlyChart", "DataFrame") for file in _CHUNKS.glob(f"{name}.*.js")]
+    imports = "".join(f"import({json.dumps(f'{prefix()}/static/js/{f.name}')});" for f in files)
+    st.sidebar.html(f"<script>{imports}</script>", unsafe_allow_javascript=True)
 
 
 def rerun_on_change(current: Callable[[], object], seen: object) -> None:

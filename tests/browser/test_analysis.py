@@ -8,7 +8,7 @@ from cctk.services.study import tags
 from cctk.store.tables.ratings import annotators, ratings
 from cctk.store.tables.studies import comments
 from tests.factories import make_study
-from tests.harness import settle, wait_until
+from tests.harness import seconds_to_open, settle, wait_until
 
 MARKUP = "</script><img src=x onerror=alert(1)> **bold** :red[x] $a$ %{y}"
 
@@ -78,3 +78,14 @@ def test_tagging_refreshing_and_downloading(workspace, server, new_page):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the report").click()
     assert "With context, 78% of pairs" in download.value.path().read_text(encoding="utf-8")
+
+
+def test_home_loads_the_code_that_the_first_chart_would_wait_for(workspace, server, new_page):
+    marked_up_study(workspace)
+    page, requests = new_page(), []
+    page.on("request", lambda request: requests.append(request.url))
+    with page.expect_response("**/PlotlyChart.*.js") as preloaded:
+        page.goto(server.url)
+    assert preloaded.value.ok
+    seconds_to_open(page, "Agreement")
+    assert sum("/PlotlyChart." in url for url in requests) == 1

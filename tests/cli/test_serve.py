@@ -8,6 +8,7 @@ import httpx
 import pytest
 
 from tests.harness import Server
+from tests.toy_comments import toy_study
 
 
 @pytest.mark.parametrize(
@@ -30,18 +31,22 @@ def test_a_port_in_use_is_named(cli):
 
 
 HELP = "import cctk.cli; cctk.cli._build()(['--help'], standalone_mode=False)"
+STUDIES = "import cctk.cli; cctk.cli._build()(['studies'], standalone_mode=False)"
 
 
 @pytest.mark.parametrize(
     ("statement", "absent"),
     [
         (HELP, {"pandas", "numpy", "sqlalchemy", "streamlit", "pydantic"}),
+        (STUDIES, {"pandas", "numpy", "alembic"}),
+        ("import cctk.findings.asked", {"scipy.special", "scipy.linalg", "plotly.basedatatypes"}),
         ("import cctk.worker.__main__", {"torch", "transformers", "streamlit"}),
         ("from cctk import load_model", {"sqlalchemy", "streamlit", "starlette"}),
         ("import app", {"torch", "transformers", "sklearn"}),
     ],
 )
-def test_starting_imports_nothing_heavy(statement, absent):
+def test_starting_imports_nothing_heavy(workspace, statement, absent):
+    toy_study(workspace, 10)
     script = f"import sys; {statement}; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True

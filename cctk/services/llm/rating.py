@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -22,6 +21,7 @@ from cctk.services.llm import annotators, prompts
 from cctk.services.llm.annotators import Annotator, Definition
 from cctk.services.llm.prompts import Item
 from cctk.services.study import withheld
+from cctk.services.study.access import is_loopback
 from cctk.services.study.dataset import Dataset, load
 from cctk.services.study.studies import Study
 from cctk.services.workspace.versions import fingerprint
@@ -71,7 +71,7 @@ class Plan:
             where = f"Comments will leave this machine: they are sent to {server}."
             if not server:
                 where = "The model runs here, so no comment leaves this machine."
-            elif _is_loopback(server):
+            elif is_loopback(urlsplit(server).hostname or ""):
                 where = (
                     f"Comments are sent to {server}, and leave this machine if it passes them on."
                 )
@@ -287,11 +287,3 @@ def _check_address(server: str) -> None:
             "The server's address is stored with the answers, so it must hold no key or password. "
             f"Remove those, and give the key apart ({KEY_VARIABLE})."
         )
-
-
-def _is_loopback(server: str) -> bool:
-    host = urlsplit(server).hostname or ""
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

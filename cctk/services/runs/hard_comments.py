@@ -10,8 +10,8 @@ import pandas as pd
 from cctk.services.runs import probes
 from cctk.services.runs.evaluation import evaluate
 from cctk.services.runs.runs import Run
-from cctk.services.study import dataset
 from cctk.services.study.studies import Study
+from cctk.store.annotation import texts
 
 LISTED = 200
 LABEL_NAMES = {0: "non-toxic", 1: "toxic"}
@@ -74,8 +74,12 @@ def _by_comment(run: Run) -> pd.DataFrame:
 
 
 def _with_texts(study: Study, found: pd.DataFrame, titles: dict[str, str]) -> pd.DataFrame:
-    texts = dataset.load(study).texts.set_index("comment_id")
-    table = found.head(LISTED).join(texts).reset_index()
+    listed = found.head(LISTED)
+    with study.db.read() as tx:
+        rows = texts.with_ids(tx, study.pk, listed.index.tolist())
+    said = [(row["comment_id"], row["text"], row["parent"] or "") for row in rows]
+    by_id = pd.DataFrame(said, columns=["comment_id", "text", "parent"], dtype="str")
+    table = listed.join(by_id.set_index("comment_id")).reset_index()
     leading = {"text": "Comment", "parent": "Parent"}
     if "label" in table:
         table["label"] = table["label"].map(LABEL_NAMES)

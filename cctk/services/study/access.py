@@ -1,5 +1,6 @@
 """Who is asking, and which studies they may see."""
 
+import ipaddress
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -63,3 +64,10 @@ def set_open_to_visitors(study: Study, is_open: bool, *, seen: bool | None = Non
         require_unchanged("Whether visitors may read this study", seen, is_open_to_visitors(study))
         study_rows.change(tx, study.pk, settings={**study.settings, "visitors": {"open": is_open}})
     return studies.get_by_pk(study.workspace, study.pk)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.removeprefix("::ffff:")).is_loopback
+    except ValueError:
+        return host == "localhost"

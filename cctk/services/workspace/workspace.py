@@ -1,5 +1,6 @@
 """The workspace: one folder with the database, saved models and caches."""
 
+import atexit
 import hashlib
 import logging
 import shutil
@@ -169,5 +170,6 @@ def open_workspace() -> Workspace:
         if key not in _opened:
             workspace = Workspace.from_settings()
             workspace.migrate()
+            atexit.register(workspace.db.close)  # The last to close takes SQLite's log away.
             _opened[key] = workspace
         return _opened[key]

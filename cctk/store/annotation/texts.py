@@ -52,6 +52,11 @@ def with_id(tx: Transaction, study_pk: int, comment_id: str) -> Row | None:
     return tx.execute(query).mappings().first()
 
 
+def with_ids(tx: Transaction, study_pk: int, comment_ids: Collection[str]) -> list[Row]:
+    query = TEXTS.where(comments_to_rate(study_pk), comments.c.comment_id.in_(comment_ids))
+    return list(tx.execute(query).mappings())
+
+
 def first_to_rate(tx: Transaction, study_pk: int, limit: int) -> list[Row]:
     query = TEXTS.where(comments_to_rate(study_pk)).order_by(comments.c.pk).limit(limit)
     return list(tx.execute(query).mappings())
