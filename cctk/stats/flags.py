@@ -52,9 +52,11 @@ def find(
     `timings` has `annotator, arm, seconds` for each timed rating, in order of arrival, and `gold`
     has `annotator, right` for each answer to a gold check.
     """
-    evidence = pd.concat([_evidence(rated, scheme) for rated in arms.values()])
-    people = evidence[evidence.index >= 0].groupby(level=0).sum()
-    found = [*_of_one_answer(people), *_uninformative(people)]
+    found: list[Flag] = []
+    if any((rated.annotators >= 0).any() for rated in arms.values()):
+        evidence = pd.concat([_evidence(rated, scheme) for rated in arms.values()])
+        people = evidence[evidence.index >= 0].groupby(level=0).sum()
+        found += [*_of_one_answer(people), *_uninformative(people)]
     if timings is not None and len(timings):
         found += _too_fast(timings)
     if gold is not None and len(gold):

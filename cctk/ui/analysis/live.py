@@ -1,5 +1,6 @@
 """A study's data for a page: computed once for all viewers, and again when ratings arrive."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable
@@ -58,6 +59,7 @@ class _Newest:
             version = dataset.version(study)
             if self._live is None or self._live.version != version:
                 self._live = None
+                gc.collect()  # A finished page's globals may hold the last version in a cycle.
                 self._live = Live(dataset.load(study), version)
             return self._live
 
