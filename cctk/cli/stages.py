@@ -38,7 +38,7 @@ STAGES = {
     ),
     "Train and compare models": (
         Command("train", "train", "Train and evaluate models."),
-        Command("runs", "runs", "Retry, cancel, probe or delete runs, or bring your own."),
+        Command("runs", "runs", "Retry, cancel, probe, combine, import or delete runs."),
         Command("results", "results", "Print each run's metrics."),
         Command("compare", "results", "Print the difference between two runs."),
         Command("inspect", "results", "Print a run's errors, calibration and slices."),

@@ -112,7 +112,10 @@ def describe_lessons(config: RunConfig, *, named: bool) -> str:
         listed.append(f"{lesson.describe(named=named)} ({counts})")
     said = f"{'; '.join(listed)}."
     if config.teacher:
-        said += " A teacher's scores are model-labelled, and are not needed to predict."
+        said += (
+            " A teacher's scores are model-labelled, and are not needed to predict. A teacher that "
+            "was itself trained on this study's comments flatters the run."
+        )
     return said
 
 

@@ -43,9 +43,8 @@ class Plan:
     ) -> "Plan":
         """`texts` has `text` and `parent` by `comment_id`. The lessons stay without texts."""
         extra = snapshot.filter(regex=f"^{_EXTRA}").dropna(how="all")
-        own = snapshot.drop(index=extra.index, columns=extra.columns)
         extra.columns = extra.columns.str.removeprefix(_EXTRA)
-        examples = own.join(texts, on="comment_id")
+        examples = without_lessons(snapshot).join(texts, on="comment_id")
         folds = {f"{_FOLD}{fold}": fold for fold in range(1, config.folds + 1)}
         parts = examples[list(folds)].rename(columns=folds)
         return cls(config, examples.drop(columns=list(folds)), parts, extra)
@@ -97,6 +96,12 @@ class Plan:
         """A fold's probe by `comment_id`, with the score that it is judged against."""
         rows = self.examples.loc[probe.index]
         return probe.assign(score=scores(rows, self.judged_on)).set_axis(rows["comment_id"])
+
+
+def without_lessons(snapshot: pd.DataFrame) -> pd.DataFrame:
+    """Only the study's own labels and splits."""
+    extra = snapshot.filter(regex=f"^{_EXTRA}")
+    return snapshot.drop(columns=extra.columns)[extra.isna().all(axis=1)]
 
 
 def make_plans(

@@ -90,8 +90,10 @@ def test_nothing_but_a_fold_s_validation_comments_sets_its_weights(study, monkey
             return rows
 
         monkeypatch.setattr(runs, "predictions", predictions)
-        folder = runs.fold_folder(combining.combine(members), 1)
-        return (folder / "pool.json").read_text()
+        run = combining.combine(members)
+        weights = (runs.fold_folder(run, 1) / "pool.json").read_text()
+        run_queue.delete(run)
+        return weights
 
     usual = weights_if_reversed("fold == 0")
     assert weights_if_reversed("part == 'test' or fold == 2") == usual
@@ -133,6 +135,7 @@ def test_runs_that_cannot_be_combined_are_refused_with_the_cause(cli, study, wor
     combining.combine([blind, aware])
     causes = {
         1: "each of them once",
+        2: "already combined as run 9",
         3: "would count twice",
         4: "different data or splits",
         5: "predicts the shift",
@@ -148,4 +151,5 @@ def test_runs_that_cannot_be_combined_are_refused_with_the_cause(cli, study, wor
     assert "cctk runs combine" in said(cli("train", "study", "--model", "combined").err)
     everything = runs.all_runs(study)
     assert len(everything) == 8
+    assert len(list(study.folder("models").iterdir())) == 7
     assert [run.pk for run in combining.candidates(everything)] == [1, 2, 3]

@@ -9,12 +9,13 @@ from sklearn.metrics import roc_auc_score
 
 from cctk.errors import InputError, NotFoundError
 from cctk.exports import model_card
+from cctk.exports.paper.material import short_runs
 from cctk.findings.document import in_order
-from cctk.findings.results import headline
+from cctk.findings.results import caveats, headline, section
 from cctk.models import embed
 from cctk.models.base import Runtime
 from cctk.models.config import RunConfig
-from cctk.services.runs import comparable, comparison, fitting, lessons, run_queue, runs
+from cctk.services.runs import combining, comparable, comparison, fitting, lessons, run_queue, runs
 from cctk.services.scoring import entries, saved_models
 from cctk.services.study import access, studies
 from cctk.services.transfer import archives, imports
@@ -142,6 +143,7 @@ def test_what_else_was_learned_is_said_and_visitors_learn_no_name(study, cli, op
     for text in (*said, model_card.markdown(saved_models.of(done[0]))):
         assert 'the study "secret" (40 comments a fold, after dropping 0 as held out)' in text
         assert "model-labelled" in text
+        assert "itself trained on this study" in text
 
     accounts.add(study.workspace, "ada", "a long enough password")
     access.set_open_to_visitors(study, True)
@@ -149,6 +151,19 @@ def test_what_else_was_learned_is_said_and_visitors_learn_no_name(study, cli, op
     shown = " ".join(str(each.proto) for each in page.main if hasattr(each, "proto"))
     assert "in another study" in shown
     assert "secret" not in shown
+
+
+def test_every_combination_says_what_its_members_also_learned_from(study):
+    taught, *plain = trained(study, TAUGHT, *(RunConfig(m, folds=2) for m in ("tfidf", "bow")))
+    made = [combining.combine([taught, other]) for other in plain]
+    assert section.to_json(made[0])["lessons"] == section.to_json(taught)["lessons"] != []
+    [said] = caveats.lessons([taught, *made], named=False)
+    assert all(run.plain_name in said for run in made)
+    assert run_queue.plan_of(made[0]).extra.empty
+    assert fitting.plan_to_fit(made[0]).splits_fingerprint == taught.splits_fingerprint
+    in_paper = [run for run in short_runs(study) if run.members]
+    assert {run.name for run in in_paper} == {"combined + extra", "combined + extra (2)"}
+    assert "other studies or teachers" in caveats.legend(in_paper)
 
 
 def test_the_page_offers_the_studies_and_scores_that_there_are(study, open_page):

@@ -35,7 +35,7 @@ def short_runs(study: Study) -> list[ShortRun]:
         name = kind + colon + (rest.rpartition("/")[2] if kind.endswith("hf") else rest)
         name = name if len(name) <= _LONGEST_MODEL else f"{name[: _LONGEST_MODEL - 1]}…"
         name += f" {ARM_MARKS[run.config.labels]}" if learns_from_an_arm(run.config) else ""
-        name += " + extra" * bool(run.config.lessons)
+        name += " + extra" * bool(run.lessons)
         taken[name] += 1
         name += f" ({taken[name]})" if taken[name] > 1 else ""
         runs.append(ShortRun(**vars(run), short=name))

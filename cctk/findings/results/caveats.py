@@ -32,6 +32,7 @@ _MARKS = {
     "@N": "@N was trained on labels given without context.",
     "@C": "@C was trained on labels given with context.",
     "ca-": "A model named ca- also reads the parent.",
+    "+ extra": "A run marked + extra also learned from other studies or teachers.",
 }
 
 
@@ -53,13 +54,10 @@ def lessons(runs: Sequence[Run], *, named: bool) -> list[str]:
     """What else these runs learned from. Only what no visitor reads may be `named`."""
     learners = defaultdict(list)
     for run in runs:
-        if run.config.lessons:
-            learners[describe_lessons(run.config, named=named)].append(run.plain_name)
-    for run in runs:
-        for config in (each.config for each in run.members if each.config.lessons):
-            # A member that is still among the runs is described already.
-            what = describe_lessons(config, named=named)
-            learners.setdefault(what, [f"A member of {run.plain_name}"])
+        configs = [run.config, *(each.config for each in run.members)]
+        name = f"{run.plain_name}, through its members," if run.members else run.plain_name
+        for what in dict.fromkeys(describe_lessons(c, named=named) for c in configs if c.lessons):
+            learners[what].append(name)
     said = [f"{' and '.join(names)} also learned from {what}" for what, names in learners.items()]
     if said:
         said[-1] += " Such a run is no test of which arm's labels are better to learn from."

@@ -92,7 +92,7 @@ def to_json(run: Run) -> dict[str, Any]:
                 "comments": lesson.comments,
                 "held_out": lesson.held_out,
             }
-            for lesson in run.config.lessons
+            for lesson in run.lessons
         ],
         "subsets": {
             key: {name: mean.to_json() for name, mean in measured.metrics.items()}

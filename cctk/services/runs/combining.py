@@ -24,7 +24,9 @@ from cctk.services.runs.runs import Run
 from cctk.stats import pooling
 from cctk.stats.pooling import Pool
 from cctk.store import run_rows
+from cctk.store.database import Transaction
 from cctk.training.folds import Fold
+from cctk.training.plans import without_lessons
 from cctk.training.splits import VALIDATION
 
 _PLACE = ["fold", "part", "comment_id"]
@@ -57,9 +59,10 @@ def combine(members: Sequence[Run]) -> Run:
         with study.db.locked(study.pk) as tx:
             for member in members:
                 runs.require_stored(tx, member)
+            _require_new(tx, members)
             run_pk = run_rows.add(
                 tx,
-                run_rows.snapshot(tx, first.pk),
+                without_lessons(run_rows.snapshot(tx, first.pk)),
                 study_pk=study.pk,
                 key=key,
                 config=config.to_json(),
@@ -107,6 +110,16 @@ def _check(members: Sequence[Run]) -> None:
             f"Run {repeated[0].plain_name} has the same options as a later one of these, so one "
             "model would count twice. Leave it out."
         )
+
+
+def _require_new(tx: Transaction, members: Sequence[Run]) -> None:
+    """A second would be the same run, and as the newer would hide the first one's probe."""
+    keys = {run.key for run in members}
+    for row in run_rows.RUNS.find(tx, study_pk=members[0].study.pk):
+        if {each["key"] for each in row["config"].get("members", ())} == keys:
+            raise ConflictError(
+                f"These runs are already combined as run {row['pk']}. Use that, or delete it first."
+            )
 
 
 def _fit(members: Sequence[Run]) -> tuple[dict[int, Pool], dict[int, pd.DataFrame]]:

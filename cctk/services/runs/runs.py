@@ -11,7 +11,7 @@ import pandas as pd
 
 from cctk.errors import ConflictError, NotFoundError
 from cctk.models import registry
-from cctk.models.config import Combination, Member, RunConfig
+from cctk.models.config import Combination, Lesson, Member, RunConfig
 from cctk.schemes.scheme import Arm
 from cctk.services.background import jobs
 from cctk.services.background.jobs import Job, Status
@@ -93,6 +93,12 @@ class Run:
     def members(self) -> tuple[Member, ...]:
         """Empty unless it is a combination."""
         return self.config.members if isinstance(self.config, Combination) else ()
+
+    @property
+    def lessons(self) -> list[Lesson]:
+        """What else it learned from, by itself or through its members."""
+        configs = [self.config, *(each.config for each in self.members)]
+        return list(dict.fromkeys(lesson for config in configs for lesson in config.lessons))
 
     @property
     def name(self) -> str:
