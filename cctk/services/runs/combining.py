@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cctk.errors import ConflictError, InputError
+from cctk.errors import ConflictError, InputError, NotFoundError
 from cctk.models import registry
 from cctk.models.base import Runtime
 from cctk.models.combined import Combined, member_folder
@@ -160,7 +160,12 @@ def _save(members: Sequence[Run], config: Combination, fold: int, pool: Pool, to
     model.pool = pool
     save_model(model, folder)
     for place, member in enumerate(members):
-        shutil.copytree(runs.saved_model(member, fold), member_folder(folder, place))
+        try:
+            shutil.copytree(runs.saved_model(member, fold), member_folder(folder, place))
+        except (OSError, NotFoundError):
+            with member.study.db.read() as tx:  # If it was deleted meanwhile, say that.
+                runs.require_stored(tx, member)
+            raise
 
 
 def _fold(members: Sequence[Run], fold: int, table: pd.DataFrame) -> Fold:
