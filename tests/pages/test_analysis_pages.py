@@ -1,6 +1,7 @@
 """The pages that analyse ratings, run as scripts."""
 
 import html
+import weakref
 
 import plotly.graph_objects as go
 import pytest
@@ -12,6 +13,7 @@ from cctk.findings.document import Figure
 from cctk.findings.finding import Part
 from cctk.services.study import access, tags
 from cctk.services.workspace import accounts
+from cctk.ui.analysis import live
 from tests.factories import make_study
 
 PLAIN = [[0, 0, 2], [0, 0, 0], [2, 2, 3], [0, 0]] * 6
@@ -184,3 +186,12 @@ def test_rated_parents_get_their_figures(cli, open_page, tmp_path):
     page = open_page("dataset")
     assert "Classes of parents" in [heading.value for heading in page.subheader]
     assert '"text":["0 of 1","1 of 1"]' in page.get("plotly_chart")[-1].proto.spec
+
+
+def test_a_study_s_last_version_is_freed_though_a_cycle_holds_it(workspace):
+    study, newest = make_study(workspace, [[0, 1]]), live._Newest()
+    page_globals = {"current": newest.of(study)}
+    page_globals["itself"], last = page_globals, weakref.ref(page_globals["current"])
+    del page_globals
+    newest.of(make_study(workspace, [[0, 1], [2, 2]], name="changed"))
+    assert last() is None
