@@ -8,7 +8,7 @@ from typing import Any
 
 from cctk.errors import CctkError
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = ["CctkError", "__version__", "agreement", "labels", "load_model", "ratings", "switches"]
 
 # Imported on first use, so that the command starts at once and a training node needs none of them.

@@ -16,7 +16,7 @@ import cctk
 from cctk.models.config import RunConfig
 from cctk.services.annotation import invites, languages
 from cctk.services.llm import annotators as language_models
-from cctk.services.runs import runs
+from cctk.services.runs import combining, runs
 from cctk.services.scoring import saved_models
 from cctk.services.study import dataset, questionnaire, setup, studies, tags
 from cctk.services.workspace import accounts
@@ -24,11 +24,13 @@ from cctk.services.workspace.workspace import open_workspace
 from tests.browser.researcher import NAME, PASSWORD
 from tests.crowd import Person
 from tests.factories import make_study
-from tests.toy_comments import toy_study, trained
+from tests.toy_comments import TINY_BERT, toy_study, trained
 
 STUDY = "study"
 BLOCKS = "blocks"
 """A second study, since 0.3.0: counterbalanced, Spanish, with a question and a language model."""
+TAUGHT = "taught"
+"""A third, since 0.4.0: a run that also learned from the first study, combined with another."""
 COMMENT = {"texts": ["thanks idiot"], "parents": ["you stupid moron"]}
 
 
@@ -62,6 +64,28 @@ def block_facts(study):
     }
 
 
+def taught_facts(study):
+    return [
+        {
+            "model": run.config.model,
+            "lessons": [lesson.comments for lesson in run.lessons],
+            "predictions": runs.predictions(run)["prediction"].round(5).tolist(),
+            "score": round(saved_models.of(run).predict_here(["an idiot"], [""])[0], 3),
+        }
+        for run in runs.all_runs(study)
+    ]
+
+
+LATER = {BLOCKS: block_facts, TAUGHT: taught_facts}
+
+
+def taught_study(workspace):
+    texts = [f"{word} {n}" for n in range(15) for word in ("idiot", "thanks")]
+    study = make_study(workspace, context=[[2], [0]] * 15, name=TAUGHT, texts=texts)
+    taught = RunConfig("embed", folds=1, encoder=TINY_BERT, also_learn=(STUDY,))
+    combining.combine(trained(study, taught, RunConfig("bow", folds=1)))
+
+
 def blocked_study(workspace):
     study = make_study(workspace, name=BLOCKS, texts=[f"comentario {n}" for n in range(8)])
     study = languages.choose(setup.change(study, design="counterbalanced"), "es")
@@ -85,17 +109,19 @@ def freeze(folder):
     Person(workspace, invites.open_link(study).path).join().finish(code=3)
     trained(study, RunConfig("ca-tfidf", folds=1))
     answers = blocked_study(workspace)
+    taught_study(workspace)
     folder.mkdir()
     for command in (
         ["tag", STUDY, "c5", "sarcasm"],
         ["llm", "import", BLOCKS, str(answers), "--name", "stand-in"],
-        ["export", BLOCKS, "archive", "--out", str(folder / "blocks.zip")],
+        *(["export", name, "archive", "--out", str(folder / f"{name}.zip")] for name in LATER),
         ["backup", str(folder / "backup.zip")],
         ["export", STUDY, "archive", "--out", str(folder / "archive.zip")],
     ):
         subprocess.run([sys.executable, "-m", "cctk", *command], check=True)
-    for file, name, read in (("facts.json", STUDY, facts), ("blocks.json", BLOCKS, block_facts)):
-        (folder / file).write_text(json.dumps(read(studies.get(workspace, name))) + "\n")
+    for name, read in {STUDY: facts, **LATER}.items():
+        file = folder / f"{name if name in LATER else 'facts'}.json"
+        file.write_text(json.dumps(read(studies.get(workspace, name))) + "\n")
 
 
 if __name__ == "__main__":

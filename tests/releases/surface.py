@@ -58,6 +58,7 @@ JSON_STEPS = [
     "audit 2 --file cases.csv",
     "needs-context study --model ca-tfidf --folds 2 --out ranking.csv",
     "evaluate --gold levels.csv team_a.tsv team_b.tsv",
+    "runs combine 1 2",
 ]
 FILE_STEPS = [
     "export study comments --out comments.csv",

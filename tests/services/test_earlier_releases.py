@@ -18,14 +18,18 @@ RELEASES = sorted(path.parent for path in Path(freeze.__file__).parent.glob("*/f
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
+def later_studies(release):
+    return [name for name in freeze.LATER if (release / f"{name}.json").exists()]
+
+
 def assert_whole(workspace, release):
     study = studies.get(workspace, freeze.STUDY)
     found = freeze.facts(study)
     assert found == json.loads((release / "facts.json").read_text())
     assert "4 questions" in questionnaire.save(study, questionnaire_files.DEMOGRAPHIC)
-    if (release / "blocks.json").exists():
-        found = freeze.block_facts(studies.get(workspace, freeze.BLOCKS))
-        assert found == json.loads((release / "blocks.json").read_text())
+    for name in later_studies(release):
+        found = freeze.LATER[name](studies.get(workspace, name))
+        assert found == json.loads((release / f"{name}.json").read_text())
 
 
 def test_its_workspace_opens(release, home):
@@ -44,6 +48,6 @@ def test_its_backup_restores(release, workspace, cli):
 
 def test_its_archive_imports(release, workspace, cli):
     assert cli("import", release / "archive.zip", "--study", freeze.STUDY).status == 0
-    if (release / "blocks.zip").exists():
-        assert cli("import", release / "blocks.zip", "--study", freeze.BLOCKS).status == 0
+    for name in later_studies(release):
+        assert cli("import", release / f"{name}.zip", "--study", name).status == 0
     assert_whole(workspace, release)
