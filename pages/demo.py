@@ -40,8 +40,6 @@ def score_file(runs: list[Run]) -> None:
 viewer = start_page("demo")
 study = require_study()
 runs = require_runs(study, NO_MODEL, saved_models.can_predict, views.demo_alone)
-if study.is_sample:
-    st.caption(saved_models.SAMPLE_WARNING)
 
 if viewer.can_change:
     # Both tabs are always drawn, so that neither loses what was typed or uploaded.

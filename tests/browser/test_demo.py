@@ -6,11 +6,13 @@ import pandas as pd
 import psutil
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import update
 
 from cctk.models.config import RunConfig
 from cctk.services.scoring import saved_models
 from cctk.services.study import access
 from cctk.services.workspace import accounts
+from cctk.store.tables.studies import studies
 from tests.browser.researcher import NAME, PASSWORD
 from tests.harness import go_to, settle, wait_until
 from tests.toy_comments import toy_study, trained
@@ -55,6 +57,32 @@ def test_the_demo(workspace, server, new_page, tmp_path):
     go_to(page, "Demo")
     expect(page.get_by_role("textbox", name="Comment", exact=True)).to_have_value(drawn)
     expect(page.locator(".cctk-words").last).to_have_text(drawn)
+
+
+def test_a_new_session_sets_no_figure_beside_what_it_was_not_for(workspace, server, new_page):
+    study = toy_study(workspace, 60)
+    trained(study, RunConfig("tfidf", folds=1))
+    with study.db.write() as tx:
+        tx.execute(update(studies).values(origin="sample"))
+    demo, lab = new_page(), new_page()
+    demo.goto(f"{server.url}/demo")
+    box = demo.get_by_role("textbox", name="Comment")
+    expect(demo.locator(".cctk-people")).to_be_visible()
+    box.fill("my own words")
+    expect(demo.locator(".cctk-words")).to_have_text("my own words")
+    lab.goto(f"{server.url}/paradox")
+    cell = lab.get_by_title("Annotator 1, comment 1").first
+    cell.click()
+    expect(lab.get_by_role("heading", name="Your own")).to_be_visible()
+
+    server.kill()
+    trained(study, RunConfig("ca-tfidf", folds=1))  # Only the new session will show it.
+    server.start()
+    expect(lab.get_by_role("heading", name="Scattered")).to_be_visible()
+    expect(cell).to_have_text("0")
+    expect(demo.locator(".cctk-reading", has_text="#2").locator("b").first).to_be_visible()
+    expect(demo.locator(".cctk-words").last).to_have_text("my own words")
+    expect(box).to_have_value("my own words")
 
 
 def test_a_visitor_types(workspace, server, new_page):

@@ -1,5 +1,6 @@
 """A toy study that can be edited, with the working from its ratings to α."""
 
+import secrets
 from pathlib import Path
 
 import numpy as np
@@ -47,7 +48,8 @@ def show_toy(side: str, scenario: str) -> None:
 
 def _load(key: str, matrix: Floats) -> None:
     st.session_state[key] = matrix
-    st.session_state[f"{key} loads"] = st.session_state.get(f"{key} loads", 0) + 1
+    # Not a count, or a new session would take over the browser's edited grid from the last.
+    st.session_state[f"{key} load"] = secrets.token_hex(4)
     st.session_state[f"{key} annotators"], st.session_state[f"{key} comments"] = matrix.shape
 
 
@@ -58,11 +60,11 @@ def _resize(key: str) -> None:
 
 def _grid(key: str, matrix: Floats) -> None:
     """One element, since Streamlit takes long to redraw a button for each rating."""
-    loads = st.session_state[f"{key} loads"]
-    grid = f"{key} grid {loads}"
+    load = st.session_state[f"{key} load"]
+    grid = f"{key} grid {load}"
 
     def take() -> None:
-        if st.session_state[f"{key} loads"] == loads:  # Or a later click has replaced this grid.
+        if st.session_state[f"{key} load"] == load:  # Or a later click has replaced this grid.
             sent = np.array(st.session_state[grid]["ratings"], dtype=float)
             st.session_state[key] = sent.reshape(matrix.shape)
 

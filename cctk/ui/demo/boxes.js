@@ -61,11 +61,11 @@ function mount(root, first) {
   return function update(held, setState) {
     setStateValue = setState;
     root.querySelector(".cctk-boxes").classList.toggle("cctk-presenting", held.presenting);
-    if ("text" in held && held.id !== drawnId) {
+    if ("text" in held && !held.is_example && held.id !== drawnId) {
       clearTimeout(pause);
       drawnId = held.id;
       fill(held);
-    } else if (held.id !== id && (sentId !== id || !held.id)) {
+    } else if (held.id !== id && (sentId !== id || !held.id || held.is_example)) {
       send(true); // The server holds another text: after a reload, or a restart of its own.
     }
     return () => clearTimeout(pause);

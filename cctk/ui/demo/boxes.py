@@ -24,6 +24,8 @@ class Typed(BaseModel):
     parent: str = ""
     words: bool = True
     """False while a long text is being typed, whose words would hold up the next score."""
+    is_example: bool = False
+    """Drawn unasked, so it gives way to whatever the browser holds."""
 
 
 def show(
@@ -31,7 +33,7 @@ def show(
 ) -> None:
     """`held` is the version that the server has. A drawn one replaces what was typed."""
     key = f"demo boxes {study.pk}"
-    data = held.model_dump(include={"id", "text", "parent"} if is_drawn else {"id"})
+    data = held.model_dump() if is_drawn else {"id": held.id}
     storage = f"cctk demo {study.pk} {study.name}"
     _component(
         key=key,

@@ -74,6 +74,7 @@ def draw(runs: list[Run], *, scoring: bool = True) -> None:
     # A first visit shows the demo at work. Real comments may offend, so they wait to be drawn.
     if study.is_sample and is_first_visit:
         visit.draw_comment(models)
+        visit.typed.is_example = True
     st.html(Path(__file__).with_name("demo.css"))
     _follow_typing(models, visit, views.in_demo(study), scoring)
 
