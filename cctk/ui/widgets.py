@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.elements.lib.streamlit_plotly_theme import BODY_TEXT
 
 from cctk.errors import CctkError
 from cctk.fields import Option
@@ -114,7 +115,14 @@ def show_chart(figure: go.Figure, name: str) -> None:
     for side, axis in (("l", layout.yaxis), ("b", layout.xaxis)):
         if axis.title.text:  # Plotly draws a figure again when it has to widen a margin.
             layout.margin[side] = max(layout.margin[side] or 0, _TITLED_MARGIN)
-    config = {"toImageButtonOptions": {"format": "svg", "filename": file_stem(name)}}
+    layout.dragmode = False  # Until Zoom is pressed, a finger on a figure scrolls the page.
+    layout.legend.font.family = "Arial, sans-serif"  # A saved SVG lacks ours, and would be clipped.
+    figure.update_traces(textfont_color=BODY_TEXT, selector="heatmap")  # The theme skips these.
+    config = {
+        # Named one by one, since `disableDataExport` takes the camera out of the usual bar.
+        "modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]],
+        "toImageButtonOptions": {"format": "svg", "filename": file_stem(name)},
+    }
     st.plotly_chart(figure, config=config, key=f"chart {name}")
 
 

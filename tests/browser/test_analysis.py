@@ -1,5 +1,7 @@
 """The analysis pages and the report in a real browser."""
 
+import re
+
 from playwright.sync_api import expect
 from sqlalchemy import insert, select, update
 
@@ -80,12 +82,22 @@ def test_tagging_refreshing_and_downloading(workspace, server, new_page):
     assert "With context, 78% of pairs" in download.value.path().read_text(encoding="utf-8")
 
 
-def test_home_loads_the_code_that_the_first_chart_would_wait_for(workspace, server, new_page):
+def test_home_preloads_charts_and_one_saves_legibly_in_the_dark(workspace, server, new_page):
     marked_up_study(workspace)
-    page, requests = new_page(), []
+    page, requests = new_page(color_scheme="dark"), []
     page.on("request", lambda request: requests.append(request.url))
     with page.expect_response("**/PlotlyChart.*.js") as preloaded:
         page.goto(server.url)
     assert preloaded.value.ok
     seconds_to_open(page, "Agreement")
     assert sum("/PlotlyChart." in url for url in requests) == 1
+
+    page.get_by_role("tab", name="Code by code").click()
+    matrix = page.locator(".js-plotly-plot:has(.heatmap-label)")
+    matrix.hover()
+    with page.expect_download() as download:
+        matrix.get_by_role("button", name="Download plot").click()
+    assert download.value.suggested_filename == "coincidence-matrix.svg"
+    saved = download.value.path().read_text(encoding="utf-8")
+    colours = re.findall(r'"heatmap-label"><text[^>]* fill: (rgb\(.*?\))', saved)
+    assert set(colours) == {matrix.evaluate("(figure) => getComputedStyle(figure).color")}
