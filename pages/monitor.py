@@ -46,7 +46,7 @@ def _arm(arm: Arm, figures: ArmProgress, order: dict[str, int] | None) -> None:
     if figures.seconds_left == 0:
         left = "Done"
     else:
-        left = duration(figures.seconds_left) if figures.seconds_left else "No pace"
+        left = duration(figures.seconds_left) if figures.seconds_left else "Unknown"
     metrics = {
         "Complete": f"{figures.complete:,}",
         "Ratings/min": f"{figures.ratings_per_minute:,.1f}",

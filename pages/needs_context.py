@@ -9,6 +9,7 @@ from cctk.models import registry
 from cctk.models.config import RunConfig
 from cctk.services.runs import shift_ranking
 from cctk.services.runs.runs import Run
+from cctk.training.options import describe_model
 from cctk.ui import actions, choices
 from cctk.ui.following import follow
 from cctk.ui.results import controls
@@ -68,11 +69,11 @@ st.write(
     "it from the comment and its parent can pick the comments worth rating in both arms next."
 )
 models = {
-    each.name: f"{each.twin}: {registry.entry(each.twin or each.name).description}"
+    each.name: f"{describe_model(each.name)}: {registry.entry(each.twin or each.name).description}"
     for each in shift_ranking.models()
 }
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    model = choices.kept(st.selectbox, "Model", models, key="shift_model", width=480)
+    model = choices.kept(st.selectbox, "Model", models, key="shift_model", width=560)
     actions.button(
         "Train",
         partial(shift_ranking.start, study, RunConfig(model)),

@@ -52,7 +52,7 @@ def sliders_and_curves(marks: list[Mark]) -> None:
     expected = expected_coefficients(np.array([prevalence]), accuracy)
     with st.container(horizontal=True):
         for key, [value] in expected.items():
-            st.metric(COEFFICIENT_NAMES[key], figure(value), width=160)
+            st.metric(COEFFICIENT_NAMES[key], figure(value), width=150)
     show_chart(curves(prevalence, accuracy, marks), "prevalence paradox")
 
 

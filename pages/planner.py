@@ -75,22 +75,22 @@ start_page("planner")
 study = current_study()
 follow_the_viewer()
 
-*first, last = st.columns(4)
+*first, third, last = st.columns(4, vertical_alignment="bottom")
 with last:
     pilot = ask_pilot()
-empty = {"budget": "Any", "power": "0.8 with no budget", "target": "5, or more"}
+empty = {"budget": "Any", "target": "5, or more"}
 empty |= dict.fromkeys(("people", "comments"), "As needed")
-empty |= {
-    name: f"{value:.3g}, from the pilot" for name, value in (pilot.values if pilot else {}).items()
-}
-given = ask(("shift", "budget", "power"), first, empty)
+empty |= {name: f"Pilot {value:.3g}" for name, value in (pilot.values if pilot else {}).items()}
+given = ask(("shift", "budget"), first, empty)
 with st.expander("Pay, time, fixed sizes and spreads"):
     for names in (COSTS[:3], COSTS[3:], SIZES, SPREADS):
-        given |= ask(names, st.columns(len(names)), empty)
+        given |= ask(names, st.columns(len(names), vertical_alignment="bottom"), empty)
 if study and (comments := applying.comments_of(study)) > 1 and "comments" not in given:
     label = f"Plan for the open study's {comments:,} comments"
     if choices.kept(st.checkbox, label, key="plan_own_comments", default=False):
         given["comments"] = comments
+usual_power = Wish.model_construct(**given).wanted_power
+given |= ask(["power"], [third], {"power": f"{usual_power:g}" if usual_power else "Any"})
 
 proposal = planner.propose(given, pilot)
 show_blocks(planning.blocks(proposal))
