@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from sqlalchemy import update
 
 from cctk.models.config import RunConfig
+from cctk.services.runs import run_queue
 from cctk.services.scoring import saved_models
 from cctk.services.study import access
 from cctk.services.workspace import accounts
@@ -88,7 +89,7 @@ def test_a_new_session_sets_no_figure_beside_what_it_was_not_for(workspace, serv
 def test_a_visitor_types(workspace, server, new_page):
     other = access.set_open_to_visitors(toy_study(workspace, 10, name="other"), True)
     study = access.set_open_to_visitors(toy_study(workspace, 60), True)
-    [run] = trained(study, RunConfig("tfidf", folds=1))
+    run, doomed = trained(study, RunConfig("tfidf", folds=1), RunConfig("bow", folds=1))
     accounts.add(workspace, NAME, PASSWORD)
     page = new_page()
     page.goto(f"{server.url}/demo")
@@ -104,7 +105,11 @@ def test_a_visitor_types(workspace, server, new_page):
     [inference] = wait_until(
         lambda: [child for child in children() if "cctk.worker.inference" in child.cmdline()]
     )
-    box.press_sequentially("thanks friend")
+    box.fill("thanks")
+    expect(score).to_have_count(2)
+    run_queue.delete(doomed)
+    box.press_sequentially(" friend")
+    expect(score).to_have_count(1)
     expect_scored("thanks friend")
 
     inference.suspend()

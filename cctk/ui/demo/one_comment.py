@@ -84,8 +84,9 @@ def _follow_typing(
     models: Sequence[SavedModel], visit: _Visit, stored: Callable[[str, str], str], scoring: bool
 ) -> None:
     """Keys that arrive while this runs make one more run between them, on the last text."""
-    if models[0].run.study.pk not in {study.pk for study in visible_studies()}:
-        st.rerun()  # It has been deleted, or closed to this visitor.
+    is_open = models[0].run.study.pk in {study.pk for study in visible_studies()}
+    if not (is_open and all(model.folder.is_dir() for model in models)):
+        st.rerun()  # The study or a run has been deleted, or closed to this visitor.
     with errors_shown():
         _ask(models, visit)
         if scoring and visit.typed.text.strip():
