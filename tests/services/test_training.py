@@ -213,3 +213,13 @@ def test_each_epoch_is_stored_once_whatever_becomes_of_live_reports(study, monke
     [run] = trained(study, RunConfig("bilstm", folds=2, epochs=2))
     epochs = [(point["fold"], point["epoch"]) for point in run.curves]
     assert epochs == [(1, 1), (1, 2), (2, 1), (2, 2)]
+
+
+@pytest.mark.parametrize(("model", "after_one"), [("tfidf", 0.25), ("embed", 0.85)])
+def test_progress_counts_a_frozen_model_s_reading_once(workspace, monkeypatch, model, after_one):
+    reported = {}
+    monkeypatch.setattr(jobs.Claim, "report", lambda _, done, stage: reported.update({stage: done}))
+    encoder = TINY_BERT if model == "embed" else None
+    trained(toy_study(workspace, 40), RunConfig(model, folds=4, encoder=encoder))
+    assert reported["Fold 1 of 4: stored"] == pytest.approx(after_one)
+    assert reported["Fold 4 of 4: stored"] == pytest.approx(1)

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from cctk.errors import ConflictError
+from cctk.models import registry
 from cctk.models.base import Progress
 from cctk.services.background.jobs import Claim
 from cctk.services.runs import lessons, run_queue, runs
@@ -21,6 +22,9 @@ from cctk.training.examples import thread_text
 from cctk.training.folds import Fold, FoldResult, make_task, run_fold
 from cctk.training.plans import Plan
 
+_READING_SHARE = 0.8
+"""About how much of a frozen model's time goes on reading the texts, which its first fold does."""
+
 
 def train(claim: Claim) -> None:
     """Run the unfinished folds of the claimed job's run, and store each as it finishes."""
@@ -30,6 +34,8 @@ def train(claim: Claim) -> None:
     waiting = [fold for fold in plan.parts if fold not in done]
     curves = {(p["fold"], p["epoch"]): p for p in run.curves if p["fold"] in done}
     fractions = dict.fromkeys(waiting, 0.0)
+    is_frozen = not done and registry.entry(run.config.model).family == "frozen"
+    reading = _READING_SHARE if is_frozen else 0.0
 
     def draw(tx: Transaction, fold: int, epochs: Iterable[Progress]) -> None:
         curves.update({(fold, each.epoch): {"fold": fold, **each.curve_point()} for each in epochs})
@@ -39,7 +45,8 @@ def train(claim: Claim) -> None:
         fractions[fold] = max(fractions[fold], progress.fraction)
         epoch = f", epoch {progress.epoch}" if progress.epoch else ""
         stage = f"Fold {fold} of {run.config.folds}{epoch}: {progress.stage}"
-        claim.report(sum(fractions.values()) / len(fractions), stage)
+        mean = sum(fractions.values()) / len(fractions)
+        claim.report(reading * fractions[waiting[0]] + (1 - reading) * mean, stage)
         if progress.train_loss is not None:
             with claim.write() as tx:
                 draw(tx, fold, [progress])
