@@ -13,7 +13,6 @@ NO_ANIMATIONS = """{
     sheet.replaceSync(`*, ::before, ::after {
         animation-duration: 1ms !important;
         animation-iteration-count: 1 !important;
-        transition-duration: 1ms !important;
     }`);
     document.adoptedStyleSheets = [sheet];
 }"""
