@@ -97,8 +97,11 @@ def measure(study, configs, folds):
     done[LARGE] = report(LARGE, trained(study, large))
     best = max(done, key=lambda name: on_validation(done[name]))
     print(f"The best on validation: {best}")
-    report("That, combined with Perspective", combining.combine([done[best], perspective]))
-    return claims | {f"The best on validation passes {PAPER}": auc(done[best]).value > PAPER}
+    both = report("That, combined with Perspective", combining.combine([done[best], perspective]))
+    return claims | {
+        f"The best on validation passes {PAPER}": auc(done[best]).value > PAPER,
+        "So does its combination": auc(both).value > PAPER,
+    }
 
 
 def main(
