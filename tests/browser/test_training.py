@@ -18,7 +18,7 @@ def test_a_run_outlives_its_page_and_outside_predictions_join_it(
     page.goto(f"{server.url}/needs_context")
     settle(page)
     page.get_by_role("combobox", name="Model").fill("tfidf")
-    page.keyboard.press("Enter")
+    page.get_by_role("option", name="tfidf").click()
     settle(page)
     page.get_by_role("button", name="Train").click()
     wait_until(lambda: runs.all_runs(study))

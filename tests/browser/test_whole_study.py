@@ -153,4 +153,5 @@ def test_from_a_file_to_a_roc_curve(workspace, server, new_page, tmp_path):
 
     go_to(page, "Demo")
     page.get_by_role("textbox", name="Comment").fill("you stupid idiot")
+    page.get_by_role("button", name="Score", exact=True).click()
     expect(page.locator(".cctk-probability b").first).to_have_text(re.compile(r"^[01]\.\d\d$"))

@@ -63,6 +63,8 @@ def test_every_flag_reaches_the_run(cli, study, tmp_path, monkeypatch):
     special = {"target": "probability", "keep_together": "thread", "vectors": str(vectors)}
     wanted, flags = {"labels": "no_context"}, []
     for name, option in options_of(RunConfig).items():
+        if name in ("also_learn", "teacher"):  # Most models refuse them: see test_lessons.py.
+            continue
         if option.kind is bool:
             wanted[name] = not option.default
         elif option.kind is str:

@@ -41,6 +41,7 @@ def is_training(node):
         return False
 
 
+@pytest.mark.timeout(600)  # Its nodes train at low priority, beside the other tests.
 def test_a_grid_survives_a_dead_node_and_matches_a_local_run(workspace, cluster, cli):
     study = toy_study(workspace)
     [node] = cluster.worker_nodes
