@@ -54,9 +54,9 @@ def lessons(runs: Sequence[Run], *, named: bool) -> list[str]:
     """What else these runs learned from. Only what no visitor reads may be `named`."""
     learners = defaultdict(list)
     for run in runs:
-        configs = [run.config, *(each.config for each in run.members)]
+        taught = [config for config in run.configs if config.lessons]
         name = f"{run.plain_name}, through its members," if run.members else run.plain_name
-        for what in dict.fromkeys(describe_lessons(c, named=named) for c in configs if c.lessons):
+        for what in dict.fromkeys(describe_lessons(config, named=named) for config in taught):
             learners[what].append(name)
     said = [f"{' and '.join(names)} also learned from {what}" for what, names in learners.items()]
     if said:

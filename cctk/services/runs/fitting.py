@@ -34,8 +34,8 @@ def train(claim: Claim) -> None:
     waiting = [fold for fold in plan.parts if fold not in done]
     curves = {(p["fold"], p["epoch"]): p for p in run.curves if p["fold"] in done}
     fractions = dict.fromkeys(waiting, 0.0)
-    is_frozen = not done and registry.entry(run.config.model).family == "frozen"
-    reading = _READING_SHARE if is_frozen else 0.0
+    is_frozen = registry.entry(run.config.model).family == "frozen"
+    reading = _READING_SHARE if is_frozen and not done else 0.0
 
     def draw(tx: Transaction, fold: int, epochs: Iterable[Progress]) -> None:
         curves.update({(fold, each.epoch): {"fold": fold, **each.curve_point()} for each in epochs})

@@ -95,10 +95,14 @@ class Run:
         return self.config.members if isinstance(self.config, Combination) else ()
 
     @property
+    def configs(self) -> list[RunConfig]:
+        """Its own, and then its members'."""
+        return [self.config, *(each.config for each in self.members)]
+
+    @property
     def lessons(self) -> list[Lesson]:
         """What else it learned from, by itself or through its members."""
-        configs = [self.config, *(each.config for each in self.members)]
-        return list(dict.fromkeys(lesson for config in configs for lesson in config.lessons))
+        return list(dict.fromkeys(lesson for config in self.configs for lesson in config.lessons))
 
     @property
     def name(self) -> str:
