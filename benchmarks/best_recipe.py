@@ -35,8 +35,9 @@ RECIPES = {
     "+ gn's and ConvAbuse's labels": (("cat", "gn", "convabuse"), (API, f"gn/{API}")),
 }
 """Each one's other studies and teachers."""
-FAST = tuple(RECIPES)[:3]
-"""Those that embed few texts beside the study's own."""
+FAST_TOKENS = 64
+FAST = {f"{name}, {FAST_TOKENS} tokens": name for name in list(RECIPES)[:3]}
+"""Those that embed few texts beside the study's own, cut short enough to meet the time."""
 LARGE = "blend + cat_small + gc's teacher"
 CONVABUSE = {
     "map": (("text", "user"), ("parent", "agent"), ("code", "severity")),
@@ -130,6 +131,7 @@ def main(
             for name, (others, teachers) in RECIPES.items()
             if {*others, *(each.split("/")[0] for each in teachers)} <= {*there, API}
         }
+        configs |= {n: replace(configs[whole], max_tokens=FAST_TOKENS) for n, whole in FAST.items()}
         return all_hold(measure(there["gc"], configs, folds))
 
 
