@@ -23,8 +23,9 @@ KEY_MS = 150
 _SCORES = """[...document.querySelectorAll('.cctk-probability b')]
     .filter((score) => score.checkVisibility({ visibilityProperty: true })).length >= 2"""
 _WORDS = "document.querySelector('.cctk-words.cctk-comment:has(span)')?.textContent"
-_LAST_FORMULA = """[...document.querySelector('[data-testid=stColumn]')
-    .querySelectorAll('.katex-display')].at(-1).textContent"""
+# The working is in a component's own tree, where the baseline has KaTeX.
+_LAST_FORMULA = """[...(window.working ?? document.querySelector('[data-testid=stColumn]'))
+    .querySelectorAll('.formula, .katex-display')].at(-1).textContent"""
 
 
 def open_page(page, name):
@@ -96,6 +97,7 @@ def paradox_click(side):
 
     with side.at_home() as page:
         open_page(page, "paradox")
-        page.locator(".katex-display").first.wait_for()
+        formula = page.locator(".formula, .katex-display").first
+        formula.evaluate("(first) => window.working = first.closest('.working')")
         turn_a_rating()
         yield turn_a_rating

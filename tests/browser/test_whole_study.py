@@ -91,7 +91,7 @@ def rate_in_both_arms(new_page, alone_link, context_link):
 
 
 def edit_the_toy_matrix(page):
-    figures = page.get_by_test_id("stMetricValue")
+    figures = page.get_by_role("definition")
     expect(figures.nth(3)).to_have_text(re.compile("[-−]0.09"))
     page.get_by_title("Annotator 4, comment 5").first.click()
     for place, value in enumerate(["0.72", "7", "7", "0"]):

@@ -72,10 +72,6 @@ def said(page):
     return "\n".join(parts).replace("\\", "")
 
 
-def metrics(page):
-    return [metric.value for metric in page.metric[:4]]
-
-
 @pytest.mark.parametrize("case", DEGENERATE)
 def test_a_degenerate_study_gives_a_reason_on_every_page(workspace, open_page, case):
     arms, reasons = DEGENERATE[case]
@@ -88,13 +84,11 @@ def test_a_degenerate_study_gives_a_reason_on_every_page(workspace, open_page, c
 
 def test_the_paradox_lab_needs_no_study(open_page):
     page = open_page("paradox")
-    assert metrics(page) == ["0.76", "6.00", "5.50", "−0.09"]
     page.button(key="toy left Concentrated").click().run()
-    assert metrics(page) == ["0.88", "3.00", "5.50", "0.45"]
-    page.number_input(key="toy left comments").set_value(4).run()
-    assert "α is undefined: no variation" in said(page)
+    assert page.subheader[0].value == "Concentrated"
     page.number_input(key="toy left annotators").set_value(1).run()
-    assert metrics(page) == ["–"] * 4
+    page.session_state["toy left every"] = True
+    assert "no overlap" in page.run().dataframe[0].value["Value"][0]
 
 
 def test_agreement_follows_its_filters(workspace, open_page):

@@ -7,20 +7,19 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cctk.findings.toy_steps import steps
+from cctk.findings import toy_steps
 from cctk.stats import prevalence
 from cctk.stats.coefficients import COEFFICIENT_NAMES
 from cctk.stats.labels import Floats
 from cctk.stats.prevalence import Working
 from cctk.ui.widgets import show_table
-from cctk.wording import figure
 
 MOST_ANNOTATORS = 8
 MOST_COMMENTS = 10
 
 _GRID = st.components.v2.component(
     "toy_grid",
-    html='<div class="grid"></div>',
+    html='<div class="grid"></div><div class="working"></div>',
     css=Path(__file__).with_name("toy_grid.css").read_text("utf-8"),
     js=Path(__file__).with_name("toy_grid.js").read_text("utf-8"),
 )
@@ -39,11 +38,9 @@ def show_toy(side: str, scenario: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(names[0] if names else "Your own", anchor=False)
         _restarts(key)
-    _grid(key, matrix)
-    working = prevalence.working(matrix)
-    _results(working)
     _sizes(key)
-    _steps(working, side)
+    _grid(key, matrix)
+    _every_coefficient(prevalence.working(matrix), side)
 
 
 def _load(key: str, matrix: Floats) -> None:
@@ -59,7 +56,8 @@ def _resize(key: str) -> None:
 
 
 def _grid(key: str, matrix: Floats) -> None:
-    """One element, since Streamlit takes long to redraw a button for each rating."""
+    """The ratings and their working. It is sent the working of each next click too, so that a click
+    need not wait for the server."""
     load = st.session_state[f"{key} load"]
     grid = f"{key} grid {load}"
 
@@ -69,7 +67,11 @@ def _grid(key: str, matrix: Floats) -> None:
             st.session_state[key] = sent.reshape(matrix.shape)
 
     ratings = [[None if np.isnan(rating) else rating for rating in row] for row in matrix.tolist()]
-    _GRID(key=grid, data=ratings, on_ratings_change=take)
+    workings = {
+        ",".join(map(str, each.counts.flat)): toy_steps.html(each)
+        for each in map(prevalence.working, [matrix, *prevalence.turned(matrix)])
+    }
+    _GRID(key=grid, data={"ratings": ratings, "workings": workings}, on_ratings_change=take)
 
 
 def _restarts(key: str) -> None:
@@ -92,25 +94,7 @@ def _sizes(key: str) -> None:
             )
 
 
-def _results(working: Working) -> None:
-    found = working.agreement.coefficients
-    values = {
-        "Pairwise": found["pairwise"].value,
-        "Do": working.observed_disagreement if working.agreement.n else None,
-        "De": working.expected_disagreement if working.agreement.n else None,
-        "α": found["alpha_nominal"].value,
-    }
-    with st.container(horizontal=True, wrap=False, horizontal_alignment="distribute"):
-        for name, value in values.items():
-            st.metric(name, "–" if value is None else figure(value), width="content")
-    if found["alpha_nominal"].value is None:
-        st.info(f"α is undefined: {found['alpha_nominal'].reason}.")
-
-
-def _steps(working: Working, side: str) -> None:
-    if not working.agreement.n:
-        return
-    st.markdown("\n\n".join(f"{said}\n\n$$\n{formula}\n$$" for said, formula in steps(working)))
+def _every_coefficient(working: Working, side: str) -> None:
     every = st.expander("Every coefficient", key=f"toy {side} every", on_change="rerun")
     if not every.open:
         return
