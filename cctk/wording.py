@@ -1,5 +1,6 @@
-"""Numbers in sentences."""
+"""Numbers in sentences, and users' text in HTML."""
 
+import html
 from collections.abc import Mapping, Sequence
 from typing import Final
 
@@ -72,3 +73,8 @@ def side_of_zero(estimate: Estimate) -> int | None:
 
 def p_value(p: float) -> str:
     return "p < 1e-300" if p < 1e-300 else f"p = {p:.2g}"
+
+
+def markup(text: str, css_class: str = "") -> str:
+    """HTML that shows as `text` was typed, in its own direction of writing."""
+    return f'<div class="cctk-text {css_class}" dir="auto">{html.escape(text)}</div>'

@@ -47,6 +47,6 @@ if viewer.can_change:
     with many, errors_shown():
         score_file(runs)
     with one:
-        one_comment.draw(runs, scoring=bool(one.open))
+        one_comment.draw(runs)
 else:
     one_comment.draw(runs)

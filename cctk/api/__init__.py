@@ -3,13 +3,13 @@
 from starlette.middleware import Middleware
 from starlette.routing import Route
 
-from cctk.api import card, health, scoring, sign_in
+from cctk.api import card, demo, health, scoring, sign_in
 from cctk.api.gate import Gate
 from cctk.api.http import Endpoint
 
 
 def endpoints() -> list[Endpoint]:
-    return [*card.ROUTES, *health.ROUTES, *scoring.ROUTES, *sign_in.ROUTES]
+    return [*card.ROUTES, *demo.ROUTES, *health.ROUTES, *scoring.ROUTES, *sign_in.ROUTES]
 
 
 def routes(prefix: str) -> list[Route]:

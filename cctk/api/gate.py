@@ -86,9 +86,10 @@ class Gate:
         is_health = scope["type"] == "http" and scope["path"] == self.prefix + _STREAMLIT_HEALTH
         if is_health or (endpoint and endpoint.public):
             return None
-        role = await _role(connection)
+        role = scope["cctk.role"] = await _role(connection)
         # Visitors read Streamlit's pages, over its WebSocket. They upload nothing.
-        only_reads = endpoint is None and (scope["type"] == "websocket" or not changes)
+        is_page = scope["type"] == "websocket" or not changes
+        only_reads = endpoint.for_visitors if endpoint else is_page
         if role == Role.RESEARCHER or (role == Role.VISITOR and only_reads):
             return role
         raise NotAllowedError(role)

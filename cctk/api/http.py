@@ -20,6 +20,7 @@ from starlette.routing import Route
 
 from cctk import errors, settings
 from cctk.languages.catalogue import Catalogue, translatable
+from cctk.services.study.access import Role
 from cctk.services.workspace.workspace import Workspace, open_workspace
 
 MAX_CALLERS = 50_000
@@ -121,6 +122,11 @@ class Call:
         )
 
     @property
+    def role(self) -> Role:
+        """As the gate found it. A public route has none."""
+        return Role(self.request.scope["cctk.role"])
+
+    @property
     def is_local(self) -> bool:
         return bool(self.request.scope.get("cctk.local"))
 
@@ -143,6 +149,8 @@ class Endpoint:
     handler: Callable[[Call], Response | Awaitable[Response]]
     public: bool = False
     """Reached without being a researcher. The handler then checks its own cookie, link or key."""
+    for_visitors: bool = False
+    """Visitors reach it too. The handler then checks that `Call.role` may see the study."""
     any_origin: bool = False
     """Other sites may call it. Only for a route that never trusts a cookie."""
     max_body: int = 16 * 1024

@@ -16,7 +16,8 @@ from cctk.errors import CctkError, ConflictError, ForbiddenError, describe, for_
 from cctk.services.workspace.versions import fingerprint
 from cctk.ui import choices, notices
 from cctk.ui.session import viewer
-from cctk.ui.text import markup, plain
+from cctk.ui.text import plain
+from cctk.wording import markup
 
 Values = dict[str, Any]
 Done = str | Callable[[Any], str]

@@ -1,10 +1,11 @@
 """Users' text on a page. Streamlit reads Markdown in most calls, and would alter it."""
 
-import html
 import re
 from datetime import UTC, datetime
 
 import streamlit as st
+
+from cctk.wording import markup
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # After Markdown's own escapes, Streamlit still turns these into links, emoji, icons and arrows.
@@ -16,11 +17,6 @@ def plain(text: object) -> str:
     """Markdown that shows as `text` was typed: for labels, captions, options and alerts."""
     escaped = _PUNCTUATION.sub(r"\\\g<0>", _STILL_READ.sub(_WORD_JOINER, str(text)))
     return "  \n".join(line.strip() for line in escaped.splitlines())
-
-
-def markup(text: str, css_class: str = "") -> str:
-    """HTML that shows as `text` was typed, in its own direction of writing."""
-    return f'<div class="cctk-text {css_class}" dir="auto">{html.escape(text)}</div>'
 
 
 def show_text(text: str) -> None:

@@ -18,7 +18,8 @@ from cctk.fields import Option
 from cctk.formats.table_text import WRITERS
 from cctk.ui.server import prefix, show_error
 from cctk.ui.session import viewer
-from cctk.ui.text import markup, plain, show_text
+from cctk.ui.text import plain, show_text
+from cctk.wording import markup
 
 Savable: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 """A table, or a function that makes it when it is to be saved."""

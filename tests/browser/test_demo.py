@@ -58,9 +58,11 @@ def test_the_demo(workspace, server, new_page, tmp_path):
     go_to(page, "Demo")
     expect(page.get_by_role("textbox", name="Comment", exact=True)).to_have_value(drawn)
     expect(page.locator(".cctk-words").last).to_have_text(drawn)
+    page.reload()
+    expect(page.locator(".cctk-people")).to_contain_text("With context: 3 × toxic")
 
 
-def test_a_new_session_sets_no_figure_beside_what_it_was_not_for(workspace, server, new_page):
+def test_a_restart_sets_no_figure_beside_what_it_was_not_for(workspace, server, new_page):
     study = toy_study(workspace, 60)
     trained(study, RunConfig("tfidf", folds=1))
     with study.db.write() as tx:
@@ -75,15 +77,25 @@ def test_a_new_session_sets_no_figure_beside_what_it_was_not_for(workspace, serv
     cell = lab.get_by_title("Annotator 1, comment 1").first
     cell.click()
     expect(lab.get_by_role("heading", name="Your own")).to_be_visible()
+    settle(lab)
 
     server.kill()
-    trained(study, RunConfig("ca-tfidf", folds=1))  # Only the new session will show it.
+    # The lab was sent the working of one more click. It shows no figure after a second.
+    alpha = lab.locator("dd").nth(3)
+    lab.get_by_title("Annotator 2, comment 1").first.dispatch_event("click")
+    expect(alpha).to_have_text("−0.08")
+    lab.get_by_title("Annotator 3, comment 1").first.dispatch_event("click")
+    expect(alpha).to_be_hidden()
+    box.fill("my own words too")
+    expect(demo.locator(".cctk-fault")).to_contain_text("does not answer")
+    expect(demo.locator(".cctk-probability b")).to_be_hidden()
     server.start()
     expect(lab.get_by_role("heading", name="Scattered")).to_be_visible()
     expect(cell).to_have_text("0")
-    expect(demo.locator(".cctk-reading", has_text="#2").locator("b").first).to_be_visible()
-    expect(demo.locator(".cctk-words").last).to_have_text("my own words")
-    expect(box).to_have_value("my own words")
+    expect(alpha).to_have_text("−0.09")
+    expect(demo.locator(".cctk-probability b")).to_be_visible()
+    expect(demo.locator(".cctk-words:has(span)")).to_have_text("my own words too")
+    expect(box).to_have_value("my own words too")
 
 
 def test_a_visitor_types(workspace, server, new_page):

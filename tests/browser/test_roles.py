@@ -31,13 +31,14 @@ def study(workspace):
     return shown
 
 
-def assert_routes_refuse(server, page):
+def assert_routes_refuse(server, page, is_visitor=False):
     """Only the routes meant for everyone are public, and the others refuse this page's cookies."""
     cookies = {cookie["name"]: cookie["value"] for cookie in page.context.cookies()}
     with httpx.Client(base_url=server.url, cookies=cookies, trust_env=False) as client:
         for endpoint in api.endpoints():
             assert endpoint.public == bool(PUBLIC.match(endpoint.path)), endpoint.path
-            if not endpoint.public:
+            assert endpoint.for_visitors == endpoint.path.startswith("/demo/"), endpoint.path
+            if not (endpoint.public or (is_visitor and endpoint.for_visitors)):
                 path = re.sub(r"\{.*?\}", "1", endpoint.path)
                 assert client.request(endpoint.method, path).status_code == 403, path
         assert client.put("/_stcore/upload_file/a/b").status_code == 403
@@ -84,7 +85,7 @@ def test_a_visitor_reads_one_study_and_no_annotator(study, new_page):
         page.get_by_role("tab", name="Switched comments").click()
         expect(page.locator(".cctk-comment").first).to_be_visible()
         shown = page.locator(".cctk-comment").first.inner_text()
-        assert_routes_refuse(server, page)
+        assert_routes_refuse(server, page, is_visitor=True)
     received = "".join(frame.decode(errors="ignore") for frame in frames)
     assert shown in received
     assert not ANNOTATOR_NAME.search(received)

@@ -5,12 +5,14 @@ import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
-from streamlit.testing.v1 import AppTest
 
 from cctk.exports.paper import topics
+from cctk.findings import demo_cards
+from cctk.models.config import RunConfig
 from cctk.schemes.scheme import load_scheme
 from cctk.services.background import jobs
 from cctk.services.llm import annotators
+from cctk.services.scoring.saved_models import SavedModel
 from cctk.services.study import dataset, studies
 from cctk.services.study.selection import UNFILTERED, Selected
 from cctk.stats import paired
@@ -19,6 +21,7 @@ from cctk.stats.rated import RatedArm
 from cctk.worker.runner import execute
 from tests.chat_server import ChatServer
 from tests.factories import make_study, shared_file
+from tests.toy_runs import simulated_runs
 
 
 @pytest.fixture(scope="module")
@@ -116,7 +119,7 @@ def test_the_paper_has_it(oracle, workspace):
     assert "ROC curves of language models" in titles
 
 
-def test_it_appears_on_its_page_at_home_in_results_and_in_the_demo(oracle, open_page):
+def test_it_appears_on_its_page_at_home_in_results_and_in_the_demo(oracle, workspace, open_page):
     def shown(page):
         assert not page.exception, page.exception
         return " ".join(each.proto.body for each in page.get("html"))
@@ -130,13 +133,12 @@ def test_it_appears_on_its_page_at_home_in_results_and_in_the_demo(oracle, open_
     assert len(results.get("plotly_chart")) == 1
     assert "*oracle* (model-labelled)" in shown(open_page("demo").button[0].click().run())
     # Beside saved models' predictions, a comment is found by its text and its parent.
-    script = (
-        "import streamlit as st; from cctk.ui import session; from cctk.ui.llm import views\n"
-        "st.html(views.in_demo(session.require_study())('comment 3', {!r}))"
-    )
-    for parent, is_found in (("parent 3", True), ("another", False)):
-        page = AppTest.from_string(script.format(parent), default_timeout=120).run()
-        assert ("With context: " in shown(page)) == is_found
+    study = studies.get(workspace, "study")
+    [run] = simulated_runs(study, [(RunConfig("bert", folds=1), 1)])
+    models = [SavedModel(run, 1, run.folder)]
+    for parent, is_found in (("parent 3", True), ("another", False), ("\0", False)):
+        cards = demo_cards.readings(models, "comment 3", parent, None, all_models=False)
+        assert ("With context: " in cards) == is_found
 
 
 def test_a_trial_starts_on_the_page_once_sending_is_allowed(workspace, open_page):

@@ -8,15 +8,12 @@ from streamlit.testing.v1 import AppTest
 
 from cctk.models.config import RunConfig
 from cctk.services.runs import probing, run_queue
-from cctk.services.scoring import audit, demo, inference_client, publishing, saved_models
-from cctk.services.study import access, studies
-from cctk.services.transfer import sample
+from cctk.services.scoring import audit, inference_client, publishing, saved_models
+from cctk.services.study import access
 from cctk.services.workspace import accounts
-from cctk.services.workspace.workspace import open_workspace
 from cctk.training import swaps
-from cctk.ui.demo.boxes import Typed
 from tests.factories import make_study
-from tests.toy_comments import toy_study, trained, work
+from tests.toy_comments import toy_study, trained
 from tests.toy_runs import CASES, simulated_runs
 
 TABS = ["Curves and tables", "Threshold", "Slices", "Compare", "Comments"]
@@ -39,13 +36,6 @@ def reloaded(page, **chosen):
     fresh = AppTest(page._script_path, default_timeout=120)
     fresh.query_params = {"study": "study"} | {key: json.dumps(v) for key, v in chosen.items()}
     return fresh.run()
-
-
-def score(page, text):
-    """Type in the demo's boxes, which `AppTest` cannot reach."""
-    study = studies.get(open_workspace(), page.session_state["study"])
-    page.session_state[f"demo {study.pk}"].take(Typed(id=text, text=text))
-    return page.run()
 
 
 def press(page, label):
@@ -94,58 +84,18 @@ def test_results_open_with_the_probe_and_offer_one_that_is_missing(open_page, tw
     assert probing.latest(earlier).status == "queued"
 
 
-def test_the_demo_scores_a_drawn_comment_and_keeps_typed_text_as_text(open_page, twins):
-    page = press(open_page("demo"), "Draw a switched comment")
-    assert "toxic with context" in page.caption[0].value
-    assert shown(page).count("With the parent") == 1
-    assert "Without context: 3 × non-toxic. With context: 3 × toxic." in shown(page)
-    html = shown(score(page, "<img src=x> *idiot*"))
-    assert "&lt;img" in html
-    assert "Without context" not in html
-    assert "<img" not in html
-    assert f"flags at {saved_models.of(twins[0]).threshold:.2f}" in html
-    assert 'class="cctk-blurred"' not in html
-    assert 'class="cctk-blurred"' in shown(score(open_page("demo", presenting=True), "a"))
+def test_the_demo_loads_its_models_once(open_page, twins, monkeypatch):
+    monkeypatch.setattr(inference_client, "submit", submit := Mock())
+    open_page("demo").run()
+    folders = [call.args[0] for call in submit.call_args_list]
+    assert folders == [saved_models.of(run).folder for run in twins]
 
 
-def test_the_demo_loads_its_models_once_and_a_slow_one_waits_for_score(
-    open_page, twins, monkeypatch
-):
-    monkeypatch.setattr(inference_client, "submit", submit := Mock(wraps=inference_client.submit))
-    monkeypatch.setattr(demo, "is_quick", lambda model: not model.reads_parent)
-    plain, slow = (saved_models.of(run).folder for run in twins)
-
-    def asked():
-        folders = [call.args[0] for call in submit.call_args_list]
-        submit.reset_mock()
-        return folders
-
-    page = open_page("demo").run()
-    assert asked() == [plain, slow]
-    assert "Press Score" in shown(score(page, "idiot"))
-    assert asked() == [plain]
-    assert shown(press(page, "Score")).count("Comment alone") == 2
-    assert slow in asked()
-    score(page, "idiots")
-    assert asked() == [plain]
-    assert "20,000 characters" in score(page, "a" * 20_001).error[0].value.replace("\\", "")
-    assert not asked()
-
-
-def test_only_the_samples_demo_opens_on_a_scored_comment(open_page, workspace, twins):
-    assert "Comment alone" not in shown(open_page("demo"))
-    studies.delete(twins[0].study)
-    work(sample.open_sample(workspace)[1])
-    page = open_page("demo")
-    assert "With the parent" in shown(page)
-    assert "Comment alone" not in shown(score(page, ""))
-
-
-def test_a_visitor_may_score_but_upload_nothing(open_page, twins, workspace):
+def test_a_visitor_uploads_nothing(open_page, twins, workspace):
     accounts.add(workspace, "ada", "a long enough password")
     access.set_open_to_visitors(twins[0].study, True)
-    page = score(reloaded(open_page("demo", local=False), demo_tab="A file"), "idiot")
-    assert "Comment alone" in shown(page)
+    page = reloaded(open_page("demo", local=False), demo_tab="A file")
+    assert page.multiselect[0].label == "Models"
     assert not page.get("file_uploader")
     assert "<table" in shown(open_page("results", local=False))
     for name in ("audit", "scoring_api"):

@@ -127,6 +127,7 @@ def test_a_drawn_comment_switched_and_was_not_trained_on(model):
         "up",
         first.parent,
     )
+    assert demo.known([model], first).switch == "up"
     assert demo.draw([model], other_than=first.text).text != first.text
 
 
@@ -279,5 +280,5 @@ def test_a_drawn_comment_is_unseen_by_any_model_of_the_same_split(workspace):
     configs = [RunConfig(name, folds=2) for name in ("tfidf", "ca-tfidf")]
     plain, aware = trained(toy_study(workspace, name="twins"), *configs)
     drawn = demo.draw([saved_models.of(plain)])
-    assert drawn.is_unseen_by([saved_models.of(plain), saved_models.of(aware)])
-    assert not drawn.is_unseen_by([saved_models.of(aware, 2)])
+    assert demo.known([saved_models.of(plain), saved_models.of(aware)], drawn).switch
+    assert not demo.known([saved_models.of(aware, 2)], drawn).switch

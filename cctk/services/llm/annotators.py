@@ -11,10 +11,12 @@ import pandas as pd
 from cctk.errors import ConflictError, NotFoundError
 from cctk.services.background import jobs
 from cctk.services.background.jobs import Job
+from cctk.services.llm import prompts
 from cctk.services.study.studies import MAX_NAME_LENGTH, Study
 from cctk.services.workspace.names import one_line
 from cctk.services.workspace.versions import fingerprint, require_unchanged
 from cctk.store import llm_rows
+from cctk.store.annotation import texts
 from cctk.store.database import Row, Transaction
 from cctk.store.job_rows import JOBS
 from cctk.store.llm_rows import ANNOTATORS, ANSWERS
@@ -165,6 +167,24 @@ def answers(annotator: Annotator, **equal: Any) -> pd.DataFrame:
     ]
     table = pd.DataFrame(map(dict, rows), columns=llm_rows.ANSWER_COLUMNS)
     return table.assign(code=table["code"].astype("Int64"), score=np.array(scores, float))
+
+
+def answers_now(annotator: Annotator, **equal: Any) -> pd.DataFrame:
+    """Those to comments whose texts have changed since have the outcome `outdated`."""
+    found = answers(annotator, **equal)
+    asked = found.loc[found["shown"] != "", "comment_pk"].unique()
+    now = {(of.comment_pk, of.arm): of.digest for of in prompts.items(annotator.study, asked)}
+    places = zip(found["comment_pk"], found["arm"], found["shown"], strict=True)
+    is_old = np.array([shown not in ("", now.get((pk, arm))) for pk, arm, shown in places], bool)
+    found.loc[is_old, ["outcome", "code", "score"]] = ["outdated", pd.NA, np.nan]
+    return found
+
+
+def comment_answered(study: Study, text: str, parent: str) -> int | None:
+    """The `pk` of a comment with this text and parent, for which some model has an answer."""
+    with study.db.read() as tx:
+        same = texts.with_text(tx, study.pk, text, parent) if "\0" not in text + parent else []
+        return next((pk for pk in same if ANSWERS.first(tx, comment_pk=pk)), None)
 
 
 def delete(annotator: Annotator, *, if_unchanged: bool = False) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from cctk.errors import InputError
 from cctk.schemes.scheme import ARMS, CONTEXT, NO_CONTEXT, Arm
-from cctk.services.llm import annotators, prompts
+from cctk.services.llm import annotators
 from cctk.services.llm.annotators import Annotator
 from cctk.services.study.selection import Selected
 from cctk.stats import paired, real_share, shift
@@ -38,19 +38,8 @@ class Comparison:
 
     @cached_property
     def answers(self) -> pd.DataFrame:
-        """Those to comments whose texts have changed since have the outcome `outdated`."""
-        found = annotators.answers(self.annotator)
-        found = found[found["comment_pk"].isin(self.people.data.comments.index)]
-        asked = found.loc[found["shown"] != "", "comment_pk"].unique()
-        now = {
-            (of.comment_pk, of.arm): of.digest for of in prompts.items(self.annotator.study, asked)
-        }
-        places = zip(found["comment_pk"], found["arm"], found["shown"], strict=True)
-        is_old = np.array(
-            [shown not in ("", now.get((pk, arm))) for pk, arm, shown in places], bool
-        )
-        found.loc[is_old, ["outcome", "code", "score"]] = ["outdated", pd.NA, np.nan]
-        return found
+        found = annotators.answers_now(self.annotator)
+        return found[found["comment_pk"].isin(self.people.data.comments.index)]
 
     @property
     def arms(self) -> list[Arm]:

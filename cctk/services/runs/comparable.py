@@ -11,6 +11,9 @@ from cctk.models.config import RunConfig
 from cctk.services.runs.evaluation import ALL, summary
 from cctk.services.runs.runs import Run
 
+MAX_RUNS = 8
+"""How many are shown side by side."""
+
 
 def sets(runs: Iterable[Run]) -> list[list[Run]]:
     """The sets, the main one first, each without its repeated runs.

@@ -3,25 +3,25 @@
 import random
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, astuple, dataclass
 from functools import partial
 
 from cctk.errors import InputError, NotFoundError, UnavailableError
 from cctk.models import registry
 from cctk.models.config import Combination, RunConfig
 from cctk.schemes.scheme import ARMS, Arm
-from cctk.services.runs import comparable, comparison
+from cctk.services.runs import comparable, comparison, runs
 from cctk.services.runs.evaluation import SUBSETS, evaluate
 from cctk.services.runs.runs import Run
-from cctk.services.scoring import inference_client
+from cctk.services.scoring import inference_client, saved_models
 from cctk.services.scoring.saved_models import SavedModel
-from cctk.services.study import dataset
+from cctk.services.study import access, dataset
+from cctk.services.study.access import Role
+from cctk.services.workspace.workspace import Workspace
 from cctk.stats.attribution import MAX_PIECES, Attribution, attribute
+from cctk.store.annotation import texts
 
 MAX_CHARACTERS = 20_000
-
-Split = tuple[str, str, int]
-"""A run's data and splits by their fingerprints, and a fold."""
 
 
 @dataclass(frozen=True)
@@ -42,16 +42,19 @@ class Rated:
 
 @dataclass(frozen=True)
 class Drawn:
+    comment_id: str
     text: str
     parent: str
+
+
+@dataclass(frozen=True)
+class Known:
+    """What the study holds about a drawn comment."""
+
     switch: str
-    splits: frozenset[Split]
-    """Those whose test part holds it."""
+    """Empty unless it is a switch in every model's test part."""
     people: Mapping[Arm, Rated]
     """For each arm in which it has ratings now."""
-
-    def is_unseen_by(self, models: Sequence[SavedModel]) -> bool:
-        return self.splits >= _splits(models)
 
 
 def suggested(runs: Sequence[Run]) -> list[Run]:
@@ -59,6 +62,16 @@ def suggested(runs: Sequence[Run]) -> list[Run]:
     peers = comparable.contenders(runs)
     twins = {run.pk: twin for run, twin in comparison.PARENT.pairs(peers)}
     return next(([twins[run.pk], run] for run in peers if run.pk in twins), peers[:2])
+
+
+def chosen(workspace: Workspace, role: Role, run_pks: Sequence[int], fold: int) -> list[SavedModel]:
+    """These runs' models. They are of one study, which is open to this role."""
+    found = {run.pk: run for run in runs.get_many(workspace, run_pks)}
+    owners = {run.study.pk for run in found.values()}
+    is_open = owners <= {study.pk for study in access.studies_for(workspace, role)}
+    if not (is_open and len(owners) == 1 and set(found) == set(run_pks)):
+        raise NotFoundError("A chosen run is deleted, or not open to you. Choose another.")
+    return [saved_models.of(found[pk], fold) for pk in run_pks]
 
 
 def warm(model: SavedModel) -> None:
@@ -95,23 +108,34 @@ def explain(model: SavedModel, text: str, parent: str) -> Attribution:
 
 def draw(models: Sequence[SavedModel], other_than: str = "") -> Drawn:
     """A switched comment that is in every model's test part, so none was trained or tuned on it."""
+    study = models[0].run.study
+    with study.db.read() as tx:
+        rows = texts.with_ids(tx, study.pk, _unseen_switches(models))
+    if not rows:
+        raise InputError(
+            "No switched comment is in the test part of all these models. Choose another fold or "
+            "fewer models, or type a comment."
+        )
+    row = random.choice([row for row in rows if row["text"] != other_than] or rows)
+    return Drawn(row["comment_id"], row["text"], row["parent"] or "")
+
+
+def known(models: Sequence[SavedModel], drawn: Drawn) -> Known | None:
+    """None if the study no longer has this comment with these texts."""
+    data = dataset.load(models[0].run.study)
+    is_it = (data.texts[list(asdict(drawn))] == list(astuple(drawn))).all(axis=1).to_numpy()
+    if not is_it.any():
+        return None
+    return Known(_unseen_switches(models).get(drawn.comment_id, ""), _people(data.only(is_it)))
+
+
+def _unseen_switches(models: Sequence[SavedModel]) -> dict[str, str]:
+    """By the comment's id."""
     held_out = []
     for model in models:
         rows = evaluate(model.run).rows(SUBSETS["switched"])
         held_out.append(rows[rows["fold"] == model.fold].set_index("comment_id")["switch"])
-    shared = set.intersection(*(set(switches.index) for switches in held_out))
-    data = dataset.load(models[0].run.study)
-    texts = data.texts[data.texts["comment_id"].isin(shared)]
-    if texts.empty:
-        raise NotFoundError(
-            "No switched comment is in the test part of all these models. Choose another fold or "
-            "fewer models, or type a comment."
-        )
-    fresh = texts[texts["text"] != other_than]
-    row = texts.loc[random.choice(list(fresh.index if len(fresh) else texts.index))]
-    people = _people(data.only((data.texts["comment_id"] == row["comment_id"]).to_numpy()))
-    switch = held_out[0][row["comment_id"]]
-    return Drawn(row["text"], row["parent"], switch, _splits(models), people)
+    return {one: held_out[0][one] for one in set.intersection(*(set(s.index) for s in held_out))}
 
 
 def _is_quick(config: RunConfig) -> bool:
@@ -133,7 +157,3 @@ def _people(comment: dataset.Dataset) -> dict[Arm, Rated]:
         for arm in ARMS
         if comment.counts[arm].any()
     }
-
-
-def _splits(models: Sequence[SavedModel]) -> frozenset[Split]:
-    return frozenset((m.run.data_fingerprint, m.run.splits_fingerprint, m.fold) for m in models)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Integer, bindparam, literal_column, select
+from sqlalchemy import Integer, bindparam, func, literal_column, select
 
 from cctk.store.counted import comments_to_rate
 from cctk.store.database import Row, Transaction
@@ -55,6 +55,11 @@ def with_id(tx: Transaction, study_pk: int, comment_id: str) -> Row | None:
 def with_ids(tx: Transaction, study_pk: int, comment_ids: Collection[str]) -> list[Row]:
     query = TEXTS.where(comments_to_rate(study_pk), comments.c.comment_id.in_(comment_ids))
     return list(tx.execute(query).mappings())
+
+
+def with_text(tx: Transaction, study_pk: int, text: str, parent: str) -> list[int]:
+    same = comments.c.text == text, func.coalesce(_parents.c.text, "") == parent
+    return list(tx.scalars(TEXTS.where(comments_to_rate(study_pk), *same).order_by(comments.c.pk)))
 
 
 def first_to_rate(tx: Transaction, study_pk: int, limit: int) -> list[Row]:

@@ -14,8 +14,9 @@ from cctk.ui import actions
 from cctk.ui.actions import Values
 from cctk.ui.choices import kept
 from cctk.ui.session import viewer
-from cctk.ui.text import markup, plain
+from cctk.ui.text import plain
 from cctk.ui.widgets import show_comment, show_sensitive
+from cctk.wording import markup
 
 _UNITS = {"article": "Article", "thread": "Thread", "": "Nothing"}
 

@@ -13,8 +13,9 @@ from cctk.services.study.studies import Study
 from cctk.services.workspace.versions import fingerprint
 from cctk.ui import actions, choices, uploads
 from cctk.ui.analysis.live import Live
-from cctk.ui.text import markup, plain
+from cctk.ui.text import plain
 from cctk.ui.widgets import errors_shown, show_sensitive
+from cctk.wording import markup
 
 PICKER = "llm"
 _WAYS = {"server": "Ask a server", "local": "Run it here", "import": "Import answers"}

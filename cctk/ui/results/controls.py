@@ -6,6 +6,7 @@ import streamlit as st
 
 from cctk.formats.import_options import Pairs
 from cctk.services.runs import comparable, evaluation
+from cctk.services.runs.comparable import MAX_RUNS
 from cctk.services.runs.evaluation import ALL, SUBSETS
 from cctk.services.runs.runs import Run, classifiers
 from cctk.services.scoring import saved_models
@@ -17,7 +18,6 @@ from cctk.ui.session import stop_empty
 from cctk.ui.text import plain
 from cctk.ui.widgets import rerun_on_change
 
-MAX_RUNS = 8
 NO_MODEL = "This study has no model that can score new comments yet. Train one."
 
 

@@ -10,6 +10,7 @@ from cctk.findings import leaderboard
 from cctk.formats import gold, submissions
 from cctk.formats.files import READABLE
 from cctk.schemes.scheme import Scheme, load_scheme
+from cctk.services.runs.comparable import MAX_RUNS
 from cctk.services.runs.runs import Run
 from cctk.services.scoring import entries, inference_client, saved_models
 from cctk.services.scoring.board import Board
@@ -130,7 +131,7 @@ def _features(board: Board, metric: str, *, teams: bool) -> None:
     by_name = {each.entry.name: each for each in board.ranking(metric, teams=teams)}
     chosen = list(by_name)[: leaderboard.LEADERS]
     if not board.gold.features.empty:
-        chosen = st.multiselect("Runs", by_name, chosen, max_selections=controls.MAX_RUNS)
+        chosen = st.multiselect("Runs", by_name, chosen, max_selections=MAX_RUNS)
     if chosen:
         show_blocks(leaderboard.by_feature(board, [by_name[name] for name in chosen], metric))
     else:
