@@ -18,9 +18,10 @@ from cctk.services.workspace.workspace import Workspace, open_workspace
 from cctk.ui import actions, following, navigation
 from cctk.ui.analysis.blocks import show_blocks
 from cctk.ui.analysis.live import live
+from cctk.ui.charts import preload_charts
 from cctk.ui.session import choose_study, current_study, link_to, show_sample_notice, start_page
 from cctk.ui.text import plain
-from cctk.ui.widgets import preload_charts, rerun_on_change
+from cctk.ui.widgets import rerun_on_change
 from cctk.wording import IN_ARM
 
 _DOWNLOAD, _WATCHED_DOWNLOAD = "download_cat", "watched download"

@@ -11,12 +11,13 @@ from cctk.services.runs import shift_ranking
 from cctk.services.runs.runs import Run
 from cctk.training.options import describe_model
 from cctk.ui import actions, choices
+from cctk.ui.charts import show_chart
 from cctk.ui.following import follow
 from cctk.ui.results import controls
 from cctk.ui.session import link_to, require_study, start_page, stop_empty, visible_studies
 from cctk.ui.text import show_finding
 from cctk.ui.training import launch, queue
-from cctk.ui.widgets import show_chart, show_method, show_table
+from cctk.ui.widgets import show_method, show_table
 
 
 def rank(run: Run) -> None:

@@ -13,9 +13,9 @@ from cctk.stats.prevalence import SCENARIOS, expected_coefficients
 from cctk.ui import choices
 from cctk.ui.analysis.live import live
 from cctk.ui.analysis.toy import show_toy
+from cctk.ui.charts import show_chart
 from cctk.ui.session import current_study, show_sample_notice, start_page
 from cctk.ui.text import show_finding, show_text
-from cctk.ui.widgets import show_chart
 from cctk.wording import figure
 
 

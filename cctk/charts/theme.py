@@ -26,7 +26,7 @@ def figure(*, height: int = 380, **layout: Any) -> go.Figure:
     """An empty figure. It sets no text or background colour, so the page's theme decides."""
     margin = {"l": 10, "r": 10, "t": 40, "b": 10}
     legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
-    base = go.Layout(height=height, colorway=SERIES, margin=margin, legend=legend)
+    base = go.Layout(height=height, colorway=SERIES, margin=margin, legend=legend, template={})
     return go.Figure(layout=base).update_layout(**layout)
 
 

@@ -1,22 +1,18 @@
-"""Comments, tables, charts, downloads and fields, drawn the same way on every page."""
+"""Comments, tables, downloads and fields, drawn the same way on every page."""
 
-import json
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
-from streamlit.elements.lib.streamlit_plotly_theme import BODY_TEXT
 
 from cctk.errors import CctkError
 from cctk.fields import Option
 from cctk.formats.table_text import WRITERS
-from cctk.ui.server import prefix, show_error
+from cctk.ui.server import show_error
 from cctk.ui.session import viewer
 from cctk.ui.text import plain, show_text
 from cctk.wording import markup
@@ -26,8 +22,6 @@ Savable: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 
 COMMENT_COLUMNS = {"text", "comment", "parent", "title"}
 REFRESH_SECONDS = 2
-_CHUNKS = Path(st.__file__).parent / "static" / "static" / "js"
-_TITLED_MARGIN = 72
 _ONE_DECIMAL = ("Toxic", "Non-toxic")
 
 
@@ -108,30 +102,6 @@ def offer_file(
 def show_method(text: str) -> None:
     with st.popover("Method", icon=":material/function:"):
         show_text(text)
-
-
-def show_chart(figure: go.Figure, name: str) -> None:
-    """An interactive figure, whose camera button saves it as SVG. `name` is unique on the page."""
-    layout = figure.layout
-    for side, axis in (("l", layout.yaxis), ("b", layout.xaxis)):
-        if axis.title.text:  # Plotly draws a figure again when it has to widen a margin.
-            layout.margin[side] = max(layout.margin[side] or 0, _TITLED_MARGIN)
-    layout.dragmode = False  # Until Zoom is pressed, a finger on a figure scrolls the page.
-    layout.legend.font.family = "Arial, sans-serif"  # A saved SVG lacks ours, and would be clipped.
-    figure.update_traces(textfont_color=BODY_TEXT, selector="heatmap")  # The theme skips these.
-    config = {
-        # Named one by one, since `disableDataExport` takes the camera out of the usual bar.
-        "modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]],
-        "toImageButtonOptions": {"format": "svg", "filename": file_stem(name)},
-    }
-    st.plotly_chart(figure, config=config, key=f"chart {name}")
-
-
-def preload_charts() -> None:
-    """Have the browser load Streamlit's code for charts and tables while a page without is read."""
-    files = [file for name in ("PlotlyChart", "DataFrame") for file in _CHUNKS.glob(f"{name}.*.js")]
-    imports = "".join(f"import({json.dumps(f'{prefix()}/static/js/{f.name}')});" for f in files)
-    st.sidebar.html(f"<script>{imports}</script>", unsafe_allow_javascript=True)
 
 
 def rerun_on_change(current: Callable[[], object], seen: object) -> None:

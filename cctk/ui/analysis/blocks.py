@@ -8,9 +8,10 @@ import streamlit as st
 from cctk.findings import document
 from cctk.findings.document import Block, Blocks
 from cctk.ui import choices
+from cctk.ui.charts import show_chart
 from cctk.ui.session import link_to
 from cctk.ui.text import plain, show_finding, show_text
-from cctk.ui.widgets import offer_table, show_chart, show_numbers, show_wrapped
+from cctk.ui.widgets import offer_table, show_numbers, show_wrapped
 
 Slots = Mapping[str, Callable[[], object]]
 

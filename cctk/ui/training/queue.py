@@ -14,11 +14,12 @@ from cctk.services.runs.runs import Run
 from cctk.services.study.studies import Study
 from cctk.training.options import describe_lessons
 from cctk.ui import actions
+from cctk.ui.charts import show_chart
 from cctk.ui.following import show_progress
 from cctk.ui.results import controls
 from cctk.ui.session import link_to, viewer
 from cctk.ui.text import duration, plain
-from cctk.ui.widgets import REFRESH_SECONDS, show_chart, show_wrapped
+from cctk.ui.widgets import REFRESH_SECONDS, show_wrapped
 
 _MEASURES = {"roc_auc": "ROC AUC", "pr_auc": "PR AUC", "mse": "MSE", "level": "cross-entropy"}
 
