@@ -1,5 +1,6 @@
 """Studies for tests, written straight into the store."""
 
+import json
 import os
 from pathlib import Path
 
@@ -97,3 +98,9 @@ def empty_study(workspace, name, scheme):
             raise ConflictError(f'There is already a study named "{name}". Choose another name.')
         study_pk = study_rows.add(tx, name, scheme, **studies.starting(scheme))
     return studies.get_by_pk(workspace, study_pk)
+
+
+def figures_on(page):
+    """The JSON of each chart on an `AppTest`."""
+    drawn = (each.proto for each in page.get("bidi_component"))
+    return [json.loads(each.json)["figure"] for each in drawn if each.component_name == "chart"]

@@ -23,7 +23,7 @@ SERIES = ("#7B61D9", "#2A9D8F", "#C2477F", "#B8A000", "#56B4E9", "#A0613A", "#5B
 
 
 def figure(*, height: int = 380, **layout: Any) -> go.Figure:
-    """An empty figure. It sets no text or background colour, so the page's theme decides."""
+    """An empty figure. It has no template, so the page or the report sets its colours."""
     margin = {"l": 10, "r": 10, "t": 40, "b": 10}
     legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
     base = go.Layout(height=height, colorway=SERIES, margin=margin, legend=legend, template={})

@@ -101,6 +101,6 @@ def _downloads(table: Table) -> list[tuple[str, str, str]]:
 
 def _drawing(block: Figure) -> Any:
     drawing = json.loads(block.draw().to_json())
-    # In the app, the default has Streamlit's placeholders. A figure would check this one anew.
+    # Set on the JSON, since a figure would check the whole template anew.
     drawing["layout"]["template"] = pio.templates["plotly_white"].to_plotly_json()
     return drawing

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from cctk.schemes.scheme import Scheme
 from cctk.stats.bootstrap import ratio
-from cctk.stats.estimate import Estimate
+from cctk.stats.estimate import Estimate, Z
 from cctk.stats.labels import Floats, toxic_columns
 from cctk.stats.rated import Integers, RatedArm
 
@@ -114,7 +114,7 @@ def competences(found: Fit) -> dict[int, Estimate]:
     low, high = found.smoothed[:, found.person]
     expected = np.clip(low + (high - low) * found.by_others, 0.01, 0.99)
     information = _squares_about_mean(found, found.by_others, 1 / (expected * (1 - expected)))
-    reaches = scipy.special.ndtri(0.975) / np.sqrt(np.maximum(information, _NEVER))
+    reaches = Z / np.sqrt(np.maximum(information, _NEVER))
     toxic, reason = found.total(found.said), found.why_undefined
 
     def estimate(value: float, reach: float, n: int, toxic: int, likely: float) -> Estimate:

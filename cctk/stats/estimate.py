@@ -2,7 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Final
+
+Z: Final = 1.959963984540054
+"""How many standard errors a normal 95% interval reaches."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ comments within an arm, and annotators where they are known have random intercep
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ import scipy
 
 from cctk.schemes.scheme import ARMS, Arm, Scheme
 from cctk.stats.between import NOT_IN_BOTH
-from cctk.stats.estimate import Estimate
+from cctk.stats.estimate import Estimate, Z
 from cctk.stats.labels import Floats, toxic_columns
 from cctk.stats.rated import Integers, RatedArm
 
@@ -25,7 +24,6 @@ MOST_EXACT = 2000
 _STARTS = {"comment": 4.0, "comment_in_arm": 0.3, "annotator": 0.3}
 _PROBES = 5  # For the iterative methods. On so many ratings, more change only the third decimal.
 _NEAR_ZERO = 0.005
-_Z = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True)
@@ -104,7 +102,7 @@ def fit(ratings: Integers) -> MixedModel:
     sizes = {name: len(np.unique(levels)) for name, levels in groups.items()}
     sizes["annotator"] = len(people[0] | people[1])
     return MixedModel(
-        Estimate(value, value - _Z * error, value + _Z * error, n),
+        Estimate(value, value - Z * error, value + Z * error, n),
         {
             name: _variance(value, error, sizes[name])
             for name, (value, error) in zip(groups, variances, strict=True)
@@ -148,5 +146,5 @@ def _variance(value: float, error: float, n: int) -> Estimate:
     """Wald's interval for its logarithm, which fails where the variance may well be 0."""
     if value < _NEAR_ZERO or not error < value:
         return Estimate(value, n=n, reason="it cannot be told from 0")
-    factor = float(np.exp(_Z * error / value))
+    factor = float(np.exp(Z * error / value))
     return Estimate(value, value / factor, value * factor, n)

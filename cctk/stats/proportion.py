@@ -2,9 +2,7 @@
 
 import math
 
-from cctk.stats.estimate import Estimate
-
-_Z = 1.959963984540054
+from cctk.stats.estimate import Estimate, Z
 
 
 def wilson(count: int, n: int) -> Estimate:
@@ -15,6 +13,6 @@ def wilson(count: int, n: int) -> Estimate:
     """
     if n == 0:
         return Estimate.undefined("no cases")
-    share, centre = count / n, (count + _Z**2 / 2) / (n + _Z**2)
-    half = _Z * math.sqrt(count * (n - count) / n + _Z**2 / 4) / (n + _Z**2)
+    share, centre = count / n, (count + Z**2 / 2) / (n + Z**2)
+    half = Z * math.sqrt(count * (n - count) / n + Z**2 / 4) / (n + Z**2)
     return Estimate(share, max(0, min(share, centre - half)), min(1, max(share, centre + half)), n)

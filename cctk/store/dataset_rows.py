@@ -1,10 +1,24 @@
 """Reading a whole study at once, for statistics and training."""
 
+from functools import cache
 from itertools import chain
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import BigInteger, ColumnElement, Select, Text, case, cast, exists, func, select
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Executable,
+    Integer,
+    Select,
+    Text,
+    bindparam,
+    case,
+    cast,
+    exists,
+    func,
+    select,
+)
 
 from cctk.schemes.scheme import CONTEXT
 from cctk.store.annotation import check_rows
@@ -183,9 +197,17 @@ def withheld_texts(tx: Transaction, study_pk: int) -> tuple[int, int]:
 
 def version(tx: Transaction, study_pk: int) -> tuple[object, ...]:
     """A value that changes whenever the study's statistics may have, and is quick to read."""
+    found = (tx.execute(query, {"study": study_pk}) for query in _version_queries())
+    return tuple(tuple(map(tuple, rows)) for rows in found)
+
+
+@cache
+def _version_queries() -> list[Executable]:
+    """Building them takes longer than running them, and every open page asks every two seconds."""
+    study_pk = bindparam("study", type_=Integer)
     people = select(annotators.c.pk).where(annotators.c.study_pk == study_pk)
     has_rated = exists().where(ratings.c.annotator_pk == annotators.c.pk)
-    queries = [
+    return [
         select(studies.c.target).where(studies.c.pk == study_pk),
         select(func.count(), func.max(ratings.c.pk)).where(ratings.c.study_pk == study_pk),
         # SQLite gives an erased person's rating keys out again, but never an annotator's.
@@ -206,7 +228,6 @@ def version(tx: Transaction, study_pk: int) -> tuple[object, ...]:
         .join_from(given_labels, comments)
         .where(comments.c.study_pk == study_pk, given_labels.c.source == "adjudication"),
     ]
-    return tuple(tuple(map(tuple, tx.execute(query))) for query in queries)
 
 
 def _integers(tx: Transaction, query: Select[*tuple[int, ...]]) -> pd.DataFrame:

@@ -37,8 +37,8 @@ function mount(frame) {
   let sent, figure, drawn, isQueued = false;
 
   async function draw() {
-    if (!window.Plotly) await import(location.origin + sent.plotly); // Streamlit's copy.
     isQueued = false;
+    if (!window.Plotly) await import(location.origin + sent.plotly); // Streamlit's copy.
     const { clientWidth: width, clientHeight: height } = frame;
     const style = getComputedStyle(frame), look = [width, height, style.color].join();
     if (!width || look === drawn) return;

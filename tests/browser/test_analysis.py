@@ -101,3 +101,26 @@ def test_home_preloads_charts_and_one_saves_legibly_in_the_dark(workspace, serve
     saved = download.value.path().read_text(encoding="utf-8")
     colours = re.findall(r'"heatmap-label"><text[^>]* fill: (rgb\(.*?\))', saved)
     assert set(colours) == {matrix.evaluate("(figure) => getComputedStyle(figure).color")}
+
+
+def test_a_chart_follows_the_window_the_theme_and_fullscreen(workspace, server, new_page):
+    marked_up_study(workspace)
+    page = new_page(color_scheme="dark")
+    page.goto(f"{server.url}/agreement")
+    frame = page.get_by_role("figure", name="Agreement in each arm")
+    drawn = frame.locator(".main-svg").first
+
+    def expect_it_fills_its_frame():
+        expect(drawn).to_have_attribute("width", str(frame.evaluate("(of) => of.clientWidth")))
+
+    expect(drawn).to_have_css("background-color", "rgb(20, 22, 28)")
+    page.emulate_media(color_scheme="light")
+    expect(drawn).to_have_css("background-color", "rgb(255, 255, 255)")
+    page.set_viewport_size({"width": 1000, "height": 700})
+    expect_it_fills_its_frame()
+    frame.hover()
+    frame.get_by_role("button", name="Fullscreen").click()
+    expect(drawn).to_have_attribute("width", "1000")
+    frame.get_by_role("button", name="Fullscreen").click()
+    page.wait_for_function("!document.fullscreenElement")
+    expect_it_fills_its_frame()

@@ -16,7 +16,7 @@ from cctk.stats.mixed import MixedModel
 from cctk.ui.analysis import live
 from cctk.worker.runner import execute
 from tests.crowd import Person, answer, stored
-from tests.factories import make_study, shared_file
+from tests.factories import figures_on, make_study, shared_file
 from tests.stats.simulated import code_lists, crowd
 
 SILENT = {f"no_context-{n}" for n in range(12)}
@@ -154,7 +154,7 @@ def test_the_monitor_flags_someone_who_is_still_rating(open_page, cli, workspace
     assert theirs["seen"] == {each["flag"]: each["seen"] for each in found["flags"]}
     assert theirs["pace"][0]["seconds"] == 0.4
     assert "They got 0 of 4 gold checks right." in text_of(open_page("monitor"))
-    assert len(open_page("annotators").get("plotly_chart")) == 5
+    assert len(figures_on(open_page("annotators"))) == 5
     people.set_excluded(study, person.name, True)
     assert not open_page("monitor").warning
 

@@ -20,7 +20,7 @@ from cctk.stats.alternative_annotator import alternative_test
 from cctk.stats.rated import RatedArm
 from cctk.worker.runner import execute
 from tests.chat_server import ChatServer
-from tests.factories import make_study, shared_file
+from tests.factories import figures_on, make_study, shared_file
 from tests.toy_runs import simulated_runs
 
 
@@ -130,7 +130,7 @@ def test_it_appears_on_its_page_at_home_in_results_and_in_the_demo(oracle, works
         assert any("1 model annotator tried" in note.value for note in page.caption)
     results = open_page("results")
     assert "ROC AUC, context" in shown(results)
-    assert len(results.get("plotly_chart")) == 1
+    assert len(figures_on(results)) == 1
     assert "*oracle* (model-labelled)" in shown(open_page("demo").button[0].click().run())
     # Beside saved models' predictions, a comment is found by its text and its parent.
     study = studies.get(workspace, "study")

@@ -14,7 +14,7 @@ from cctk.findings.finding import Part
 from cctk.services.study import access, tags
 from cctk.services.workspace import accounts
 from cctk.ui.analysis import live
-from tests.factories import make_study
+from tests.factories import figures_on, make_study
 
 PLAIN = [[0, 0, 2], [0, 0, 0], [2, 2, 3], [0, 0]] * 6
 CONTEXT = [[0, 2, 2], [2, 3, 3], [0, 0, 2], [0, 1]] * 6
@@ -133,9 +133,10 @@ def test_a_new_part_reaches_the_page_the_command_and_the_report(workspace, open_
 
 def test_a_presentation_hides_annotators(workspace, open_page):
     make_study(workspace, PLAIN, CONTEXT)
-    assert "context-1" in said(open_page("annotators"))
+    assert "context-1" in said(page := open_page("annotators"))
+    assert "context-1" in "".join(figures_on(page))
     page = open_page("annotators", presenting=True)
-    assert "context-1" not in said(page) + str([c.proto for c in page.get("plotly_chart")])
+    assert "context-1" not in said(page) + "".join(figures_on(page))
     assert not page.multiselect
 
 
@@ -179,7 +180,7 @@ def test_rated_parents_get_their_figures(cli, open_page, tmp_path):
     assert cli("import", tmp_path / "r.csv", "--study", "s").status == 0
     page = open_page("dataset")
     assert "Classes of parents" in [heading.value for heading in page.subheader]
-    assert '"text":["0 of 1","1 of 1"]' in page.get("plotly_chart")[-1].proto.spec
+    assert '"text":["0 of 1","1 of 1"]' in figures_on(page)[-1]
 
 
 def test_a_study_s_last_version_is_freed_though_a_cycle_holds_it(workspace):

@@ -157,14 +157,8 @@ needs = Table(
     Column("missing", Integer, nullable=False),
     # 1 or 2 in a counterbalanced study, and 0 in any other.
     Column("half", Integer, nullable=False, server_default="0"),
-    Index(
-        None,
-        "study_pk",
-        "arm",
-        "turn",
-        sqlite_where=text("missing > 0"),
-        postgresql_where=text("missing > 0"),
-    ),
+    # Its migration gives PostgreSQL the same condition. Here, that would import a second dialect.
+    Index(None, "study_pk", "arm", "turn", sqlite_where=text("missing > 0")),
     info={"transient": True},
 )
 
