@@ -122,6 +122,13 @@ def test_the_cat_family_with_workers_and_parents_ratings(tmp_path):
     assert 'row 2, column "workers_ic": the row names 1 annotators' in Read(short).refusal
 
 
+@pytest.mark.parametrize("who", ["annotator", "annotators"])
+def test_each_arm_may_have_a_column_of_annotators(tmp_path, who):
+    header = f"id,text,code_context,{who}_context,code_no_context,{who}_no_context"
+    read = Read(saved(tmp_path, f"{header}\n1,a,0,ann,2,bo"))
+    assert read.ratings == [("1", "context", "ann", 0), ("1", "no_context", "bo", 2)]
+
+
 def test_zeros_and_ones_need_a_scale(tmp_path):
     path = saved(tmp_path, "text,code\nx,0\nx,1\n")
     assert "--scale binary or --scale codes" in Read(path, arm="context").refusal
