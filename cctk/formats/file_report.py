@@ -33,7 +33,7 @@ class FileReport:
     """The first rows, with a cell for each column of `roles`."""
     scale: str | None = None
     values: list[Value] = field(default_factory=list)
-    """Each `value` with its `kind` (rating or label), `code`, `meaning` in words and `count`."""
+    """Each `value` with its `kind` (rating, level or label), `code`, `meaning` and `count`."""
 
     @classmethod
     def of(cls, table: Table) -> "FileReport":
@@ -45,24 +45,22 @@ class FileReport:
         return cls(sheet.name, sheet.format, sheet.encoding, len(sheet.cells), table.roles, preview)
 
     def count(self, cells: RatingCells, scale: Scale | None) -> None:
-        """Add the ratings' and labels' values. With no `scale`, the ratings' are in doubt."""
+        """Add the values of ratings, levels and labels. With no `scale`, ratings' are in doubt."""
         table, meanings = cells.table, cells.meanings
 
         def name(code: int) -> str:
             own = meanings.scheme.code(code)
-            if own.name == f"level {code}" or meanings.scheme.label_rule == "median":
-                return f"{own.name} ({own.meaning.replace('non_', 'not ')})"
-            return own.name
+            meaning = own.meaning.replace("non_", "not ")
+            is_unclear = own.name == f"level {code}" or meanings.scheme.label_rule == "median"
+            return f"{own.name} ({meaning})" if is_unclear and own.name != meaning else own.name
 
         self.scale = scale if cells.items else None
         read = partial(meanings.code, scale=scale) if scale else None
         self._add("rating", cells.tally, read, name)
-        tally: Counter[str] = Counter()
-        for column in table.of_kind("label"):
-            tally.update(table.cells[column].str.strip().value_counts().to_dict())
-        del tally[""]
+        as_code = partial(meanings.code, scale="codes")
+        self._add("level", _tally(table, "level"), as_code, lambda code: f"level: {name(code)}")
         names = ("not toxic", "toxic")
-        self._add("label", tally, label_reader(table, meanings), names.__getitem__)
+        self._add("label", _tally(table, "label"), label_reader(table, meanings), names.__getitem__)
 
     def facts(self) -> str:
         rows = f"{self.rows:,} row{'' if self.rows == 1 else 's'}"
@@ -91,3 +89,11 @@ class FileReport:
                 ((code is None, code or 0, number), value | {"meaning": meaning, "count": count})
             )
         self.values += [value for _, value in sorted(found, key=lambda pair: pair[0])]
+
+
+def _tally(table: Table, kind: str) -> Counter[str]:
+    tally: Counter[str] = Counter()
+    for column in table.of_kind(kind):
+        tally.update(table.cells[column].str.strip().value_counts().to_dict())
+    del tally[""]
+    return tally

@@ -129,6 +129,17 @@ def test_each_arm_may_have_a_column_of_annotators(tmp_path, who):
     assert read.ratings == [("1", "context", "ann", 0), ("1", "no_context", "bo", 2)]
 
 
+def test_the_report_says_what_each_given_level_will_mean(tmp_path):
+    path = saved(tmp_path, "text,toxicity,toxicity_level\na,0,0\nb,1,1\nc,1,1\nd,1,")
+    (report,) = Read(path, scheme="detoxis").files
+    assert [(one["value"], one["meaning"], one["count"]) for one in report.values] == [
+        ("0", "level: not toxic", 1),
+        ("1", "level: mildly toxic (toxic)", 2),
+        ("0", "not toxic", 1),
+        ("1", "toxic", 3),
+    ]
+
+
 def test_zeros_and_ones_need_a_scale(tmp_path):
     path = saved(tmp_path, "text,code\nx,0\nx,1\n")
     assert "--scale binary or --scale codes" in Read(path, arm="context").refusal
