@@ -143,6 +143,23 @@ def test_what_the_paper_leaves_out_does_not_depend_on_titles(workspace, monkeypa
     assert len(titles()) == len(usual)
 
 
+def test_the_steps_that_main_names_resolve_a_citation_of_ones_own(cli, workspace, tmp_path):
+    make_study(workspace, context=[[0, 0]] * 5)
+    write(cli, "study", folder := tmp_path / "paper", "--no-mixed")
+    for name, text in {
+        "references.bib": "@misc{own, key={A}}",
+        "methods.tex": r"\cite{own}",
+    }.items():
+        with (folder / name).open("a", encoding="utf-8") as file:
+            file.write(text)
+    steps = re.search("works of your own: (.*)", (folder / "main.tex").read_text("utf-8"))[1]
+    for name in re.findall(r"(\w+) main", steps):
+        printed = program(name, "main", folder=folder)
+    assert "Output written" in printed
+    assert "undefined" not in printed
+    assert "Rerun" not in printed
+
+
 def test_an_undefined_figure_gives_its_reason(cli, workspace, tmp_path):
     make_study(workspace, context=[[0, 0]] * 5)
     write(cli, "study", tmp_path / "paper")
