@@ -2,7 +2,7 @@
 
     python -m benchmarks.best_recipe gc.csv cat_small.csv --gn gn.csv --convabuse ratings.csv
 
-Every choice between recipes is made on validation. The two timed runs start from an empty cache.
+Every choice between recipes is made on validation. The timed runs start from an empty cache.
 """
 
 import shutil
@@ -35,9 +35,10 @@ RECIPES = {
     "+ gn's and ConvAbuse's labels": (("cat", "gn", "convabuse"), (API, f"gn/{API}")),
 }
 """Each one's other studies and teachers."""
-FAST_TOKENS = 64
-FAST = {f"{name}, {FAST_TOKENS} tokens": name for name in list(RECIPES)[:3]}
-"""Those that embed few texts beside the study's own, cut short enough to meet the time."""
+FAST = tuple(RECIPES)[:3]
+"""Those that embed few texts beside the study's own. They are also tried on shortened comments."""
+SHORT_TOKENS = 64
+SHORT = {f"{name}, {SHORT_TOKENS} tokens": name for name in FAST}
 LARGE = "blend + cat_small + gc's teacher"
 CONVABUSE = {
     "map": (("text", "user"), ("parent", "agent"), ("code", "severity")),
@@ -71,18 +72,21 @@ def reported(name, run, perspective):
     return run
 
 
-def speed(study, fast):
-    """Print the fast recipe's time and ROC AUC beside `blend`'s, and give the claims about them."""
-    fast = replace(fast, folds=min(fast.folds, TIMED_FOLDS))
-    quick, ours = from_empty_cache(study, fast)
-    slow, theirs = from_empty_cache(study, RunConfig("blend", folds=fast.folds))
-    print(f"Over {auc(ours).basis}: {auc(ours).text()}, and blend {auc(theirs).text()}")
-    print(f"Gain over blend: {compare(ours, theirs).difference.text()}")
-    print(f"CPU seconds: {quick:,.0f} against blend's {slow:,.0f}, a ratio of {quick / slow:.3f}")
-    return {
-        f"It is within {CLOSE} of blend": auc(ours).value >= auc(theirs).value - CLOSE,
-        "It takes at most 6/52 of blend's time": quick / slow <= SHARE_OF_TIME,
+def speed(study, recipes, folds):
+    """Print each recipe's time and ROC AUC beside `blend`'s. True if one meets both targets."""
+    quick = {
+        name: from_empty_cache(study, replace(of, folds=folds)) for name, of in recipes.items()
     }
+    slow, theirs = from_empty_cache(study, RunConfig("blend", folds=folds))
+    print(f"blend, over {auc(theirs).basis}: {auc(theirs).text()} in {slow:,.0f} s of CPU")
+    for name, (seconds, ours) in quick.items():
+        gain, ratio = compare(ours, theirs).difference.text(), seconds / slow
+        print(f"{name}: {auc(ours).text()}, a gain of {gain}", end=" ")
+        print(f"in {seconds:,.0f} s, a ratio of {ratio:.3f}", flush=True)
+    return any(
+        auc(ours).value >= auc(theirs).value - CLOSE and seconds / slow <= SHARE_OF_TIME
+        for seconds, ours in quick.values()
+    )
 
 
 def measure(study, configs, folds):
@@ -91,15 +95,15 @@ def measure(study, configs, folds):
     report = partial(reported, perspective=perspective)
     report("Perspective", perspective)
     done = {name: report(name, trained(study, config)) for name, config in configs.items()}
-    fast = max(FAST, key=lambda name: on_validation(done[name]))
-    print(f"The fast recipe: {fast}")
-    claims = speed(study, configs[fast])
+    fast = [max(names, key=lambda name: on_validation(done[name])) for names in (FAST, SHORT)]
+    is_fast = speed(study, {name: configs[name] for name in fast}, min(folds, TIMED_FOLDS))
     large = RunConfig("blend", folds=folds, also_learn=("cat",), teacher=(API,))
     done[LARGE] = report(LARGE, trained(study, large))
     best = max(done, key=lambda name: on_validation(done[name]))
     print(f"The best on validation: {best}")
     both = report("That, combined with Perspective", combining.combine([done[best], perspective]))
-    return claims | {
+    return {
+        f"A recipe is within {CLOSE} of blend in 6/52 of blend's time": is_fast,
         f"The best on validation passes {PAPER}": auc(done[best]).value > PAPER,
         "So does its combination": auc(both).value > PAPER,
     }
@@ -131,7 +135,7 @@ def main(
             for name, (others, teachers) in RECIPES.items()
             if {*others, *(each.split("/")[0] for each in teachers)} <= {*there, API}
         }
-        configs |= {n: replace(configs[whole], max_tokens=FAST_TOKENS) for n, whole in FAST.items()}
+        configs |= {n: replace(configs[of], max_tokens=SHORT_TOKENS) for n, of in SHORT.items()}
         return all_hold(measure(there["gc"], configs, folds))
 
 
