@@ -211,7 +211,7 @@ class Comparison:
         if len(strangers := attributes[~is_known].drop_duplicates("annotator")):
             first = self._place(next(strangers.itertuples()), "annotator")
             warnings.append(
-                "The attributes of people with no rating, here or in the study, are left out: "
+                "The attributes of people who neither rate here nor are in the study are left out: "
                 f"{len(strangers):,}, such as the one in {first}."
             )
         return attributes[is_known]

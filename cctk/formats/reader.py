@@ -18,7 +18,7 @@ from cctk.formats.batch import Batch
 from cctk.formats.changes import Changes
 from cctk.formats.faults import Faults, listed
 from cctk.formats.file_report import FileReport
-from cctk.formats.import_options import ReadOptions
+from cctk.formats.import_options import Pairs, ReadOptions
 from cctk.formats.readings import header, search
 from cctk.formats.readings.reading import Doubt, Reading
 from cctk.formats.readings.view import Files, View
@@ -63,11 +63,13 @@ class Reader:
     def take(self, sheet: Sheet) -> None:
         self._sheets.append(_without_nuls(sheet))
 
-    def changes(self, stored: Batch = NOTHING, annotators: pd.DataFrame = NOBODY) -> Changes | None:
+    def changes(
+        self, stored: Batch = NOTHING, annotators: pd.DataFrame = NOBODY, recoded: Pairs = ()
+    ) -> Changes | None:
         """What the files add to what is stored, or None if anything in them is refused."""
         self._take_bundles_scheme()
         given = Files(
-            self._sheets, self.scheme, self._any_scheme, self._options, stored, annotators
+            self._sheets, self.scheme, self._any_scheme, self._options, stored, annotators, recoded
         )
         self._check_map()
         if not self._options.no_header:

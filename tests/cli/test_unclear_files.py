@@ -126,3 +126,25 @@ def test_a_second_persons_sheet_may_come_later(cli, tmp_path):
     second = saved(tmp_path, "id,text,rating\n1,x,2\n", "bo.csv")
     (reading,) = json.loads(cli("import", second, *start).out)["readings"]
     assert cli("import", second, *start, *reading["options"]).json()["added"]["ratings"] == 1
+
+
+def test_a_later_file_meets_the_recoding_of_an_earlier_one(cli, workspace, tmp_path):
+    def run(name, codes, *options):
+        rows = "".join(f"{name}{at},text {name}{at},ana,{code}\n" for at, code in enumerate(codes))
+        (tmp_path / name).write_text(f"comment_id,text,annotator,code\n{rows}")
+        return cli("import", tmp_path / name, "--study", "s", "--arm", "context", *options)
+
+    turned = [word for old in range(1, 5) for word in ("--recode", f"{old}={4 - old}")]
+    assert run("a.csv", [1, 2, 3, 4], "--scale", "0-3", "--toxic-from", "2", *turned).status == 0
+    for doubtful in ([4, 1, 2], [3, 1, 2]):
+        first_reading = run("b.csv", doubtful).err.split("\n1. ")[1].splitlines()
+        assert "recoded as before" in first_reading[0]
+        assert first_reading[1].endswith(" ".join(turned))
+    taken = run("c.csv", [3, 3])
+    assert (taken.status, 'It read "3" as 1.' in taken.err) == (0, True)
+    assert "earlier import" not in run("d.csv", [3, 3], "--scale", "codes").err
+    assert "earlier import" not in run("e.csv", [2, 2]).err
+    assert run("b.csv", [4, 1, 2], *turned).status == 0
+    cli("export", "s", "ratings", "--out", tmp_path / "all.csv")
+    again = cli("import", tmp_path / "all.csv", "--study", "s")
+    assert (again.status, "earlier import" in again.err) == (0, False)

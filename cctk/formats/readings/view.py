@@ -12,7 +12,7 @@ from cctk.formats import roles
 from cctk.formats.batch import COLUMNS, Batch
 from cctk.formats.changes import Changes, Comparison
 from cctk.formats.faults import Faults, listed, quoted
-from cctk.formats.import_options import ReadOptions
+from cctk.formats.import_options import Pairs, ReadOptions
 from cctk.formats.ratings import assembly, graded, turning
 from cctk.formats.ratings.codes import RatingCells
 from cctk.formats.readings import words
@@ -40,6 +40,8 @@ class Files:
     given: ReadOptions
     stored: Batch
     stored_annotators: pd.DataFrame
+    earlier_recode: Pairs = ()
+    """How the study last had ratings recoded."""
     columns: dict[tuple[int, str], Column] = field(default_factory=dict)
     """By position of the sheet and header. Readings that have all of a sheet's rows share them."""
 

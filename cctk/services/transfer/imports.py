@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -12,7 +13,7 @@ from cctk.errors import ConflictError, InputError
 from cctk.formats.batch import COLUMNS, Batch
 from cctk.formats.changes import STORED, Changes
 from cctk.formats.file_report import FileReport
-from cctk.formats.import_options import ReadOptions
+from cctk.formats.import_options import Pairs, ReadOptions
 from cctk.formats.reader import Reader
 from cctk.schemes.scheme import ARMS, DEFAULT_SCHEME, Scheme, load_scheme
 from cctk.schemes.scheme_files import parse_language
@@ -26,6 +27,8 @@ from cctk.services.workspace.workspace import Workspace
 from cctk.store import import_rows
 
 _READING_SHARE = 0.3
+_RECODE = "recode"
+"""In an import's summary, how its ratings were recoded."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,9 @@ def attempt(
             versions.require_unchanged("The study", options.seen, report.version)
             title = ", ".join(file.name for file in report.files)
             columns = studies.starting(scheme, options.language) | {"origin": options.origin}
-            summary = report.added | {staging.MADE_STUDY: report.is_new}
+            summary: dict[str, Any] = report.added | {staging.MADE_STUDY: report.is_new}
+            if options.recode and report.added["ratings"]:
+                summary[_RECODE] = options.recode
             with staging.begin(workspace, name, scheme, title, report.is_new, **columns) as run:
                 staging.store_changes(run, changes, options.source, summary, storing)
             report.number = run.pk
@@ -177,11 +182,13 @@ def _require_no_answers(study: Study, changes: Changes) -> None:
         )
 
 
-def _stored(study: Study) -> tuple[Batch, pd.DataFrame]:
+def _stored(study: Study) -> tuple[Batch, pd.DataFrame, Pairs]:
     with study.db.read() as tx:
         tables = import_rows.stored(tx, study.pk)
+        earlier = import_rows.IMPORTS.find(tx, study_pk=study.pk, committed=True)
+    last = next(filter(None, (row["summary"].get(_RECODE) for row in reversed(earlier))), ())
     batch = Batch.of(**{name: [tables[name].assign(file=STORED, row=0)] for name in COLUMNS})
-    return batch, tables["annotators"].astype("str")
+    return batch, tables["annotators"].astype("str"), tuple(map(tuple, last))
 
 
 def _count(report: ImportReport, changes: Changes, skipped: Mapping[str, int]) -> None:
