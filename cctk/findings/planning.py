@@ -10,12 +10,13 @@ import plotly.graph_objects as go
 
 from cctk.charts.power_charts import power_by_cost
 from cctk.findings.document import Blocks, Caution, Figure, Lead, Note, Row, Table
+from cctk.services.annotation import documents
 from cctk.services.planning import forecast, planner
 from cctk.services.planning.applying import Fit
 from cctk.services.planning.forecast import Forecast
 from cctk.services.planning.planner import Plan, Proposal
 from cctk.services.planning.wishes import COSTS, SPREADS, USUAL_POWER, Wish
-from cctk.services.study import setup
+from cctk.services.study import questionnaire, setup
 from cctk.services.study.studies import Study
 from cctk.wording import chance, count, stated
 
@@ -141,6 +142,11 @@ def applied(fit: Fit) -> str:
 def setup_cautions(study: Study) -> list[str]:
     """What Set-up warns of."""
     said, ahead = setup.design_cautions(study), forecast.of(study)
+    if questionnaire.asked(study) and not documents.history(study, "consent")[-1].version:
+        said.append(
+            "The built-in consent text does not say that answers to questions are stored. Write "
+            "one that does (cctk setup --consent FILE)."
+        )
     if ahead and ahead.is_weak:
         said.append(
             f"These settings leave the study weak. {_finished(ahead)}, its chance of finding a "
