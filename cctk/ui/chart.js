@@ -39,9 +39,10 @@ function mount(frame) {
   async function draw() {
     isQueued = false;
     if (!window.Plotly) await import(location.origin + sent.plotly); // Streamlit's copy.
-    const { clientWidth: width, clientHeight: height } = frame;
+    if (!frame.clientWidth) return;
+    const width = Math.max(frame.clientWidth, sent.least), height = frame.clientHeight;
     const style = getComputedStyle(frame), look = [width, height, style.color].join();
-    if (!width || look === drawn) return;
+    if (look === drawn) return;
     drawn = look;
     await Plotly.react(plot, figure.data, { ...figure.layout, width, height, template: template(style) }, {
       displaylogo: false,

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -13,6 +14,7 @@ from cctk.ui.widgets import file_stem
 _CHUNKS = Path(st.__file__).parent / "static" / "static" / "js"
 [_PLOTLY], [_TABLES] = (_CHUNKS.glob(f"{name}.*.js") for name in ("PlotlyChart", "DataFrame"))
 _TITLED_MARGIN = 72
+_GRID_MARGIN, _GRID_COLUMN = 170, 48
 
 _CHART = st.components.v2.component(
     "chart",
@@ -31,15 +33,28 @@ def show_chart(figure: go.Figure, name: str) -> None:
     layout.dragmode = False  # Until Zoom is pressed, a finger on a figure scrolls the page.
     layout.legend.font.family = "Arial, sans-serif"  # A saved SVG lacks ours, and would be clipped.
     figure.update_traces(textfont_color=None, selector="heatmap")  # The page's theme sets it.
-    sent = {"figure": figure.to_json(validate=False), "name": name, "file": file_stem(name)}
-    key = f"chart {fingerprint(name)}"  # A component's key may not hold every text.
-    _CHART(key=key, data=sent | {"plotly": _address(_PLOTLY)}, height=layout.height)
+    sent = {
+        "figure": figure.to_json(validate=False),
+        "name": name,
+        "file": file_stem(name),
+        "least": _least_width(figure),
+        "plotly": _address(_PLOTLY),
+    }
+    # A component's key may not hold every text.
+    _CHART(key=f"chart {fingerprint(name)}", data=sent, height=layout.height)
 
 
 def preload_charts() -> None:
     """Have the browser load the code for charts and tables while a page without is read."""
     imports = "".join(f"import({json.dumps(_address(file))});" for file in (_PLOTLY, _TABLES))
     st.sidebar.html(f"<script>{imports}</script>", unsafe_allow_javascript=True)
+
+
+def _least_width(figure: go.Figure) -> int:
+    """A grid of numbers scrolls sideways, rather than shrink them until nobody can read them."""
+    grids = [np.asarray(grid.text, str) for grid in figure.select_traces("heatmap")]
+    columns = sum(grid.shape[1] for grid in grids if grid.ndim == 2 and (grid != "").any())
+    return columns and _GRID_MARGIN + _GRID_COLUMN * columns
 
 
 def _address(chunk: Path) -> str:
