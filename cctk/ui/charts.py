@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
+from numpy.typing import NDArray
 
 from cctk.services.workspace.versions import fingerprint
 from cctk.ui.server import prefix
@@ -14,7 +15,9 @@ from cctk.ui.widgets import file_stem
 _CHUNKS = Path(st.__file__).parent / "static" / "static" / "js"
 [_PLOTLY], [_TABLES] = (_CHUNKS.glob(f"{name}.*.js") for name in ("PlotlyChart", "DataFrame"))
 _TITLED_MARGIN = 72
-_GRID_MARGIN, _GRID_COLUMN = 170, 48
+_GRID_MARGIN = 130
+_LONGEST_NUMBER = 7
+"""In characters. A longer cell has words, on lines of their own."""
 
 _CHART = st.components.v2.component(
     "chart",
@@ -53,8 +56,12 @@ def preload_charts() -> None:
 def _least_width(figure: go.Figure) -> int:
     """A grid of numbers scrolls sideways, rather than shrink them until nobody can read them."""
     grids = [np.asarray(grid.text, str) for grid in figure.select_traces("heatmap")]
-    columns = sum(grid.shape[1] for grid in grids if grid.ndim == 2 and (grid != "").any())
-    return columns and _GRID_MARGIN + _GRID_COLUMN * columns
+    filled = [grid for grid in grids if grid.ndim == 2 and (grid != "").any()]
+    return sum(_GRID_MARGIN + grid.shape[1] * _column_width(grid) for grid in filled)
+
+
+def _column_width(cells: NDArray[np.str_]) -> int:
+    return 16 + 8 * min(int(np.char.str_len(cells).max()), _LONGEST_NUMBER)
 
 
 def _address(chunk: Path) -> str:

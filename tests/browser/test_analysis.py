@@ -124,3 +124,13 @@ def test_a_chart_follows_the_window_the_theme_and_fullscreen(workspace, server, 
     frame.get_by_role("button", name="Fullscreen").click()
     page.wait_for_function("!document.fullscreenElement")
     expect_it_fills_its_frame()
+
+
+def test_a_grid_of_numbers_stays_legible_on_a_phone(workspace, server, new_page):
+    make_study(workspace, *[[[0] * 5] * 300 + [[0, 1, 2, 2, 3]] * 9] * 2)
+    page = new_page(viewport={"width": 390, "height": 844})
+    page.goto(f"{server.url}/agreement")
+    page.get_by_role("tab", name="Code by code").click()
+    cell = page.locator(".heatmap-label text", has_text="1,500.0").first
+    assert cell.evaluate("(text) => parseFloat(text.style.fontSize)") >= 11
+    assert page.evaluate("document.querySelector('[data-testid=stMain]').scrollWidth") == 390

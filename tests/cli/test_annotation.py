@@ -103,8 +103,7 @@ def test_a_mistake_names_its_cause(cli, arguments, message):
     assert message in outcome.err
 
 
-def test_questions_under_the_built_in_consent_get_a_caution(cli, workspace, tmp_path):
-    make_study(workspace, [[0]])
+def test_questions_under_the_built_in_consent_get_a_caution(cli, tmp_path):
     assert "consent" not in cli("setup", "study").err
     assert "built-in consent" in cli("setup", "study", "--questions", "demographic").err
     (own := tmp_path / "consent.txt").write_text("We store your ratings and your answers.")

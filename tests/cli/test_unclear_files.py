@@ -140,8 +140,9 @@ def test_a_later_file_meets_the_recoding_of_an_earlier_one(cli, workspace, tmp_p
         first_reading = run("b.csv", doubtful).err.split("\n1. ")[1].splitlines()
         assert "recoded as before" in first_reading[0]
         assert first_reading[1].endswith(" ".join(turned))
-    taken = run("c.csv", [3, 3])
-    assert (taken.status, 'It read "3" as 1.' in taken.err) == (0, True)
+    assert "as before" not in run("typo.csv", [0, 1, 2, 3, 0, 0, 4]).err
+    for taken in (run("skips.csv", [3, 3, "skip"], "--recode", "skip="), run("c.csv", [3, 3])):
+        assert (taken.status, 'It read "3" as 1.' in taken.err) == (0, True)
     assert "earlier import" not in run("d.csv", [3, 3], "--scale", "codes").err
     assert "earlier import" not in run("e.csv", [2, 2]).err
     assert run("b.csv", [4, 1, 2], *turned).status == 0

@@ -80,18 +80,27 @@ def which_labels(table: Table, view: View) -> Question | None:
 
 
 def _as_before(view: View) -> tuple[Doubt, Answer] | None:
-    recode = view.files.earlier_recode
-    if not recode or view.options.recode or (view.scale and not view.options.span):
+    """Earlier imports' recoding, less what this one gives, if it would change some file's codes."""
+    now = view.meanings
+    latest = {values.key(old): (old, new) for old, new in view.files.earlier_recode}
+    recode = tuple(pair for pair in latest.values() if not now.is_recoded(pair[0]))
+    if not recode or (view.scale and not view.options.span):
         return None
-    now, then = view.meanings, values.Meanings(view.scheme, recode)
+    then = values.Meanings(view.scheme, recode + view.options.recode)
+    targets = {then.code(old, "codes") for old, _ in recode if then.is_recoded(old)} - {None}
     for table, cells in zip(view.tables, view.cells, strict=True):
         scale = cells.scale(view.scale) or "codes"
+        # A value that others were recoded to, and that was left as it is, is not of that scale.
+        is_on_that_scale = all(
+            then.is_recoded(cell) or (then.knows(cell) and then.code(cell, "codes") not in targets)
+            for cell in cells.tally
+        )
         changed = {
             cell: then.code(cell, scale)
             for cell in sorted(filter(then.is_recoded, cells.tally))
             if not now.knows(cell, scale) or now.code(cell, scale) != then.code(cell, scale)
         }
-        if changed and not _is_export(table) and all(map(then.knows, cells.tally)):
+        if changed and is_on_that_scale and not _is_export(table):
             read = ", ".join(
                 f"{quoted(cell)} as {'no rating' if code is None else code}"
                 for cell, code in changed.items()

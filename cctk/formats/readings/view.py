@@ -41,7 +41,7 @@ class Files:
     stored: Batch
     stored_annotators: pd.DataFrame
     earlier_recode: Pairs = ()
-    """How the study last had ratings recoded."""
+    """What the study's imports of ratings have recoded, the oldest first."""
     columns: dict[tuple[int, str], Column] = field(default_factory=dict)
     """By position of the sheet and header. Readings that have all of a sheet's rows share them."""
 

@@ -186,9 +186,9 @@ def _stored(study: Study) -> tuple[Batch, pd.DataFrame, Pairs]:
     with study.db.read() as tx:
         tables = import_rows.stored(tx, study.pk)
         earlier = import_rows.IMPORTS.find(tx, study_pk=study.pk, committed=True)
-    last = next(filter(None, (row["summary"].get(_RECODE) for row in reversed(earlier))), ())
+    recoded = tuple((old, new) for row in earlier for old, new in row["summary"].get(_RECODE, ()))
     batch = Batch.of(**{name: [tables[name].assign(file=STORED, row=0)] for name in COLUMNS})
-    return batch, tables["annotators"].astype("str"), tuple(map(tuple, last))
+    return batch, tables["annotators"].astype("str"), recoded
 
 
 def _count(report: ImportReport, changes: Changes, skipped: Mapping[str, int]) -> None:

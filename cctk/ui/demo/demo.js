@@ -32,7 +32,7 @@ function mount(root, first) {
   const part = Object.fromEntries([...root.querySelectorAll("[data-part]")].map((each) => [each.dataset.part, each]));
   const stored = JSON.parse(sessionStorage.getItem(first.storage));
   let held = { text: "", parent: "", ...stored }; // Replaced at each change, and never edited.
-  let page, trigger, later, origin = "";
+  let page, trigger, later, origin = "", isDrawing = false;
 
   const explained = () =>
     page.models.find((model) => model.run === held.explained) ?? page.models.find((model) => model.readsParent) ?? page.models[0];
@@ -92,12 +92,15 @@ function mount(root, first) {
     part.parent.value = parent;
   }
 
-  const draw = oneAtATime(async () => {
+  async function draw() {
+    if (isDrawing) return;
+    isDrawing = true;
     const drawn = await ask("draw", page.models);
+    isDrawing = false;
     if (!drawn) return;
     fill(drawn);
     hold({ text: drawn.text, parent: drawn.parent, drawn: drawn.comment_id, is_asked: true });
-  });
+  }
 
   for (const box of [part.parent, part.comment]) {
     box.maxLength = first.limit;
