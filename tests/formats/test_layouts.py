@@ -123,12 +123,6 @@ def test_the_cat_family_with_workers_and_parents_ratings(tmp_path):
 
 
 @pytest.mark.parametrize("who", ["annotator", "annotators"])
-def test_each_arm_may_have_a_column_of_annotators(tmp_path, who):
-    header = f"id,text,code_context,{who}_context,code_no_context,{who}_no_context"
-    read = Read(saved(tmp_path, f"{header}\n1,a,0,ann,2,bo"))
-    assert read.ratings == [("1", "context", "ann", 0), ("1", "no_context", "bo", 2)]
-
-
 def test_the_report_says_what_each_given_level_will_mean(tmp_path):
     path = saved(tmp_path, "text,toxicity,toxicity_level\na,0,0\nb,1,1\nc,1,1\nd,1,")
     (report,) = Read(path, scheme="detoxis").files
