@@ -122,7 +122,6 @@ def test_the_cat_family_with_workers_and_parents_ratings(tmp_path):
     assert 'row 2, column "workers_ic": the row names 1 annotators' in Read(short).refusal
 
 
-@pytest.mark.parametrize("who", ["annotator", "annotators"])
 def test_the_report_says_what_each_given_level_will_mean(tmp_path):
     path = saved(tmp_path, "text,toxicity,toxicity_level\na,0,0\nb,1,1\nc,1,1\nd,1,")
     (report,) = Read(path, scheme="detoxis").files

@@ -1,5 +1,6 @@
 """The pages about models act on what they showed, though the data changes before the click."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -10,7 +11,7 @@ from cctk.services.background import jobs
 from cctk.services.runs import outside_runs, run_queue, runs, shift_ranking
 from cctk.services.scoring import audit, file_scoring, publishing, saved_models
 from cctk.worker.runner import run_here
-from tests.pages.test_results_pages import press, score, shown
+from tests.pages.test_results_pages import press, shown
 from tests.pages.test_training import choose, labelled
 from tests.toy_comments import toy_study, trained, work
 from tests.toy_runs import CASES, simulated_runs
@@ -163,7 +164,9 @@ def test_no_other_run_scores_the_file_when_the_chosen_one_has_gone(open_page, st
     run_queue.delete(runs.get(study.workspace, labelled(page.selectbox, "Run").value))
     assert "is no longer there" in texts(press(page, "Score the file").warning)
     assert jobs.latest(study.workspace, file_scoring.JOB, study.pk) is None
-    assert "Comment alone" in shown(score(page, "idiot"))
+    [demo] = page.get("bidi_component")
+    [left] = runs.all_runs(study)
+    assert [model["run"] for model in json.loads(demo.proto.json)["models"]] == [left.pk]
 
 
 def test_an_audit_names_its_file_and_replaces_only_what_was_shown(open_page, study, tmp_path):
