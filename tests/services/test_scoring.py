@@ -281,4 +281,6 @@ def test_a_drawn_comment_is_unseen_by_any_model_of_the_same_split(workspace):
     plain, aware = trained(toy_study(workspace, name="twins"), *configs)
     drawn = demo.draw([saved_models.of(plain)])
     assert demo.known([saved_models.of(plain), saved_models.of(aware)], drawn).switch
-    assert not demo.known([saved_models.of(aware, 2)], drawn).switch
+    plan = run_queue.plan_of(aware)
+    part = plan.examples.assign(part=plan.parts[2]).set_index("text").loc[drawn.text, "part"]
+    assert bool(demo.known([saved_models.of(aware, 2)], drawn).switch) == (part == "test")
