@@ -1,7 +1,6 @@
 """Questions about what the values of ratings and labels mean. A file's own scale stays whole."""
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +8,7 @@ from dataclasses import replace
 from cctk.errors import InputError
 from cctk.formats import values
 from cctk.formats.faults import CellError, listed, quoted
-from cctk.formats.import_options import Pairs, ReadOptions
+from cctk.formats.import_options import Pairs
 from cctk.formats.ratings.assembly import label_reader
 from cctk.formats.ratings.codes import RatingCells
 from cctk.formats.readings import words
@@ -29,22 +28,21 @@ _NUMBERED = re.compile(r"\s*(-?\d+)\s*(?:[-–:=.)(,]|\s)\s*[^\W\d].*|.*[^\W\d]\
 
 
 def which_scale(view: View) -> Question | None:
-    """Where an earlier import recoded some of these values, its way is the likeliest answer."""
-    before = _as_before(view)
-    if before is None:
-        return _which_scale(view)
-    doubt, answer = before
-    for cells in view.cells:
-        if not all(view.meanings.knows(c, cells.scale(view.scale) or "codes") for c in cells.tally):
-            return Question(doubt, [answer])
-    if question := _which_scale(view):
-        return Question(doubt, [answer, *question.answers])
-    again = shlex.join(ReadOptions(recode=answer.recode).arguments())
-    view.tables[0].sheet.warnings.append(
-        f"{doubt.says} These are taken as they stand. If they are on that earlier scale, undo "
-        f"any import of them, and recode them too ({again})."
-    )
-    return None
+    tally: Counter[str] = Counter()
+    for table, cells in zip(view.tables, view.cells, strict=True):
+        if not cells.items:
+            continue
+        if question := _which_is_toxic(table, cells, view):
+            return question
+        if (scale := cells.scale(view.scale)) is None:
+            return _zero_or_one(table, view)
+        if scale == "codes" or not all(view.meanings.knows(cell, scale) for cell in cells.tally):
+            tally.update(dict.fromkeys(of_kind(table.roles, "count").values(), 0))
+            tally.update(cells.tally)
+    tally = Counter({cell: n for cell, n in tally.items() if not values.is_missing(cell)})
+    if not tally or len({values.key(cell) for cell in tally}) > 10 * _MOST_POINTS:
+        return None
+    return _own_words(tally, view) or _own_numbers(tally, view)
 
 
 def which_labels(table: Table, view: View) -> Question | None:
@@ -79,58 +77,9 @@ def which_labels(table: Table, view: View) -> Question | None:
     return Question(Doubt("scale", says, table.name, (name,)), answers)
 
 
-def _as_before(view: View) -> tuple[Doubt, Answer] | None:
-    """Earlier imports' recoding, less what this one gives, if it would change some file's codes."""
-    now = view.meanings
-    latest = {values.key(old): (old, new) for old, new in view.files.earlier_recode}
-    recode = tuple(pair for pair in latest.values() if not now.is_recoded(pair[0]))
-    if not recode or (view.scale and not view.options.span):
-        return None
-    then = values.Meanings(view.scheme, recode + view.options.recode)
-    targets = {then.code(old, "codes") for old, _ in recode if then.is_recoded(old)} - {None}
-    for table, cells in zip(view.tables, view.cells, strict=True):
-        scale = cells.scale(view.scale) or "codes"
-        # A value that others were recoded to, and that was left as it is, is not of that scale.
-        is_on_that_scale = all(
-            then.is_recoded(cell) or (then.knows(cell) and then.code(cell, "codes") not in targets)
-            for cell in cells.tally
-        )
-        changed = {
-            cell: then.code(cell, scale)
-            for cell in sorted(filter(then.is_recoded, cells.tally))
-            if not now.knows(cell, scale) or now.code(cell, scale) != then.code(cell, scale)
-        }
-        if changed and is_on_that_scale and not _is_export(table):
-            read = ", ".join(
-                f"{quoted(cell)} as {'no rating' if code is None else code}"
-                for cell, code in changed.items()
-            )
-            says = f"{table.name}: an earlier import recoded such ratings. It read {read}."
-            doubt = Doubt("scale", says, table.name, tuple(table.of_kind("code", "count")))
-            return doubt, Answer(f"They are recoded as before: {read}.", 2, recode=recode)
-    return None
-
-
-def _is_export(table: Table) -> bool:
+def is_export(table: Table) -> bool:
+    """Whether CCTK wrote it, so that it holds a study's own codes."""
     return "rating_source" in table.cells
-
-
-def _which_scale(view: View) -> Question | None:
-    tally: Counter[str] = Counter()
-    for table, cells in zip(view.tables, view.cells, strict=True):
-        if not cells.items:
-            continue
-        if question := _which_is_toxic(table, cells, view):
-            return question
-        if (scale := cells.scale(view.scale)) is None:
-            return _zero_or_one(table, view)
-        if scale == "codes" or not all(view.meanings.knows(cell, scale) for cell in cells.tally):
-            tally.update(dict.fromkeys(of_kind(table.roles, "count").values(), 0))
-            tally.update(cells.tally)
-    tally = Counter({cell: n for cell, n in tally.items() if not values.is_missing(cell)})
-    if not tally or len({values.key(cell) for cell in tally}) > 10 * _MOST_POINTS:
-        return None
-    return _own_words(tally, view) or _own_numbers(tally, view)
 
 
 def _which_is_toxic(table: Table, cells: RatingCells, view: View) -> Question | None:
@@ -203,8 +152,8 @@ def _misses_lowest(found: list[int], tally: Counter[str], view: View) -> bool:
     if any(isinstance(values.key(cell), str) for cell in tally) or view.scheme.raw_codes[0] != 0:
         return False
     headers = [plain_name(name) for table in view.tables for name in table.of_kind("code")]
-    is_export = any(map(_is_export, view.tables))
-    if is_export or any(role.startswith("count") for role, _ in view.files.given.map):
+    has_export = any(map(is_export, view.tables))
+    if has_export or any(role.startswith("count") for role, _ in view.files.given.map):
         return False
     is_named_code = bool(headers) and all(name.startswith(("code", "toxcode")) for name in headers)
     if tally.total() >= _ENOUGH_TO_MISS_A_CODE:

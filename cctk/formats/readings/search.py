@@ -11,6 +11,7 @@ from cctk.formats.import_options import ReadOptions
 from cctk.formats.ratings import assembly
 from cctk.formats.readings import (
     comment_questions,
+    earlier_recodings,
     people_questions,
     rating_questions,
     scale_questions,
@@ -99,7 +100,7 @@ def _questions(view: View) -> Iterator[Question | None]:
         for table in view.tables:
             if not (table.has_ratings or table.has_labels or table.of_kind("person", "score")):
                 raise InputError(comment_questions.has_no_text(table))
-    yield scale_questions.which_scale(view)
+    yield earlier_recodings.which_scale(view)
     yield from (people_questions.which_arm(table, view) for table in view.tables)
     batch = view.batch
     if not view.faults.count and (len(batch.ratings) or len(batch.labels)):
